@@ -1,0 +1,1 @@
+"""Measure how language differs between slices of a corpus."""

@@ -1,0 +1,29 @@
+"""How langvar compiles its hot loops."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+
+# Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
+# reference counting, and inner steps go without a Python entry point.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a loop that Python calls. It releases the GIL and is cached on disk if possible."""
+    try:
+        return njit(cache=True, **_OPTIONS)(function)
+    except RuntimeError:  # Numba found no writable folder for its cache.
+        return njit(**_OPTIONS)(function)
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call."""
+    return njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
