@@ -1,8 +1,28 @@
 """The settings that decide how inputs are read and sliced. Imports nothing heavy."""
 
+import datetime
+import io
+import re
+from itertools import pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+
+from langvar.errors import LangvarError, suggest
+
+FORMATS = ("text", "jsonl", "csv", "parquet", "reddit", "google-ngrams", "coha", "arxiv")
+TIME_FORMATS = ("day-first", "month-first", "seconds", "milliseconds")
+BOTS = (
+    "AutoModerator",
+    "autotldr",
+    "autowikibot",
+    "RemindMeBot",
+    "sneakpeekbot",
+    "TotesMessenger",
+    "TweetPoster",
+    "WikiSummarizerBot",
+    "WikiTextBot",
+)
 
 
 class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -10,9 +30,18 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
     encoding: str | None = None
     separator: str | None = None
+    #: One of TIME_FORMATS, or a `strptime` pattern.
+    time_format: str | None = None
+    #: Reddit authors to leave out, in any letter case.
+    bots: tuple[str, ...] = BOTS
     anonymous: bool = False
     max_bad: Annotated[float, Meta(ge=0, le=1)] = 0.01
     truncated: Literal["fail", "keep"] = "fail"
+
+    @property
+    def delimiter(self) -> str | None:
+        """The separator as a character. A tab is hard to type, so it may be spelled out."""
+        return "\t" if self.separator in ("tab", r"\t") else self.separator
 
 
 class Source(Struct, frozen=True, kw_only=True):
@@ -33,3 +62,95 @@ class Source(Struct, frozen=True, kw_only=True):
     exclude: tuple[str, ...] = ()
     #: Exact names picked by `slices.top`; None keeps all.
     chosen: frozenset[str] | None = None
+
+    @property
+    def periodic(self) -> bool:
+        """Whether the slices are periods set by `span` or `edges`."""
+        return self.span is not None or bool(self.edges)
+
+    @property
+    def timed(self) -> bool:
+        """Whether the slices come from a time, unless the record has a field named `by`."""
+        return self.periodic or self.by in ("year", "decade", "month")
+
+
+def span_months(span: int | str) -> int:
+    """A span's length in months.
+
+    >>> span_months(25), span_months("6m")
+    (300, 6)
+    """
+    found = re.fullmatch(r"([1-9][0-9]{0,3})([ym]?)", str(span))
+    if not found:
+        raise LangvarError(f"slices.span is {span!r}. Give years, such as 25, or months, as '6m'.")
+    return int(found[1]) * (1 if found[2] == "m" else 12)
+
+
+def edge_date(edge: int | str) -> datetime.date:
+    """The first day of a year, a month or a date."""
+    found = re.fullmatch(r"([0-9]{1,4})(?:-([0-9]{2})(?:-([0-9]{2}))?)?", str(edge))
+    try:
+        if found:
+            return datetime.date(int(found[1]), int(found[2] or 1), int(found[3] or 1))
+    except ValueError:
+        pass
+    raise LangvarError(f"slices.edges holds {edge!r}. Give years, or dates such as '2016-11-08'.")
+
+
+def check(source: Source) -> None:
+    """Refuse settings that no input could satisfy."""
+    if not source.by.strip():
+        raise LangvarError("Say what to slice by: --by FIELD, year, decade, month, file or folder.")
+    if source.format is not None and source.format not in FORMATS:
+        raise LangvarError(
+            f"There is no format {source.format!r}.{suggest(source.format, FORMATS)} "
+            f"--format takes {', '.join(FORMATS)}."
+        )
+    _check_periods(source)
+    _check_options(source.options)
+
+
+def _check_periods(source: Source) -> None:
+    if source.span is not None and source.edges:
+        raise LangvarError("Give slices.span or slices.edges, not both.")
+    if source.periodic and source.by in ("file", "folder"):
+        raise LangvarError(
+            f"slices.span and slices.edges cut time, but --by is {source.by}. Give --by time."
+        )
+    if source.span is not None:
+        span_months(source.span)
+    dates = [edge_date(edge) for edge in source.edges]
+    if len(dates) == 1 or any(a >= b for a, b in pairwise(dates)):
+        raise LangvarError(
+            "slices.edges needs two or more edges in rising order, such as [1950, 1990, 2020]."
+        )
+
+
+def _check_options(options: ReadOptions) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), "utf-8" if options.encoding is None else options.encoding)
+    except (LookupError, ValueError):
+        raise LangvarError(
+            f"read.encoding is {options.encoding!r}, which is not a text encoding. "
+            "Give one such as utf-8, utf-16, cp1252 or shift_jis."
+        ) from None
+    if options.delimiter is not None and (
+        len(options.delimiter) != 1 or options.delimiter in '"\r\n'
+    ):
+        raise LangvarError(
+            f"read.separator is {options.separator!r}. Give one character, such as ';', or 'tab'."
+        )
+    pattern = options.time_format
+    if pattern is not None and pattern not in TIME_FORMATS and not _reads_years(pattern):
+        raise LangvarError(
+            f"read.time_format is {pattern!r}.{suggest(pattern, TIME_FORMATS)} Give "
+            f"{', '.join(TIME_FORMATS)}, or a pattern with a year, such as '%d/%m/%y'."
+        )
+
+
+def _reads_years(pattern: str) -> bool:
+    moment = datetime.datetime(2001, 2, 3, tzinfo=datetime.UTC)
+    try:
+        return datetime.datetime.strptime(moment.strftime(pattern), pattern).year == moment.year
+    except (ValueError, re.error):
+        return False

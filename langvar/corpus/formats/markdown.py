@@ -1,0 +1,179 @@
+"""Removing what is not the writer's own prose from Reddit's Markdown, as a byte scanner."""
+
+# A compiled comparison is cheaper to build than a test of membership.
+# ruff: noqa: SIM109
+
+from html.entities import name2codepoint
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.corpus import columns
+from langvar.corpus.batch import BREAK
+from langvar.jit import kernel, step
+
+_BREAK = ord(BREAK)
+_TAB, _NEWLINE, _SPACE, _BANG, _QUOTE, _HASH, _AMPERSAND = b'\t\n !"#&'
+_OPEN, _CLOSE, _DOT, _COLON, _SEMICOLON, _GREATER, _BRACKET = b"().:;>]"
+
+
+def _packed(word: str) -> int:
+    return int.from_bytes(word.encode())
+
+
+_AMP, _HTTP, _HTTPS, _WWW = map(_packed, ["amp;", "http://", "https://", "www."])
+_NAMED = {**name2codepoint, "apos": ord("'")}
+#: Rows of an entity's name, packed into an integer, and its character. Common ones come first.
+_ENTITIES = np.array(
+    [(_packed(name), code) for name, code in sorted(_NAMED.items(), key=lambda item: item[1])],
+    np.int64,
+)
+
+
+def clean(text: pa.Array) -> pa.Array:
+    """Resolve HTML entities, and drop quoted lines and link addresses.
+
+    >>> clean(columns.strings(["Q&amp;amp;A [here](http://a.b/c_(d)) now"])).to_pylist()
+    ['Q&A [here] now']
+    """
+    offsets = columns.offsets_of(text)
+    data = np.frombuffer(text.buffers()[2], np.uint8)[: offsets[-1]].copy()
+    ends = offsets.copy()
+    _clean(data, ends, _ENTITIES)
+    return columns.from_bytes(data, ends)
+
+
+@kernel
+def _clean(data: np.ndarray, ends: np.ndarray, entities: np.ndarray) -> None:
+    """Rewrite the documents and their offsets in place. No step makes text longer."""
+    start = out = ends[0]
+    for row in range(1, len(ends)):
+        stop = ends[row]
+        out = _strip(data, out, _unescape(data, start, stop, out, entities))
+        ends[row], start = out, stop
+
+
+@step
+def _unescape(data: np.ndarray, at: int, stop: int, out: int, entities: np.ndarray) -> int:
+    while at < stop:
+        byte = data[at]
+        at += 1
+        if byte == _AMPERSAND:
+            while _starts(data, at, stop, _AMP, 4, 0):  # Escaped once, or again and again.
+                at += 4
+            code, end = _entity(data, at, stop, entities)
+            if code:
+                at, out = end, _encode(data, out, code)
+                continue
+        data[out] = byte
+        out += 1
+    return out
+
+
+@step
+def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple[int, int]:
+    """The character of the entity whose name starts at `at`, or 0, and where it ends."""
+    end, name = at, 0
+    while end < stop and end - at < 8 and data[end] != _SEMICOLON:
+        name = name << 8 | data[end]
+        end += 1
+    if end == stop or end == at or data[end] != _SEMICOLON:
+        return 0, at
+    if data[at] != _HASH:
+        for row in range(len(entities)):
+            if entities[row, 0] == name:
+                return entities[row, 1], end + 1
+        return 0, at
+    base = 16 if data[at + 1] | 0x20 == 0x78 else 10
+    code = 0
+    for index in range(at + (2 if base == 16 else 1), end):
+        byte = data[index]
+        digit = byte - 0x30 if byte <= 0x39 else (byte | 0x20) - 0x57
+        if digit < 0 or digit >= base or 0x39 < byte < 0x41 or byte | 0x20 == 0x60:
+            return 0, at
+        code = code * base + digit
+    return (0 if code > 0x10FFFF or 0xD800 <= code < 0xE000 else code), end + 1
+
+
+@step
+def _encode(data: np.ndarray, out: int, code: int) -> int:
+    if code < _SPACE or code == 0xA0 or code == 0x200B:  # Controls and invisible padding.
+        code = _SPACE
+    if code < 0x80:
+        data[out] = code
+        return out + 1
+    more = 1 if code < 0x800 else 2 if code < 0x10000 else 3
+    data[out] = (0xFF80 >> more & 0xFF) | code >> 6 * more
+    for index in range(1, more + 1):
+        data[out + index] = 0x80 | (code >> 6 * (more - index) & 0x3F)
+    return out + more + 1
+
+
+@step
+def _strip(data: np.ndarray, at: int, stop: int) -> int:
+    out, line_start, previous = at, True, _SPACE
+    while at < stop:
+        byte = data[at]
+        letter = byte | 0x20
+        if line_start and byte == _GREATER and not (at + 1 < stop and data[at + 1] == _BANG):
+            while at < stop and data[at] != _NEWLINE and data[at] != _BREAK:
+                at += 1
+            byte = _BREAK
+        elif byte == _OPEN and previous == _BRACKET and _is_target(data, at + 1, stop):
+            at = _address_end(data, at + 1, stop)
+            at += at < stop and data[at] == _CLOSE
+            previous = _CLOSE
+            continue
+        elif (letter == 0x68 or letter == 0x77) and _is_address(data, at, stop, previous):
+            at, byte = _address_end(data, at, stop), _SPACE
+        else:
+            at += 1
+        data[out] = previous = byte
+        out += 1
+        if byte != _SPACE and byte != _TAB:
+            line_start = byte == _NEWLINE or byte == _BREAK
+    return out
+
+
+@step
+def _starts(data: np.ndarray, at: int, stop: int, word: int, size: int, fold: int) -> bool:
+    """Whether a packed word is at `at`. With `fold` 0x20, in either letter case."""
+    if at + size > stop:
+        return False
+    for index in range(size):
+        byte = np.int64(data[at + index])
+        if (byte | fold if byte > 0x40 else byte) != word >> 8 * (size - 1 - index) & 0xFF:
+            return False
+    return True
+
+
+@step
+def _is_address(data: np.ndarray, at: int, stop: int, previous: int) -> bool:
+    if _starts(data, at, stop, _WWW, 4, 0x20):
+        return not 0x61 <= previous | 0x20 <= 0x7A  # Not "awww."
+    return _starts(data, at, stop, _HTTP, 7, 0x20) or _starts(data, at, stop, _HTTPS, 8, 0x20)
+
+
+@step
+def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
+    """Whether what follows "](" is an address, not an aside as in "[sic](he means well)"."""
+    while at < stop and data[at] > _SPACE and data[at] != _CLOSE:
+        if data[at] == _DOT or data[at] == _COLON or data[at] == _HASH or data[at] == 0x2F:
+            return True
+        if data[at] == _OPEN:
+            return False
+        at += 1
+    return False
+
+
+@step
+def _address_end(data: np.ndarray, at: int, stop: int) -> int:
+    """An address ends at white space, a quote or a bracket that it did not open."""
+    depth = 0
+    while at < stop:
+        byte = data[at]
+        depth += 1 if byte == _OPEN else -1 if byte == _CLOSE else 0
+        if byte <= _SPACE or depth < 0 or byte == _QUOTE or byte == _BRACKET or byte == _GREATER:
+            break
+        at += 1
+    return at

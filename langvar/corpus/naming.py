@@ -1,0 +1,78 @@
+"""What a file's name says: its suffixes, and the slice that it stands for."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_COMPRESSED = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
+_HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
+_NOTES = re.compile(r"(readme|licen[cs]e|copying|(md5|sha\d+)sums?)(\.(txt|md|rst))?", re.I)
+_FOREIGN = re.compile(
+    r"\.(pdf|docx?|xls[xm]?|pptx?|od[tsp]|rtf|epub|html?|xml|png|jpe?g|gif|svg|tiff?|mp[34]|wav"
+    r"|tar|tgz|7z|rar|py|ipynb|r|sh|toml|ya?ml|ini|pkl|np[yz]|torrent|crdownload|part)"
+)
+
+#: The format that each suffix stands for.
+SUFFIXES = {
+    **dict.fromkeys([".txt", ".text", ".md"], "text"),
+    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "csv"),
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+}
+
+
+def suffix(path: str) -> str:
+    """The last suffix before those of compression, in lower case."""
+    return posixpath.splitext(_COMPRESSED.sub("", path))[1].lower()
+
+
+def bare(path: str) -> str:
+    """A path without its suffixes of format and compression.
+
+    >>> bare("a/cs.CL.jsonl.zst"), bare("cs.CL")
+    ('a/cs.CL', 'cs.CL')
+    """
+    path = _COMPRESSED.sub("", path)
+    return posixpath.splitext(path)[0] if suffix(path) in SUFFIXES else path
+
+
+def stem(path: str) -> str:
+    return posixpath.basename(bare(path))
+
+
+def hidden(relative: str) -> bool:
+    """Whether a path goes through something that a system or a program keeps for itself."""
+    return any(_HIDDEN.match(name) for name in relative.split("/") if name not in (".", ".."))
+
+
+def unwanted(path: str) -> str | None:
+    """Why a file that a folder or an archive happens to hold is not part of the corpus."""
+    name = posixpath.basename(path)
+    if _NOTES.fullmatch(name):
+        return "notes about the corpus"
+    if "totalcounts" in name.lower().replace("_", ""):
+        return "totals, not n-grams"
+    if _FOREIGN.fullmatch(suffix(name)):
+        return "not a format that langvar reads"
+    return None
+
+
+def slice_names(paths: Iterable[str], by: str) -> dict[str, str]:
+    """Each path's file or folder name, with as many parent folders as tell namesakes apart.
+
+    >>> list(slice_names(["/a/x.txt", "/b/x.txt", "/b/y.txt"], "file").values())
+    ['a/x', 'b/x', 'y']
+    """
+    full = {path: posixpath.dirname(path) if by == "folder" else bare(path) for path in paths}
+    if by == "file":
+        uses = Counter(full.values())
+        full = {path: name if uses[name] == 1 else path for path, name in full.items()}
+    short: dict[str, str] = {}
+    waiting, depth = set(full.values()), 1
+    while waiting:
+        tails = {name: "/".join(name.split("/")[-depth:]) for name in waiting}
+        uses = Counter(tails.values())
+        short.update({name: tail for name, tail in tails.items() if uses[tail] == 1})
+        waiting, depth = waiting - short.keys(), depth + 1
+    return {path: short[name] for path, name in full.items()}
