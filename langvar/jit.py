@@ -27,3 +27,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
     return njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Paste a function into the kernels that call it, so that their constants stay constant."""
+    return njit(inline="always", **_OPTIONS)(function)

@@ -1,0 +1,82 @@
+"""The default engine: streams chunks of text through the SIMD kernel."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+
+from langvar.embed import skipgram
+from langvar.embed.lanes import aligned_zeros, padded
+from langvar.embed.sampling import alias_table, thin, thinning_table
+from langvar.embed.settings import Training
+from langvar.embed.text import Chunk, Embedding, Text, frequent
+
+_FINAL_RATE = 1e-4
+_NOISE_POWER = 0.75
+
+
+class _Trainer:
+    def __init__(self, counts: np.ndarray, settings: Training) -> None:
+        self.settings = settings
+        self.ids = frequent(counts, settings.min_count)
+        self.thinning = thinning_table(counts, self.ids, settings.sample)
+        self.noise = alias_table(counts[self.ids] ** _NOISE_POWER)
+        size, width = settings.vector_size, padded(settings.vector_size)
+        self.kernel = skipgram.compile_for(width, settings.negative + 1)
+        # The padding starts at zero in both matrices, so it stays there.
+        self.inner = aligned_zeros(len(self.ids), width)
+        self.outer = aligned_zeros(len(self.ids) + 1, width)
+        start = np.random.default_rng(settings.seed).random((len(self.ids), size), np.float32)
+        self.inner[:, :size] = (2 * start - 1) / size
+
+    def learn(self, chunk: Chunk, before: float, after: float, seed: list[int]) -> None:
+        """Train on a chunk while the run's progress goes from `before` to `after`."""
+        settings = self.settings
+        states = np.random.SeedSequence([settings.seed, *seed]).generate_state(2, np.uint64)
+        rows = np.empty(chunk.offsets[-1] - chunk.offsets[0], np.int32)
+        ends = np.empty(len(chunk.offsets) - 1, np.int64)
+        thin(chunk.tokens, chunk.offsets, self.thinning, states[0], rows, ends)
+        fall = max(settings.alpha - _FINAL_RATE, 0)
+        self.kernel(
+            rows,
+            ends,
+            self.inner.reshape(-1),
+            self.outer.reshape(-1),
+            self.noise,
+            settings.window,
+            settings.alpha - fall * before,
+            fall * (after - before) / max(ends.max(initial=0), 1),
+            states[1],
+            np.empty(2 * settings.window, np.int64),
+            aligned_zeros(2 * settings.window, padded(settings.negative + 1)).reshape(-1),
+        )
+
+
+def _shares(chunk: Chunk, count: int) -> list[Chunk]:
+    """Views of about equal size, on passage boundaries. The kernels compile for one type."""
+    tokens, offsets = chunk.tokens.view(), chunk.offsets.view()
+    tokens.flags.writeable = offsets.flags.writeable = False
+    cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], count + 1))
+    return [Chunk(tokens, offsets[low : high + 1]) for low, high in pairwise(cuts)]
+
+
+def train(text: Text, counts: np.ndarray, settings: Training) -> Embedding:
+    """Skip-gram with negative sampling. `counts` are those of `text`, by token id."""
+    assert settings.epochs is not None
+    trainer = _Trainer(counts, settings)
+    total, done = int(counts.sum()) * settings.epochs, 0
+    with ThreadPoolExecutor(settings.threads) as pool:
+        for _ in range(settings.epochs):
+            for chunk in text():
+                before, after = done / total, (done + len(chunk.tokens)) / total
+                running = [
+                    pool.submit(trainer.learn, share, before, after, [done, index])
+                    for index, share in enumerate(_shares(chunk, settings.threads))
+                ]
+                for share in running:
+                    share.result()
+                done += len(chunk.tokens)
+    size = settings.vector_size
+    return Embedding(
+        trainer.ids, counts[trainer.ids], trainer.inner[:, :size], trainer.outer[:-1, :size]
+    )
