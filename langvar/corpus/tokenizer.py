@@ -1,0 +1,190 @@
+"""Text to token ids and document keys.
+
+A byte scanner splits the text and numbers its distinct spellings. Unicode normalization and case
+folding then run once a spelling, not once a token.
+"""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langvar.corpus.batch import BREAK
+from langvar.hashing import rekey
+from langvar.jit import kernel
+
+Style = Literal["words", "whitespace"]
+
+#: A document is stored as passages of at most this many tokens.
+PASSAGE_TOKENS = 2000
+
+# What a character does. A token starts at a LETTER, runs through LETTERs and MARKs, and passes
+# an APOSTROPHE that a LETTER follows.
+_GAP, _BREAK, _APOSTROPHE, _MARK, _LETTER = range(5)
+_JOINERS = "\u00ad\u200c\u200d"  # Soft hyphen; zero-width non-joiner and joiner.
+_TIDY = {ord("’"): "'", 0xAD: None}
+_ASSIGNED = (range(0x33500), range(0xE0000, 0xE0200))  # Other planes have no letters or marks.
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A batch of documents as passages of ids into `words`."""
+
+    words: pa.Array
+    ids: np.ndarray
+    #: Passage i is `ids[offsets[i]:offsets[i + 1]]`, and is never empty.
+    offsets: np.ndarray
+    #: The document of each passage, ascending. A document without tokens has no passage.
+    documents: np.ndarray
+
+    def keys(self, seed: int) -> np.ndarray:
+        """For each passage, a 64-bit hash of all its document's tokens."""
+        bounds, data = _buffers(self.words)
+        salt = rekey(np.zeros(1, np.uint64), seed)
+        words = _hash_runs(rekey(np.arange(256, dtype=np.uint64), 0)[data[: bounds[-1]]], bounds)
+        starts = np.flatnonzero(np.diff(self.documents, prepend=-1))
+        bounds = np.append(self.offsets[starts], len(self.ids))
+        keys = _hash_runs((words ^ salt)[self.ids], bounds)
+        return np.repeat(keys, np.diff(starts, append=len(self.documents)))
+
+
+def tokenize(text: pa.Array, style: Style = "words") -> Tokens:
+    """Split documents (valid UTF-8, `large_string`) into tokens.
+
+    >>> tokens = tokenize(pa.array(["Don’t STOP, don't"], pa.large_string()))
+    >>> tokens.words.take(tokens.ids).to_pylist()
+    ["don't", 'stop', "don't"]
+    """
+    bounds, data = _buffers(text)
+    size = int(bounds[-1] - bounds[0])
+    most = (size + len(text)) // 2 + 1
+    # Untouched pages cost nothing, so these are sized for the worst case.
+    spelled, ends = np.empty(size + 1, np.uint8), np.zeros(most + 1, np.int32)
+    offsets, documents = np.zeros(most + 1, np.int64), np.empty(most, np.int64)
+    classes, lower = _tables(style)
+    count, passages = _scan(data, bounds, classes, lower, spelled, ends, offsets, documents)
+    spellings = pa.StringArray.from_buffers(count, pa.py_buffer(ends), pa.py_buffer(spelled))
+    encoded = pc.dictionary_encode(spellings)
+    words, ids = encoded.dictionary, encoded.indices.to_numpy()
+    if style == "words":
+        words, ids = _normalize(words, ids)
+    return Tokens(
+        words.cast(pa.large_string()),
+        ids,
+        offsets[: passages + 1].copy(),
+        documents[:passages].copy(),
+    )
+
+
+def fold(word: str) -> str:
+    """A spelling as the `words` tokenizer stores it."""
+    folded = unicodedata.normalize("NFD", word.translate(_TIDY)).casefold()
+    return unicodedata.normalize("NFC", folded)
+
+
+def _normalize(words: pa.Array, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    foreign = pc.invert(pc.string_is_ascii(words))
+    if not foreign.true_count:
+        return words, ids
+    folded = pa.array([fold(word) for word in words.filter(foreign).to_pylist()], words.type)
+    merged = pc.dictionary_encode(pc.replace_with_mask(words, foreign, folded))
+    return merged.dictionary, merged.indices.to_numpy()[ids]
+
+
+def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """A `large_string` array's offsets and bytes, read-only: each array type compiles anew."""
+    _, offsets, data = strings.buffers()
+    bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
+    octets = np.frombuffer(data or b"", np.uint8)
+    bounds.flags.writeable = octets.flags.writeable = False
+    return bounds, octets
+
+
+@cache
+def _tables(style: Style) -> tuple[np.ndarray, np.ndarray]:
+    """The class of each code point, and what each byte is copied as."""
+    lower = np.arange(256, dtype=np.uint8)
+    if style == "whitespace":
+        classes = np.full(0x110000, _LETTER, np.uint8)
+        classes[[point for point in range(0x3001) if chr(point).isspace()]] = _GAP
+    else:
+        lower[ord("A") : ord("Z") + 1] += 32
+        classes = np.full(0x110000, _GAP, np.uint8)
+        for points in _ASSIGNED:
+            names = "".join(map(unicodedata.category, map(chr, points)))
+            kinds = np.frombuffer(names.encode(), "S1")[::2]
+            found = classes[points.start : points.stop]
+            found[(kinds == b"L") | (kinds == b"N")] = _LETTER
+            found[kinds == b"M"] = _MARK
+        classes[[ord(joiner) for joiner in _JOINERS]] = _MARK
+        classes[[ord("'"), ord("’")]] = _APOSTROPHE
+    classes[ord(BREAK)] = _BREAK
+    return classes, lower
+
+
+@kernel
+def _scan(
+    data: Any,
+    bounds: Any,
+    classes: Any,
+    lower: Any,
+    spelled: Any,
+    ends: Any,
+    offsets: Any,
+    documents: Any,
+) -> tuple[int, int]:
+    """Copy each token to `spelled`, noting where tokens and passages end."""
+    written = count = passages = 0
+    for document in range(len(bounds) - 1):
+        at, stop = bounds[document], bounds[document + 1]
+        start = whole = written  # The open token is spelled[start:whole]; an apostrophe may follow.
+        while at <= stop:
+            kind, length = _BREAK, 1
+            if at < stop:
+                point = np.int64(data[np.uint64(at)])
+                if point >= 0x80:
+                    length = 2 + (point >= 0xE0) + (point >= 0xF0)
+                    point &= 0x7F >> length
+                    for extra in range(1, length):
+                        point = point << 6 | data[np.uint64(at + extra)] & 0x3F
+                kind = classes[np.uint64(point)]
+            if kind == _LETTER or (kind >= _APOSTROPHE and start < whole == written):
+                spelled[np.uint64(written)] = lower[data[np.uint64(at)]]
+                if length > 1:
+                    for extra in range(1, length):
+                        spelled[np.uint64(written + extra)] = data[np.uint64(at + extra)]
+                written += length
+                if kind != _APOSTROPHE:
+                    whole = written
+            else:
+                if start < whole:
+                    count += 1
+                    ends[np.uint64(count)] = start = written = whole
+                held = count - offsets[np.uint64(passages)]
+                if held == PASSAGE_TOKENS or (kind == _BREAK and held > 0):
+                    documents[passages] = document
+                    passages += 1
+                    offsets[passages] = count
+            at += length
+    return count, passages
+
+
+def _hash_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """An order-sensitive hash of each run `values[bounds[i]:bounds[i + 1]]` of random numbers."""
+    hashes = np.empty(len(bounds) - 1, np.uint64)
+    _chain(values, np.array(bounds), hashes)
+    return rekey(hashes, 0)
+
+
+@kernel
+def _chain(values: Any, bounds: Any, hashes: Any) -> None:
+    for run in range(len(hashes)):
+        state = np.uint64(0)
+        for at in range(bounds[run], bounds[run + 1]):
+            state = (state + values[np.uint64(at)]) * np.uint64(0xBF58476D1CE4E5B9)
+            state ^= state >> np.uint64(29)
+        hashes[run] = state
