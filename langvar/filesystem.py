@@ -15,12 +15,16 @@ def absolute(location: str) -> str:
     return os.path.abspath(os.path.expanduser(location))
 
 
+def s3_options(anonymous: bool = False) -> dict[str, Any]:
+    # A cached listing would hide what other workers wrote.
+    return {"anon": anonymous, "use_listings_cache": False}
+
+
 def locate(location: str, anonymous: bool = False) -> tuple[Any, str]:
     """The file system that holds `location`, and the path within it."""
     scheme, found, path = absolute(location).partition("://")
     if not found:
         return fsspec.filesystem("file", auto_mkdir=True), scheme
     if scheme == "s3":
-        # A cached listing would hide what other workers wrote.
-        return fsspec.filesystem("s3", anon=anonymous, use_listings_cache=False), path
+        return fsspec.filesystem("s3", **s3_options(anonymous)), path
     raise LangvarError(f"Cannot open a {scheme}:// address. Give a local path or an s3:// URL.")

@@ -1,0 +1,24 @@
+"""The command line: arguments, progress and printing. Commands import what they need late."""
+
+import os
+import sys
+
+from langvar.errors import LangvarError
+
+
+def main() -> None:
+    # Tasks are the parallelism. This has to be said before NumPy loads.
+    for library in ("OPENBLAS", "OMP", "MKL"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # Words come in any script, terminals do not.
+            stream.reconfigure(errors="backslashreplace")
+
+    from langvar.cli.commands import app
+    from langvar.cli.display import plain
+
+    try:
+        app(prog_name="langvar")
+    except (LangvarError, OSError) as error:
+        print(f"Error: {plain(str(error))}", file=sys.stderr)
+        sys.exit(1)

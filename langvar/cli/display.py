@@ -1,0 +1,59 @@
+"""Results on standard output."""
+
+import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from langvar.result import Result
+
+_MOST_ROWS = 20
+
+
+def plain(text: str) -> str:
+    """Text from a corpus, with nothing left in it that a terminal would obey."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def _cell(value: object) -> str:
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.3g}" if abs(value) < 1000 else f"{value:,.0f}"
+    return f"{value:,}" if isinstance(value, int) else plain(" ".join(str(value).split()))
+
+
+def print_table(frame: "pd.DataFrame", most: int | None = None, rest: str = "") -> None:
+    """Aligned columns, without those that are empty. `rest` says where the other rows are."""
+    from rich.cells import cell_len
+
+    shown = frame.iloc[:most].dropna(axis=1, how="all") if len(frame) else frame
+    columns = []
+    for name, values in shown.items():
+        cells = [plain(str(name)), *map(_cell, values.tolist())]
+        width = max(map(cell_len, cells))
+        gaps = [" " * (width - cell_len(cell)) for cell in cells]
+        pairs = (gaps, cells) if values.dtype.kind in "iuf" else (cells, gaps)
+        columns.append([first + second for first, second in zip(*pairs, strict=True)])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+    if len(frame) > len(shown):
+        print(f"... and {len(frame) - len(shown):,} more{rest}")
+
+
+def print_result(result: "Result") -> None:
+    from langvar.result.findings import findings, main_measure
+
+    until = result.summary["until"]
+    print()
+    print_table(result.slices, _MOST_ROWS, " in tables/slices.csv")
+    if until in (None, "distances"):
+        print()
+        pairs = result.distances.sort_values(main_measure(result), ascending=False)
+        print_table(pairs, _MOST_ROWS, " in tables/distances.csv")
+        print()
+        print(*map(plain, findings(result)), sep="\n")
+    print(f"\nTables: {result.location}/tables")
+    if until is None:
+        print(f"Report: {result.location}/report.html")

@@ -1,0 +1,56 @@
+"""The arguments that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from langvar.errors import LangvarError
+
+if TYPE_CHECKING:
+    from langvar.job import Job
+
+
+def _text(metavar: str, help: str) -> Any:
+    return Option(metavar=metavar, help=help, show_default=False)
+
+
+Run = Annotated[str, Argument(metavar="DIR", help="The folder of a finished run.")]
+Inputs = Annotated[
+    list[str] | None,
+    Argument(metavar="INPUT...", help="Files, folders, globs or s3:// URLs, and/or a JOB.toml."),
+]
+By = Annotated[
+    str | None, _text("FIELD", "Slice by a field, or by year, decade, month, file or folder.")
+]
+Out = Annotated[str | None, _text("DIR", "Where to store the run: a path or an s3:// URL.")]
+Text = Annotated[str | None, _text("FIELD", "The field that holds the text.")]
+Title = Annotated[str | None, _text("FIELD", "The field that holds the title.")]
+Time = Annotated[str | None, _text("FIELD", "The field that holds the year or date.")]
+Format = Annotated[
+    str | None,
+    _text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),
+]
+Preset = Annotated[
+    str | None, _text("NAME", "A paper's settings: arxiv, reddit, google-books or coha.")
+]
+Scheduler = Annotated[
+    str | None, _text("WHERE", "threads (the default), processes, or a scheduler's address.")
+]
+Cores = Annotated[int | None, _text("N", "Cores to use on this machine. All by default.")]
+Until = Annotated[str | None, _text("STAGE", "Stop after tokens, vectors or distances.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),
+]
+
+
+def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any) -> "Job":
+    from langvar import job
+
+    files = [given for given in inputs or () if given.lower().endswith(".toml")]
+    if len(files) > 1:
+        raise LangvarError(f"Give one job file, not {len(files)}: {', '.join(files)}.")
+    flags["inputs"] = [given for given in inputs or () if given not in files] or None
+    overrides = {key: value for key, value in flags.items() if value is not None}
+    overrides |= dict(map(job.parse_setting, settings or ()))
+    return job.load(files[0] if files else None, overrides)

@@ -1,0 +1,260 @@
+"""The validated, frozen description of a run: its keys, the presets, and job files."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Literal
+
+import msgspec
+import tomli_w
+from msgspec import Meta, Struct
+
+from langvar.corpus.source import ReadOptions, Source, check
+from langvar.embed.settings import Positive, Training
+from langvar.errors import LangvarError, listing, suggest
+from langvar.filesystem import absolute
+
+
+class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Tokenizing(_Table, frozen=True, kw_only=True):
+    tokenizer: Literal["words", "whitespace"] = "words"
+    duplicates: Literal["drop", "keep"] = "drop"
+    examples: bool = True
+
+
+class Slicing(_Table, frozen=True, kw_only=True):
+    span: int | str | None = None
+    edges: tuple[int | str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    top: Positive | None = None
+    tokens: Annotated[int, Meta(ge=100)] | None = None
+    min_tokens: Annotated[int, Meta(ge=0)] | None = None
+    weights: Literal["count", "log", "none"] = "count"
+
+
+class Comparing(_Table, frozen=True, kw_only=True):
+    #: A file with a word a line, or the words themselves.
+    anchors: str | tuple[str, ...] | None = None
+    procrustes: Literal["svd", "gradient"] = "svd"
+
+
+class Ranking(_Table, frozen=True, kw_only=True):
+    min_count: Positive = 20
+
+
+class Job(_Table, frozen=True, kw_only=True):
+    inputs: tuple[str, ...]
+    out: str
+    by: str
+    text: str | None = None
+    title: str | None = None
+    time: str | None = None
+    format: str | None = None
+    preset: str | None = None
+    controls: bool = True
+    seed: Annotated[int, Meta(ge=0)] = 1
+    until: Literal["tokens", "vectors", "distances"] | None = None
+    scheduler: str = "threads"
+    cores: Positive | None = None
+    read: ReadOptions = ReadOptions()
+    tokens: Tokenizing = Tokenizing()
+    slices: Slicing = Slicing()
+    train: Training = Training()
+    compare: Comparing = Comparing()
+    words: Ranking = Ranking()
+
+    @property
+    def source(self) -> Source:
+        return Source(
+            by=self.by,
+            text=self.text,
+            title=self.title,
+            time=self.time,
+            format=self.format,
+            options=self.read,
+            span=self.slices.span,
+            edges=self.slices.edges,
+            include=self.slices.include,
+            exclude=self.slices.exclude,
+        )
+
+    def to_toml(self) -> str:
+        """A job file that repeats this run. TOML has no null, so unset keys are left out."""
+        flat = _flatten(msgspec.to_builtins(self))
+        return tomli_w.dumps(_nest({key: value for key, value in flat if value is not None}))
+
+
+def _paper(vector_size: int, min_count: int, negative: int, epochs: int) -> dict[str, Any]:
+    return {
+        "controls": False,
+        "tokens.duplicates": "keep",
+        "train.vector_size": vector_size,
+        "train.window": 5,
+        "train.min_count": min_count,
+        "train.negative": negative,
+        "train.epochs": epochs,
+    }
+
+
+PRESETS = {
+    "arxiv": _paper(50, 3, 3, 5),
+    "reddit": _paper(50, 3, 3, 5),
+    "google-books": _paper(300, 100, 4, 15),
+    "coha": _paper(100, 10, 4, 15),
+}
+
+_MISSING = {
+    "inputs": "No input was given. Name files, folders or globs: langvar run INPUT... --by FIELD.",
+    "by": "Say how to slice the corpus: --by FIELD, or --by year, decade, month, file or folder.",
+    "out": "Say where to store the run: --out DIR.",
+}
+_PATHS = ("inputs", "out", "compare.anchors")
+
+
+def _keys(table: type[Struct], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for field in msgspec.structs.fields(table):
+        if isinstance(field.default, Struct):
+            yield from _keys(type(field.default), f"{field.name}.")
+        else:
+            yield prefix + field.name, field.type
+
+
+#: The type of every key, by its dotted name.
+KEYS = dict(_keys(Job))
+
+
+def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> Job:
+    """Validate a job: the preset, then the file, then `overrides` (nested or dotted keys)."""
+    given = _read(os.fspath(file)) if file is not None else {}
+    given |= _checked(overrides, "")
+    preset = given.get("preset")
+    if preset is not None and preset not in PRESETS:
+        raise LangvarError(f"There is no preset {preset!r}. Choose from {listing([*PRESETS])}.")
+    if given.get("slices.span") or given.get("slices.edges"):
+        given.setdefault("by", "time")
+    for key, remedy in _MISSING.items():
+        if not given.get(key):
+            raise LangvarError(remedy)
+    job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
+    check(job.source)
+    if job.scheduler not in ("threads", "processes") and not re.search(
+        r":\d+$|\.json$", job.scheduler
+    ):
+        raise LangvarError(
+            f"{job.scheduler!r} is not a scheduler. Give threads, processes, "
+            "an address such as tcp://host:8786, or a scheduler file."
+        )
+    return job
+
+
+def parse_setting(setting: str) -> tuple[str, Any]:
+    """Read `KEY=VALUE`. The value is TOML, but needs no quotes, and a list needs no brackets.
+
+    >>> parse_setting("slices.include=1990,007"), parse_setting("train.epochs=9")
+    (('slices.include', ['1990', '007']), ('train.epochs', 9))
+    """
+    key, found, text = (part.strip() for part in setting.partition("="))
+    if not found:
+        raise LangvarError(f"--set takes KEY=VALUE, such as train.epochs=10, not {setting!r}.")
+    if _fits([], key) and not _fits("", key) and not text.startswith("["):
+        return key, [item.strip() for item in text.split(",") if item.strip()]
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, {"True": True, "False": False}.get(text, text)
+    return key, text if _fits(text, key) and not _fits(value, key) else value
+
+
+def _fits(value: Any, key: str) -> bool:
+    try:
+        msgspec.convert(value, KEYS.get(key, Any))
+    except msgspec.ValidationError:
+        return False
+    return True
+
+
+def _read(file: str) -> dict[str, Any]:
+    try:
+        with open(file, encoding="utf-8-sig") as stream:
+            return _checked(tomllib.loads(stream.read()), os.path.dirname(file))
+    except OSError as error:
+        raise LangvarError(f"Cannot read the job file {file}: {error.strerror}.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise LangvarError(f"{file} is not valid TOML: {error}. Correct it there.") from None
+    except LangvarError as error:
+        raise LangvarError(f"{file}: {error}") from None
+
+
+def _checked(settings: Mapping[str, Any], folder: str) -> dict[str, Any]:
+    """Settings by dotted key, each of its key's type, with paths taken from `folder`."""
+    checked = {}
+    for key, value in _flatten(settings):
+        if key not in KEYS:
+            tails = [known for known in KEYS if known.endswith("." + key.rpartition(".")[2])]
+            hint = f" Did you mean {tails[0]!r}?" if tails else suggest(key, KEYS)
+            raise LangvarError(f"{key!r} is not a job key.{hint or ' docs/job.md lists them.'}")
+        if value is None:
+            continue
+        try:
+            value = msgspec.convert(_plain(value, key), KEYS[key])
+        except msgspec.ValidationError as error:
+            choices = getattr(msgspec.inspect.type_info(KEYS[key]), "types", None)
+            options = getattr((choices or [msgspec.inspect.type_info(KEYS[key])])[0], "values", ())
+            need = f"Choose from {listing(options)}" if options else str(error).split(", got")[0]
+            raise LangvarError(f"{key} cannot be {value!r}. {need}.") from None
+        if key == "inputs":
+            value = [_path(item, folder) for item in value]
+        elif key in _PATHS and isinstance(value, str) and value:
+            value = _path(value, folder)
+        checked[key] = value
+    return checked
+
+
+def _plain(value: Any, key: str) -> Any:
+    """The natural ways to write a value: a Path, a date, 1e6, a year as a name, a list of one."""
+    if isinstance(value, list | tuple | set | range):
+        items = [_plain(item, "") for item in value]
+        if key == "slices.edges":
+            return [int(item) if str(item).isdecimal() else item for item in items]
+        return [str(item) if type(item) is int else item for item in items]
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    elif hasattr(value, "isoformat"):
+        value = value.isoformat()
+    elif isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if key and not _fits(value, key) and _fits([str(value)], key):
+        return [str(value)]
+    return value
+
+
+def _path(location: str, folder: str) -> str:
+    if re.match(r"\w+://[^/]*@|\w+://[^/]*:.*@", location):
+        raise LangvarError(
+            "A URL of this job holds credentials, which would be stored with the run. "
+            "Remove them, and set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead."
+        )
+    if "://" in location:
+        return absolute(location)
+    return absolute(os.path.join(folder, os.path.expanduser(location)))
+
+
+def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for key, value in flat.items():
+        table, _, name = key.rpartition(".")
+        (nested.setdefault(table, {}) if table else nested)[name] = value
+    return nested

@@ -1,0 +1,1 @@
+"""One file a stage. The only code that knows Dask."""

@@ -1,0 +1,107 @@
+"""The anchors: the words that every main model has, and those that every half has."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+from msgspec import Struct
+
+from langvar.corpus.wordlists import read_words
+from langvar.errors import LangvarError, listing
+from langvar.hashing import digest
+from langvar.job import Job
+from langvar.stages.context import Context
+from langvar.store.anchors import write_anchors
+from langvar.store.catalog import Catalog, Trained
+from langvar.store.folder import Folder
+from langvar.store.models import ModelReader, StoredModel
+from langvar.store.outputs import WORK, Marker
+
+_FEWEST, _FEW = 10, 300
+
+
+class Found(Struct):
+    main: int
+    halves: int | None
+    #: The slice without which there would be the most anchors, and how many more.
+    limit: str
+    gain: int
+    #: Words of the user's list that some slice lacks.
+    missing: list[str]
+
+
+@dataclass(frozen=True)
+class _Search:
+    home: str
+    catalog: Catalog
+    given: list[str] | None
+
+
+def given_words(job: Job) -> list[str] | None:
+    """The user's own anchors, spelled as the tokenizer spells them."""
+    anchors = job.compare.anchors
+    return None if anchors is None else read_words(anchors, job.tokens.tokenizer)
+
+
+def run(context: Context, catalog: Catalog, given: list[str] | None) -> Marker[Found]:
+    def make(home: str) -> Found:
+        search = _Search(home, catalog, given)
+        return context.map("anchors", _find, [search], quiet=True)[0]
+
+    names = [trained.name for trained in catalog.trained]
+    models = [model.digest for model in (*catalog.mains, *catalog.halves)]
+    marker = context.ensure("anchors", WORK, digest("anchors", names, models, given), Found, make)
+    found = marker.content
+    context.summary.anchors, context.summary.anchors_limited_by = found.main, found.limit
+    context.progress.note(
+        f"{found.main:,} words are anchors. {found.limit} limits them most: "
+        f"without it there would be {found.gain:,} more."
+    )
+    if found.missing:
+        context.warn(f"Not in every slice, so not used as anchors: {listing(found.missing)}.")
+    fewest = min(found.main, found.halves or found.main)
+    if fewest < _FEW and given is None:
+        context.warn(
+            f"The distances rest on only {fewest:,} common words. "
+            f"More text, or leaving out {found.limit} with slices.exclude, would give more."
+        )
+    return marker
+
+
+def _find(folder: Folder, search: _Search) -> Found:
+    catalog, given = search.catalog, search.given
+    words_of = partial(_words, folder, None if given is None else set(given))
+    seen: Counter[str] = Counter()
+    for model in catalog.mains:
+        seen.update(words_of(model))
+    main = sorted(word for word, count in seen.items() if count == len(catalog.trained))
+    nearly = {word for word, count in seen.items() if count == len(catalog.trained) - 1}
+
+    def gain(trained: Trained) -> int:
+        return len(nearly - words_of(trained.main))
+
+    limit = max(catalog.trained, key=gain)
+    halves = set(main)
+    for model in catalog.halves:
+        halves &= words_of(model)
+    if len(halves) < (_FEWEST if given is None else 2):
+        raise LangvarError(
+            f"The slices have {len(halves) or 'no'} common words"
+            f"{'' if given is None else ' from compare.anchors'} that are frequent enough to "
+            f"compare them by; {limit.name} shares the fewest. Check that the slices are in one "
+            "language and that --text names the right field, leave a slice out with "
+            "slices.exclude, or lower train.min_count."
+        )
+    write_anchors(
+        folder, search.home, pa.table({"word": main, "halves": [w in halves for w in main]})
+    )
+    missing = sorted(set(given or ()) - set(main))
+    return Found(
+        len(main), len(halves) if catalog.controls else None, limit.name, gain(limit), missing
+    )
+
+
+def _words(folder: Folder, allowed: set[str] | None, model: StoredModel) -> set[str]:
+    words = set(ModelReader(folder, model).words().to_pylist())
+    return words if allowed is None else words & allowed

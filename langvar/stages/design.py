@@ -1,0 +1,122 @@
+"""Which slices are compared, on how much text, for how many epochs."""
+
+import statistics
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from langvar.errors import LangvarError, listing
+from langvar.job import Job
+
+#: The default floor of `slices.min_tokens`, and the floor under any value given.
+_DEFAULT_FLOOR, _FLOOR = 1000, 100
+_NGRAM_BUDGET = 100_000_000
+_THIN_TOKENS = 100_000
+_MOST_SLICES = 2000
+#: Control slices in all. Those of one deal are disjoint, so two slices need two deals.
+_CONTROLS = 4
+
+
+@dataclass
+class Design:
+    #: Tokens to train on, for each slice that is compared.
+    tokens: dict[str, int]
+    set_aside: dict[str, int]
+    epochs: int
+    #: The number of control slices in each deal.
+    deals: list[int] = field(default_factory=list)
+    budget: int | None = None
+    budget_set_by: str | None = None
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def choose_epochs(tokens: float) -> int:
+    """Small slices need more passes: 20 up to 0.3M tokens, falling to 5 from 4.8M.
+
+    >>> [choose_epochs(tokens) for tokens in (1e5, 1.2e6, 1e8)]
+    [20, 10, 5]
+    """
+    return round(min(max(20 * (300_000 / tokens) ** 0.5, 5), 20))
+
+
+def design(job: Job, sizes: Mapping[str, int], weighted: bool) -> Design:
+    """Plan the training for slices of these sizes, in tokens."""
+    least = job.slices.min_tokens
+    if least is None:
+        fifth = int(statistics.median(sizes.values()) / 5) if job.controls else 0
+        least = max(min(fifth, job.slices.tokens or fifth), _DEFAULT_FLOOR)
+    least = max(least, _FLOOR)
+    kept = {name: size for name, size in sizes.items() if size >= least}
+    small = {name: size for name, size in sizes.items() if size < least}
+    _check_enough(job, kept, small, least)
+
+    cap = job.slices.tokens or (_NGRAM_BUDGET if weighted else max(kept.values()))
+    smallest = min(kept, key=kept.__getitem__)
+    budget = min(cap, kept[smallest]) // 2 * 2 if job.controls else cap
+    tokens = {name: min(size, budget) for name, size in kept.items()}
+    epochs = job.train.epochs or choose_epochs(statistics.median(tokens.values()))
+    plan = Design(tokens, small, epochs)
+    if small:
+        plan.warnings.append(
+            f"Set aside for having under {least:,} tokens: {_sized(small)}. "
+            "Lower slices.min_tokens to compare them."
+        )
+    if job.controls:
+        _describe_matching(plan, job, kept, smallest, cap)
+    elif max(tokens.values()) > 1.5 * tokens[smallest]:
+        plan.warnings.append(
+            f"Slice sizes differ by {max(tokens.values()) / tokens[smallest]:.1f}x, and raw "
+            "distances follow size. Use --set controls=true, or cap sizes with slices.tokens."
+        )
+    if tokens[smallest] < _THIN_TOKENS:
+        plan.warnings.append(
+            f"Only {tokens[smallest]:,} tokens train the model of {smallest}. Under "
+            f"{_THIN_TOKENS:,}, word vectors are mostly noise; use wider slices or more text."
+        )
+    return plan
+
+
+def _describe_matching(
+    plan: Design, job: Job, sizes: Mapping[str, int], smallest: str, cap: int
+) -> None:
+    together = min(len(sizes), _CONTROLS)
+    plan.deals = [together] * -(-_CONTROLS // together)
+    plan.budget = plan.tokens[smallest]
+    plan.budget_set_by = smallest if sizes[smallest] <= cap else None
+    reason = f"the size of {smallest}" if plan.budget_set_by else "slices.tokens"
+    share = sum(plan.tokens.values()) / sum(sizes.values())
+    plan.notes.append(
+        f"Each slice is sampled to {plan.budget:,} tokens ({reason}), "
+        f"which uses {share:.0%} of their text."
+    )
+    if job.slices.tokens and sizes[smallest] < job.slices.tokens:
+        plan.warnings.append(
+            f"slices.tokens is {job.slices.tokens:,}, but {smallest} has only "
+            f"{sizes[smallest]:,}, so that is what every slice gets. "
+            "Raise slices.min_tokens to set smaller slices aside."
+        )
+
+
+def _check_enough(job: Job, kept: Mapping[str, int], small: Mapping[str, int], least: int) -> None:
+    needed = 1 if job.until == "vectors" and not job.controls else 2
+    if len(kept) + len(small) < needed:
+        raise LangvarError(
+            f"There is only one slice ({next(iter({**kept, **small}))}), and a comparison needs "
+            f"two. Slice by something other than {job.by!r} with --by, or add inputs."
+        )
+    if len(kept) < needed:
+        raise LangvarError(
+            f"Too little text: a comparison needs two slices of at least {least:,} tokens, and "
+            f"these have fewer: {_sized(small)}. Add text, use wider slices, "
+            "or lower slices.min_tokens."
+        )
+    if len(kept) > _MOST_SLICES:
+        raise LangvarError(
+            f"{len(kept):,} slices are too many to compare pair by pair; the limit is "
+            f"{_MOST_SLICES:,}. Keep the largest with --set slices.top=50, or change --by."
+        )
+
+
+def _sized(sizes: Mapping[str, int]) -> str:
+    largest_first = sorted(sizes, key=lambda name: -sizes[name])
+    return listing([f"{name} ({sizes[name]:,})" for name in largest_first])

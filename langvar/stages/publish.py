@@ -1,0 +1,77 @@
+"""The files that users read: the tables, `distances.zarr` and the index of the embeddings."""
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.measure.layout import laplacian_map
+from langvar.stages.compare import Matrices
+from langvar.stages.context import Context
+from langvar.store import distances, tables
+from langvar.store.anchors import read_anchors
+from langvar.store.catalog import Catalog, write_catalog
+from langvar.store.models import write_index
+from langvar.store.run import JOB, REPORT, Summary, write_summary
+from langvar.store.slices import StoredSlice
+
+_OPTIONAL_TABLES = ("distances", "words", "changes", "courses")
+
+
+def run(
+    context: Context,
+    slices: list[StoredSlice],
+    catalog: Catalog,
+    matrices: Matrices | None,
+    extra: dict[str, pa.Table],
+) -> None:
+    """Replace the published files. Until this starts, an earlier run in the folder stays whole."""
+    folder = context.folder
+    write_summary(folder, Summary())
+    folder.write(JOB, context.job.to_toml().encode())
+    folder.remove(REPORT)
+    distances.remove_distances(folder)
+    for name in _OPTIONAL_TABLES:
+        tables.remove_table(folder, name)
+
+    context.map("counts", tables.write_counts, [slices], quiet=True)
+    tables.write_table(folder, "slices", _slices_table(slices, catalog, matrices))
+    if catalog.trained:
+        write_index(folder, {trained.name: trained.main for trained in catalog.trained})
+    if matrices and catalog.anchors:
+        anchors = read_anchors(folder, catalog.anchors).to_pylist()
+        distances.write_distances(folder, catalog.names, matrices, anchors)
+        tables.write_table(folder, "distances", _distances_table(catalog.names, matrices))
+    for name, table in extra.items():
+        tables.write_table(folder, name, table)
+    write_catalog(folder, catalog)
+
+
+def _slices_table(
+    slices: list[StoredSlice], catalog: Catalog, matrices: Matrices | None
+) -> pa.Table:
+    if catalog.trained:
+        slices = [trained.text for trained in catalog.trained]
+    empty = [None] * len(slices)
+    x, y = (
+        laplacian_map(matrices.get("divergence", matrices["anchor"])).T
+        if matrices
+        else (empty, empty)
+    )
+    return pa.table(
+        {
+            "slice": [stored.name for stored in slices],
+            "documents": [stored.documents for stored in slices],
+            "tokens": [stored.tokens for stored in slices],
+            "tokens_used": pa.array([model.tokens for model in catalog.mains] or empty, pa.int64()),
+            "x": pa.array(x, pa.float64()),
+            "y": pa.array(y, pa.float64()),
+        }
+    )
+
+
+def _distances_table(names: list[str], matrices: Matrices) -> pa.Table:
+    a, b = np.triu_indices(len(names), 1)
+    columns = {"a": pa.array(names).take(a), "b": pa.array(names).take(b)}
+    for measure in distances.MEASURES:
+        computed = measure in matrices
+        columns[measure] = matrices[measure][a, b] if computed else pa.nulls(len(a), pa.float64())
+    return pa.table(columns)

@@ -1,0 +1,150 @@
+"""Inputs to parts: a bag of pieces, each tokenized with dictionaries of its own."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+from msgspec import structs
+
+from langvar.corpus import passages, reading
+from langvar.corpus.batch import Batch, Tally
+from langvar.corpus.examples import Examples
+from langvar.corpus.pieces import Piece
+from langvar.corpus.source import Source
+from langvar.corpus.tokenizer import Style, tokenize
+from langvar.hashing import digest
+from langvar.stages.context import Context
+from langvar.stages.worker import cancellable
+from langvar.store import parts
+from langvar.store.folder import Folder
+from langvar.store.outputs import PARTS, ensure, read_marker
+
+#: A task holds this many tokens, and the dictionaries of their batches, before it writes a part.
+PART_TOKENS = 12_000_000
+TASK_MEMORY = 700_000_000
+_MARKERS_A_TASK = 250
+
+
+@dataclass(frozen=True)
+class Settings:
+    source: Source
+    style: Style
+    seed: int
+    examples: bool
+
+
+@dataclass
+class Index:
+    """What some pieces hold between them."""
+
+    tally: Tally = field(default_factory=Tally)
+    tokens: Counter[str] = field(default_factory=Counter)
+    #: For each slice, the sum of the digests of the pieces that have some of it.
+    origins: Counter[str] = field(default_factory=Counter)
+
+    def add(self, other: "Index") -> None:
+        self.tally.add(other.tally)
+        self.tokens.update(other.tokens)
+        self.origins.update(other.origins)
+
+
+def run(context: Context, pieces: list[Piece], source: Source) -> tuple[list[str], Index]:
+    """Tokenize every piece. Gives the outputs' digests and their totals."""
+    job = context.job
+    examples = job.tokens.examples and not pieces[0].weighted
+    settings = Settings(source, job.tokens.tokenizer, job.seed, examples)
+    task = partial(_ensure_piece, settings)
+    outputs = context.map("tokenize", task, pieces, memory, as_bag=True)
+    context.keep("tokenize", outputs)
+
+    # Totals are summed on the cluster: pieces times slices is too much for the client.
+    digests = [_digest(settings, piece) for piece in pieces]
+    shares = [digests[at : at + _MARKERS_A_TASK] for at in range(0, len(digests), _MARKERS_A_TASK)]
+    index = Index()
+    for share in context.map("index", _sum_markers, shares, as_bag=True, quiet=True):
+        index.add(share)
+    return digests, index
+
+
+def memory(piece: Piece) -> int:
+    return min(TASK_MEMORY, 50_000_000 + 100 * piece.size) + piece.window
+
+
+def _digest(settings: Settings, piece: Piece) -> str:
+    chosen = sorted(settings.source.chosen or ())
+    source = structs.replace(settings.source, chosen=None)
+    return digest(piece, source, chosen, settings.style, settings.seed, settings.examples)
+
+
+def _sum_markers(folder: Folder, digests: list[str]) -> Index:
+    index = Index()
+    for name in digests:
+        marker = read_marker(folder, f"{PARTS}/{name}", parts.Tokenized)
+        assert marker is not None
+        found = marker.content.slices
+        origins = Counter(dict.fromkeys(found, int(name[:12], 16)))
+        index.add(Index(marker.content.tally, Counter(found), origins))
+    return index
+
+
+def _ensure_piece(settings: Settings, folder: Folder, piece: Piece) -> tuple[str, bool]:
+    def make(home: str) -> parts.Tokenized:
+        writer = _PartWriter(folder, home, settings)
+        for batch in cancellable()(reading.read(piece, settings.source, writer.tally)):
+            writer.add(batch)
+        return writer.finish()
+
+    marker, reused = ensure(folder, PARTS, _digest(settings, piece), parts.Tokenized, make)
+    return marker.home, reused
+
+
+class _PartWriter:
+    def __init__(self, folder: Folder, home: str, settings: Settings) -> None:
+        self.folder, self.home, self.settings = folder, home, settings
+        self.tally = Tally()
+        self.codes: dict[str, int] = {}
+        self.tables: list[pa.Table] = []
+        self.dictionaries: list[pa.Array] = []
+        self.held = 0
+        self.examples = Examples()
+        self.parts: list[parts.Ranges] = []
+        self.stored: Counter[str] = Counter()
+
+    def add(self, batch: Batch) -> None:
+        tokens = tokenize(batch.text, self.settings.style)
+        keys = tokens.keys(self.settings.seed)
+        codes = [self.codes.setdefault(name, len(self.codes)) for name in batch.names]
+        slices = np.array(codes, np.int32)[batch.slice]
+        weights = np.ones(len(slices), np.int64) if batch.weight is None else batch.weight
+        table = passages.build(tokens.ids, tokens.offsets, tokens.documents, keys, slices, weights)
+        first = passages.column(table, "passage") == 0
+        documents = tokens.documents[first]
+        self.tally.drop("no words", len(slices) - len(documents))
+        if not len(documents):
+            return
+        if self.settings.examples:
+            self.examples.add(slices[documents], keys[first], batch.text, documents)
+        self.tables.append(table)
+        self.dictionaries.append(tokens.words)
+        self.held += (table.nbytes + tokens.words.nbytes) // 4
+        if self.held >= PART_TOKENS:
+            self._flush()
+
+    def _flush(self) -> None:
+        words, new_ids = passages.unify(self.dictionaries)
+        table = pa.concat_tables(map(passages.renumber, self.tables, new_ids))
+        self.tables, self.dictionaries, self.held = [], [], 0
+        ranges, stored = parts.write_part(
+            self.folder, self.home, len(self.parts), table, words, list(self.codes)
+        )
+        self.parts.append(ranges)
+        self.stored.update(stored)
+
+    def finish(self) -> parts.Tokenized:
+        if self.tables:
+            self._flush()
+        sample = self.examples.table()
+        examples = parts.write_examples(self.folder, self.home, sample, list(self.codes))
+        return parts.Tokenized(self.tally, dict(self.stored), self.parts, examples)

@@ -1,0 +1,1 @@
+"""The only code that knows the layout of a run's folder, Zarr and markers."""

@@ -1,0 +1,19 @@
+"""The stored list of anchors."""
+
+import pyarrow as pa
+
+from langvar.store import parquet
+from langvar.store.folder import Folder
+
+_FILE = "anchors.parquet"
+
+
+def write_anchors(folder: Folder, home: str, table: pa.Table) -> None:
+    """`word`: those of every main model. `halves`: whether every half has it too."""
+    parquet.write(folder, f"{home}/{_FILE}", table)
+
+
+def read_anchors(folder: Folder, home: str, halves: bool = False) -> pa.Array:
+    table = parquet.read(folder, home, _FILE)
+    words = table["word"].filter(table["halves"]) if halves else table["word"]
+    return words.combine_chunks().cast(pa.large_string())

@@ -1,0 +1,59 @@
+"""`catalog.json`: which stored outputs make up the finished run."""
+
+import msgspec
+from msgspec import Struct
+
+from langvar.errors import LangvarError
+from langvar.store.folder import Folder
+from langvar.store.models import StoredModel
+from langvar.store.slices import StoredSlice
+
+_CATALOG = "catalog.json"
+
+
+class Trained(Struct, frozen=True):
+    """A slice, or a control slice, with its models."""
+
+    name: str
+    text: StoredSlice
+    main: StoredModel
+    halves: tuple[StoredModel, ...]
+
+
+class Catalog(Struct, kw_only=True):
+    trained: list[Trained] = []
+    #: Control slices by deal. Those of one deal share no text.
+    controls: list[list[Trained]] = []
+    #: Where slices are times, each one's midpoint in years.
+    times: list[float] | None = None
+    #: Homes of the anchor lists and of the words' null distribution.
+    anchors: str | None = None
+    null: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [trained.name for trained in self.trained]
+
+    @property
+    def mains(self) -> list[StoredModel]:
+        return [trained.main for trained in self.trained]
+
+    @property
+    def halves(self) -> list[StoredModel]:
+        """The slices' halves in order, then the controls'."""
+        groups = (self.trained, *self.controls)
+        return [half for group in groups for trained in group for half in trained.halves]
+
+
+def write_catalog(folder: Folder, catalog: Catalog) -> None:
+    folder.write(_CATALOG, msgspec.json.encode(catalog))
+
+
+def read_catalog(folder: Folder) -> Catalog:
+    try:
+        return msgspec.json.decode(folder.read(_CATALOG) or b"", type=Catalog)
+    except msgspec.DecodeError:
+        raise LangvarError(
+            f"{folder.url(_CATALOG)} is damaged or missing. "
+            f"Rebuild it with: langvar run {folder.url('job.toml')}"
+        ) from None

@@ -1,0 +1,73 @@
+"""Trained models in `embeddings.zarr`, each a group with its most frequent word first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from langvar.embed.text import Embedding
+from langvar.store.arrays import open_array, strings, write_group
+from langvar.store.folder import Folder
+from langvar.store.outputs import MODELS, checked
+
+
+class StoredModel(Struct, frozen=True):
+    digest: str
+    home: str
+    words: int
+    width: int
+    tokens: int
+
+
+def write_model(folder: Folder, home: str, words: pa.Array, embedding: Embedding) -> None:
+    variables = {
+        "word": (("word",), strings(words.to_pylist())),
+        "count": (("word",), embedding.counts),
+        "vectors": (("word", "dimension"), embedding.vectors),
+        "contexts": (("word", "dimension"), embedding.contexts),
+    }
+    write_group(folder, home, variables, {})
+
+
+def write_index(folder: Folder, models: Mapping[str, StoredModel]) -> None:
+    """Say at the store's root which group holds each slice's main model."""
+    groups = [model.home.removeprefix(MODELS + "/") for model in models.values()]
+    variables = {
+        "slice": (("slice",), strings(list(models))),
+        "group": (("slice",), strings(groups)),
+    }
+    write_group(folder, MODELS, variables, {})
+
+
+@dataclass(frozen=True)
+class ModelReader:
+    folder: Folder
+    model: StoredModel
+
+    def _read(self, name: str, rows: int | None = None) -> np.ndarray:
+        with checked(self.folder, self.model.home, ValueError, RuntimeError):
+            values = open_array(self.folder, f"{self.model.home}/{name}")[:rows]
+            if (np.isnan(values) if values.dtype.kind == "f" else ~values.astype(bool)).any():
+                raise ValueError(f"a chunk of {name} is missing")
+        return values
+
+    def words(self) -> pa.Array:
+        return pa.array(self._read("word").tolist(), pa.large_string())
+
+    def counts(self) -> np.ndarray:
+        return self._read("count")
+
+    def vectors(self, rows: int | None = None) -> np.ndarray:
+        """The word vectors, or just those of the `rows` most frequent words."""
+        return self._read("vectors", rows)
+
+    def contexts(self, rows: int | None = None) -> np.ndarray:
+        return self._read("contexts", rows)
+
+    def vectors_of(self, words: pa.Array) -> np.ndarray:
+        """The vectors of words that the model has."""
+        rows = pc.index_in(words, self.words()).to_numpy()
+        return self.vectors(int(rows.max()) + 1)[rows]

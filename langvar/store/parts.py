@@ -1,0 +1,112 @@
+"""What a tokenizing task stores: parts, each with its own dictionary, ordered by slice and key."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from langvar.corpus import passages
+from langvar.corpus.batch import Tally
+from langvar.errors import LangvarError
+from langvar.store import parquet
+from langvar.store.folder import Folder
+from langvar.store.outputs import PARTS, read_marker
+
+_GROUP_TOKENS = 250_000
+_GROUP_EXAMPLE_BYTES = 1_000_000
+
+#: The first and last slice name in each row group of a file.
+Ranges = list[tuple[str, str]]
+
+
+class Tokenized(Struct):
+    """The marker of one piece of input."""
+
+    tally: Tally
+    #: Tokens stored for each slice; equal documents count once a part.
+    slices: dict[str, int]
+    parts: list[Ranges]
+    examples: Ranges
+
+
+def _write(folder: Folder, name: str, groups: Iterator[pa.Table], names: list[str]) -> Ranges:
+    labels = pa.array(names, pa.string())
+    ranges = []
+    with parquet.writing(folder, name) as append:
+        for group in groups:
+            named = labels.take(passages.column(group, "slice"))
+            append(passages.replace(group, slice=named))
+            ranges.append((named[0].as_py(), named[-1].as_py()))
+    return ranges
+
+
+def _in_name_order(table: pa.Table, names: list[str]) -> tuple[pa.Table, list[str]]:
+    order = sorted(range(len(names)), key=names.__getitem__)
+    ranks = np.argsort(order).astype(np.int32)
+    table = passages.replace(table, slice=ranks[passages.column(table, "slice")])
+    return table, [names[index] for index in order]
+
+
+def write_part(
+    folder: Folder, home: str, number: int, table: pa.Table, words: pa.Array, names: list[str]
+) -> tuple[Ranges, dict[str, int]]:
+    """Store passages whose slice codes index `names`. Also gives the tokens stored by slice."""
+    table, names = _in_name_order(table, names)
+    table = passages.merge(table)
+    parquet.write(folder, f"{home}/words-{number}.parquet", pa.table({"word": words}))
+    groups = passages.regroup([table], _GROUP_TOKENS)
+    ranges = _write(folder, f"{home}/part-{number}.parquet", groups, names)
+    sizes = np.bincount(passages.column(table, "slice"), passages.lengths(table))
+    return ranges, {names[code]: int(sizes[code]) for code in np.flatnonzero(sizes)}
+
+
+def write_examples(folder: Folder, home: str, table: pa.Table, names: list[str]) -> Ranges:
+    table, names = _in_name_order(table, names)
+    table = table.take(np.argsort(passages.column(table, "slice"), kind="stable"))
+    rows = max(len(table) * _GROUP_EXAMPLE_BYTES // max(table.nbytes, 1), 1)
+    groups = (table.slice(start, rows) for start in range(0, len(table), rows))
+    return _write(folder, f"{home}/examples.parquet", groups, names)
+
+
+class Parts:
+    """The stored output of one piece, read for a few slices. Codes index `names`, sorted."""
+
+    def __init__(self, folder: Folder, digest: str, names: Sequence[str]) -> None:
+        marker = read_marker(folder, f"{PARTS}/{digest}", Tokenized)
+        if marker is None:
+            raise LangvarError(f"{folder.url(PARTS)}/{digest} vanished. Run the command again.")
+        self._folder, self._home, self._stored = folder, marker.home, marker.content
+        self._names = names
+
+    def passages(self) -> Iterator[tuple[pa.Table, pa.Array]]:
+        """For each part, the slices' rows and just the words that they use."""
+        for number, ranges in enumerate(self._stored.parts):
+            tables = list(self._rows(f"part-{number}.parquet", ranges))
+            if tables:
+                table = pa.concat_tables(tables)
+                words = parquet.read(self._folder, self._home, f"words-{number}.parquet")["word"]
+                used = np.zeros(len(words), bool)
+                used[passages.flat(table)[0]] = True
+                new_ids = np.cumsum(used, dtype=np.int32) - 1
+                yield passages.renumber(table, new_ids), words.filter(used).combine_chunks()
+
+    def examples(self) -> Iterator[pa.Table]:
+        return self._rows("examples.parquet", self._stored.examples)
+
+    def _rows(self, name: str, ranges: Ranges) -> Iterator[pa.Table]:
+        names = self._names
+        groups = [
+            group
+            for group, (first, last) in enumerate(ranges)
+            if (at := bisect_left(names, first)) < len(names) and names[at] <= last
+        ]
+        if not groups:
+            return
+        for table in parquet.read_groups(self._folder, self._home, name, groups):
+            codes = pc.index_in(table["slice"], pa.array(names, pa.string())).combine_chunks()
+            table = passages.replace(table, slice=codes)
+            if codes.null_count < len(codes):
+                yield table.filter(codes.is_valid()) if codes.null_count else table

@@ -1,0 +1,101 @@
+"""The files that make a folder a run: `summary.json`, `catalog.json` and `job.toml`.
+
+`summary.json` is the run's marker. It says "finished" only while every published file belongs to
+one finished run.
+"""
+
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from langvar.errors import LangvarError, listing
+from langvar.store.folder import TEMPORARY, Folder
+
+FORMAT_VERSION = 1
+REPORT = "report.html"
+JOB = "job.toml"
+_SUMMARY = "summary.json"
+_HARMLESS = (".DS_Store", "lost+found", TEMPORARY)
+
+
+class Records(Struct):
+    read: int = 0
+    kept: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+
+
+class Summary(Struct, kw_only=True):
+    tool: str = "langvar"
+    format_version: int = FORMAT_VERSION
+    status: Literal["unfinished", "finished"] = "unfinished"
+    until: str | None = None
+    versions: dict[str, str] = field(default_factory=dict)
+    records: Records = field(default_factory=Records)
+    #: Slices that were too small to compare, and their tokens.
+    set_aside: dict[str, int] = field(default_factory=dict)
+    #: With controls: the tokens sampled from every slice, and the slice that allows no more.
+    budget: int | None = None
+    budget_set_by: str | None = None
+    epochs: int | None = None
+    anchors: int | None = None
+    #: The slice without which there would be the most anchors.
+    anchors_limited_by: str | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+    #: By stage: tasks run now, and tasks whose output was already stored.
+    tasks: dict[str, dict[str, int]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def write_summary(folder: Folder, summary: Summary) -> None:
+    folder.write(_SUMMARY, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+
+
+def read_summary(folder: Folder) -> Summary | None:
+    """The folder's summary, or None if it is not a run."""
+    stored = folder.read(_SUMMARY) or b""
+    try:
+        raw: Any = msgspec.json.decode(stored)
+        if not isinstance(raw, dict) or raw.get("tool") != "langvar":
+            return None
+        version = msgspec.convert(raw.get("format_version"), int)
+        if version > FORMAT_VERSION:
+            raise LangvarError(
+                f"{folder.location} has format version {version}, and this langvar reads up to "
+                f"version {FORMAT_VERSION}. Upgrade langvar to open it."
+            )
+        return msgspec.convert(raw, Summary)
+    except msgspec.DecodeError:
+        return Summary() if b'"langvar"' in stored or is_damaged_run(folder) else None
+
+
+def is_damaged_run(folder: Folder) -> bool:
+    return {_SUMMARY, JOB, "tokens"} <= set(folder.children())
+
+
+def check_usable(folder: Folder) -> Summary | None:
+    """Refuse a folder that holds someone else's files. Gives the summary of a run there."""
+    summary = read_summary(folder)
+    if summary is None:
+        others = [name for name in folder.children() if not name.endswith(_HARMLESS)]
+        if others:
+            raise LangvarError(
+                f"{folder.location} is not a langvar run, and it is not empty ({listing(others, 3)}). "
+                "Give --out a new or empty folder."
+            )
+    return summary
+
+
+def finished_summary(folder: Folder) -> Summary:
+    summary = read_summary(folder)
+    if summary is None:
+        raise LangvarError(
+            f"{folder.location} is not a langvar run: it has no summary.json of one. "
+            "Give the folder that was --out of `langvar run`."
+        )
+    if summary.status != "finished":
+        raise LangvarError(
+            f"The run in {folder.location} is unfinished. Continue it with the same command, "
+            f"or with: langvar run {folder.url(JOB)}"
+        )
+    return summary

@@ -1,0 +1,108 @@
+"""Samples of a stored slice: the text that one model trains on.
+
+Key order is a shuffle, so a run of tokens in that order is a random sample of whole documents
+(but for the two at its ends). A slice is dealt into *cells* of equal size, and a sample is some
+neighbouring cells. A half is one cell, and the main model's sample is both.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+
+from langvar.corpus import passages
+from langvar.embed.text import Chunk, Text
+from langvar.hashing import seed_of
+from langvar.store.folder import Folder
+from langvar.store.slices import StoredSlice, read_blocks
+
+#: A sample up to this size is read once and held; a larger one is streamed in every epoch.
+HELD_TOKENS = 16_000_000
+_CHUNK_ROWS = 200_000
+
+
+class Sample(Struct, frozen=True):
+    slice: StoredSlice
+    cell: int
+    first: int = 0
+    cells: int = 1
+
+    @property
+    def tokens(self) -> int:
+        return self.cell * self.cells
+
+    @property
+    def identity(self) -> tuple[str, int, int, int]:
+        """What decides the sample's text."""
+        return self.slice.content, self.cell, self.first, self.cells
+
+
+def read_sample(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
+    """The sample's passages. N-grams come with the weights that were drawn for them."""
+    return _draw(folder, sample) if sample.slice.weighted else _cut(folder, sample)
+
+
+def _cut(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
+    blocks = sample.slice.blocks
+    start = sample.first * sample.cell
+    stop = start + sample.tokens
+    bounds = np.cumsum([0] + [block.tokens for block in blocks])
+    first, last = np.searchsorted(bounds, start, "right") - 1, np.searchsorted(bounds, stop)
+    tables = read_blocks(folder, sample.slice, blocks[first:last])
+    for table, before in zip(tables, bounds[first:], strict=False):
+        yield passages.token_range(table, start - before, stop - before)
+
+
+def _draw(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
+    """Deal each n-gram's count over the cells at random, the same way for every sample."""
+    stored = sample.slice
+    usable = stored.usable
+    for number, table in enumerate(read_blocks(folder, stored, stored.blocks)):
+        random = np.random.default_rng(seed_of(stored.content, number))
+        left = passages.column(table, "weight").copy()
+        drawn = np.zeros_like(left)
+        for cell in range(sample.first + sample.cells):
+            room = max(usable - cell * sample.cell, sample.cell)
+            dealt = random.binomial(left, sample.cell / room)
+            left -= dealt
+            if cell >= sample.first:
+                drawn += dealt
+        if drawn.any():
+            yield passages.replace(table, weight=drawn).filter(drawn > 0)
+
+
+def as_text(folder: Folder, sample: Sample) -> Text:
+    """The sample as a trainer reads it."""
+    if sample.slice.weighted:
+        return _shuffled(folder, sample)
+
+    def stream() -> Iterator[Chunk]:
+        return (Chunk(*passages.flat(table)) for table in read_sample(folder, sample))
+
+    if sample.tokens > HELD_TOKENS:
+        return stream
+    held = list(stream())
+    return lambda: held
+
+
+def _shuffled(folder: Folder, sample: Sample) -> Text:
+    """N-grams are held, each once, and a shuffled index spreads their uses over the epoch."""
+    tables = [table.select(["weight", "tokens"]) for table in read_sample(folder, sample)]
+    if not tables:
+        return list
+    weights = np.concatenate([passages.column(table, "weight") for table in tables])
+    order = np.repeat(np.arange(len(weights), dtype=np.int32), weights)
+    np.random.default_rng(seed_of(sample.identity)).shuffle(order)
+    firsts = np.cumsum([0] + [len(table) for table in tables])
+    tables = [table.select(["tokens"]) for table in tables]
+
+    def chunk(rows: np.ndarray) -> Chunk:
+        # Taking from each table in turn saves joining them, which would double the memory.
+        ranks = np.argsort(rows, kind="stable")
+        ordered = rows[ranks]
+        picks = np.split(ordered, np.searchsorted(ordered, firsts[1:-1]))
+        taken = [t.take(p - f) for t, p, f in zip(tables, picks, firsts, strict=False)]
+        return Chunk(*passages.flat(pa.concat_tables(taken).take(np.argsort(ranks))))
+
+    return lambda: (chunk(order[at : at + _CHUNK_ROWS]) for at in range(0, len(order), _CHUNK_ROWS))

@@ -1,0 +1,130 @@
+"""Slices as stored: a vocabulary, shards of passages in key order, and a sample of raw text."""
+
+import contextlib
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from langvar.corpus import passages
+from langvar.store import parquet
+from langvar.store.folder import Folder
+
+_BLOCK_TOKENS = 1_000_000
+_SHARD_TOKENS = 64_000_000
+
+
+class Block(Struct, frozen=True, array_like=True):
+    """A row group of a shard: what training reads at a time."""
+
+    shard: int
+    group: int
+    tokens: int
+
+
+class StoredSlice(Struct, frozen=True):
+    name: str
+    home: str
+    #: A hash of the keys and weights. It is the same however the input was divided.
+    content: str
+    documents: int
+    tokens: int
+    distinct_words: int
+    #: N-grams, whose rows are sampled by weight.
+    weighted: bool
+    blocks: list[Block]
+    #: Row groups of `vocabulary.parquet` and `examples.parquet`.
+    vocabulary: int
+    examples: int | None
+
+    @property
+    def usable(self) -> int:
+        """Tokens to sample from. Less than `tokens` only where n-grams' weights are damped."""
+        return sum(block.tokens for block in self.blocks)
+
+
+class SliceWriter(contextlib.ExitStack):
+    """Writes one large slice, or several small ones, into one set of files."""
+
+    def __init__(self, folder: Folder, home: str) -> None:
+        super().__init__()
+        self._folder, self._home = folder, home
+        self._files: dict[str, Callable[[pa.Table], int]] = {}
+        self._written = 0
+
+    def _append(self, file: str, name: str, table: pa.Table) -> int:
+        if file not in self._files:
+            writing = parquet.writing(self._folder, f"{self._home}/{file}.parquet")
+            self._files[file] = self.enter_context(writing)
+        return self._files[file](passages.replace(table, slice=pa.repeat(name, len(table))))
+
+    def add(
+        self,
+        name: str,
+        tables: Iterable[pa.Table],
+        words: pa.Array,
+        counts: np.ndarray,
+        weighted: bool,
+        examples: pa.Table | None = None,
+    ) -> StoredSlice:
+        """Store passages that come in key order. Their ids index `words` and `counts`."""
+        used = np.flatnonzero(counts)
+        vocabulary = pa.table({"slice": used, "word": words.take(used), "count": counts[used]})
+        order = pc.sort_indices(vocabulary, [("count", "descending"), ("word", "ascending")])
+        new_ids = np.zeros(len(counts), np.int32)
+        new_ids[used[order.to_numpy()]] = np.arange(len(used))
+
+        content = hashlib.blake2b(digest_size=10)
+        blocks, documents = [], 0
+        for table in passages.regroup(tables, _BLOCK_TOKENS):
+            sizes, weights = passages.lengths(table), passages.column(table, "weight")
+            for values in (passages.column(table, "key"), sizes, weights):
+                content.update(values.tobytes())
+            documents += np.count_nonzero(passages.column(table, "passage") == 0)
+            shard = self._written // _SHARD_TOKENS
+            self._written += int(sizes.sum())
+            group = self._append(f"shard-{shard}", name, passages.renumber(table, new_ids))
+            blocks.append(Block(shard, group, int(sizes @ weights)))
+        content.update(counts[used][order.to_numpy()].tobytes())
+        return StoredSlice(
+            name=name,
+            home=self._home,
+            content=content.hexdigest(),
+            documents=int(documents),
+            tokens=int(counts.sum()),
+            distinct_words=len(used),
+            weighted=weighted,
+            blocks=blocks,
+            vocabulary=self._append("vocabulary", name, vocabulary.take(order)),
+            examples=self._append("examples", name, examples) if examples else None,
+        )
+
+
+def read_vocabulary(folder: Folder, stored: StoredSlice) -> pa.Table:
+    """`slice, word, count`, most frequent first. A word's row is its token id."""
+    (table,) = parquet.read_groups(folder, stored.home, "vocabulary.parquet", [stored.vocabulary])
+    return table
+
+
+def read_vocabularies(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Table]:
+    for home, together in groupby(slices, lambda stored: stored.home):
+        groups = [stored.vocabulary for stored in together]
+        yield from parquet.read_groups(folder, home, "vocabulary.parquet", groups)
+
+
+def read_blocks(folder: Folder, stored: StoredSlice, blocks: Iterable[Block]) -> Iterator[pa.Table]:
+    for shard, together in groupby(blocks, lambda block: block.shard):
+        groups = [block.group for block in together]
+        yield from parquet.read_groups(folder, stored.home, f"shard-{shard}.parquet", groups)
+
+
+def read_examples(folder: Folder, stored: StoredSlice) -> pa.Array:
+    """The slice's sample of raw documents; empty if examples were switched off."""
+    if stored.examples is None:
+        return pa.array([], pa.large_string())
+    (table,) = parquet.read_groups(folder, stored.home, "examples.parquet", [stored.examples])
+    return table["text"].combine_chunks()

@@ -1,0 +1,60 @@
+"""`tables/`: each table as exact Parquet, and as CSV for spreadsheets."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from langvar.errors import LangvarError
+from langvar.store import parquet
+from langvar.store.folder import Folder
+from langvar.store.slices import StoredSlice, read_vocabularies
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
+        return "'" + value
+    return None if value != value else value  # NaN was not computed, and stays empty.
+
+
+def to_csv(table: pa.Table) -> str:
+    """CSV in which no text cell can be taken for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_cell, table.column_names))
+    columns = [map(_cell, column.to_pylist()) for column in table.columns]
+    writer.writerows(zip(*columns, strict=True))
+    return text.getvalue()
+
+
+def write_table(folder: Folder, name: str, table: pa.Table) -> None:
+    parquet.write(folder, f"tables/{name}.parquet", table)
+    folder.write(f"tables/{name}.csv", to_csv(table).encode())
+
+
+def remove_table(folder: Folder, name: str) -> None:
+    for ending in ("parquet", "csv"):
+        folder.remove(f"tables/{name}.{ending}")
+
+
+def write_counts(folder: Folder, slices: Iterable[StoredSlice]) -> None:
+    """`tables/counts.parquet`, a slice at a time."""
+    with parquet.writing(folder, "tables/counts.parquet") as append:
+        for vocabulary in read_vocabularies(folder, slices):
+            append(vocabulary)
+
+
+def read_table(folder: Folder, name: str) -> pa.Table:
+    file = f"tables/{name}.parquet"
+    try:
+        with folder.open(file) as stream:
+            return pq.ParquetFile(stream, page_checksum_verification=True).read()
+    except (OSError, pa.ArrowInvalid) as error:
+        raise LangvarError(
+            f"Cannot read {folder.url(file)} ({error}). "
+            f"Rebuild it with: langvar run {folder.url('job.toml')}"
+        ) from None
