@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec import Struct
@@ -29,10 +30,15 @@ def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
     if not inputs:
         raise LangvarError("No input was given. Name files, folders, globs or s3:// URLs.")
     files: dict[str, File] = {}
-    own = _identity(absolute(skip)) + "/" if skip else None
+    resolve = cache(_resolve)
+    own = resolve(absolute(skip)) + "/" if skip else None
     for given in inputs:
-        matches = {_identity(file.location): file for file in _find(given, anonymous)}
-        matches = {key: file for key, file in matches.items() if not (own and key.startswith(own))}
+        matches = {}
+        for file in _find(given, anonymous):
+            folder, name = os.path.split(file.location)
+            key = f"{resolve(folder)}/{name}"
+            if not (own and key.startswith(own)):
+                matches[key] = file
         if not matches:
             raise LangvarError(
                 f"No input found at {given}. Check the path. Hidden files and the run's own "
@@ -42,7 +48,7 @@ def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
     return sorted(files.values(), key=lambda file: file.location)
 
 
-def _identity(location: str) -> str:
+def _resolve(location: str) -> str:
     return location if "://" in location else os.path.realpath(location)
 
 
@@ -94,17 +100,17 @@ def _stat(path: str, named: bool) -> File:
 
 
 def _remote(location: str, anonymous: bool) -> Iterator[File]:
-    """One listing of the folder above the first wildcard, matched here."""
+    """One listing of the keys that start like the pattern, matched here."""
     from fsspec.utils import glob_translate
 
     filesystem, path = locate(location, anonymous)
     wildcard = _WILDCARD.search(path)
-    root = path[: wildcard.start()].rpartition("/")[0] if wildcard else path
+    root, _, prefix = path[: wildcard.start()].rpartition("/") if wildcard else (path, "", "")
     if not root:
         raise LangvarError(f"{location} has a wildcard in the bucket's name. Name the bucket.")
     pattern = re.compile(glob_translate(path))
     try:
-        found: dict[str, Any] = filesystem.find(root, detail=True)
+        found: dict[str, Any] = filesystem.find(root, prefix=prefix, detail=True)
     except FileNotFoundError:
         return
     for key, info in found.items():

@@ -11,6 +11,8 @@ from langvar.errors import LangvarError
 
 #: The most bytes that a line or a record may have.
 MAX_RECORD = 64 << 20
+#: The bytes of content that formats, fields and separators are recognized from.
+HEAD = 128 << 10
 
 
 @dataclass
@@ -32,6 +34,10 @@ class Member:
     window: int = 0
     #: Set when `chunks` has ended early, so that the last record may be incomplete.
     cut: bool = False
+
+    @property
+    def empty(self) -> bool:
+        return self.file is None and len(self.head) < HEAD and not self.head.strip()
 
     def place(self, number: int, unit: str = "line") -> str:
         start = "row group" if self.file else "byte"

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 _COMPRESSED = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
@@ -22,6 +23,7 @@ SUFFIXES = {
 }
 
 
+@lru_cache(maxsize=64)  # Every format asks about every file.
 def suffix(path: str) -> str:
     """The last suffix before those of compression, in lower case."""
     return posixpath.splitext(_COMPRESSED.sub("", path))[1].lower()

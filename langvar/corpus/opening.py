@@ -10,13 +10,11 @@ from typing import IO
 
 from langvar.corpus import charset, compression, naming
 from langvar.corpus.context import Context
-from langvar.corpus.member import MAX_RECORD, Member
+from langvar.corpus.member import HEAD, MAX_RECORD, Member
 from langvar.corpus.part import Part
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
 
-#: The content that formats, fields and separators are recognized from.
-HEAD = 128 << 10
 _STEP = 1 << 20
 #: Under a limit, small steps show how much of a compressed file has been used.
 _SMALL_STEP = 4 << 10
@@ -86,6 +84,8 @@ def _archive(part: Part, file: IO[bytes], context: Context) -> Iterator[Member]:
     names = _inner_names(part, [entry.filename for entry in entries], context.source.by)
     scale = part.size / max(sum(entry.compress_size for entry in entries), 1)
     for entry in entries:
+        if context.enough():
+            return
         member = Member(part, f"{part.location}/{entry.filename}", names[entry.filename])
         if reason := naming.unwanted(entry.filename):
             context.note(member, f"Passed over ({reason}): {{}}.")

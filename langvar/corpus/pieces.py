@@ -60,11 +60,11 @@ def _survey(files: list[File], source: Source, passed: dict[str, list[str]]) -> 
     for file in files:
         why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
         kind = _kind(file)
-        look = None if why else seen.get(kind) or _look(file, source)
-        if look is None:
-            if file.named and not why:
+        look = why or seen.get(kind) or _look(file, source)
+        if isinstance(look, str):
+            if file.named and look == formats.UNKNOWN:
                 raise formats.unknown(file.location)
-            passed[why or formats.UNKNOWN].append(file.location)
+            passed[look].append(file.location)
             continue
         seen[kind] = look
         stray = look.format is formats.TEXT and not file.named and formats.needs_fields(source)
@@ -87,13 +87,20 @@ def _kind(file: File) -> str:
     return name[len(stem) :] if naming.suffix(name) in naming.SUFFIXES else re.sub(r"\d", "", name)
 
 
-def _look(file: File, source: Source) -> _Look | None:
-    """Read a file's first records, so that a wrong setting fails before any work."""
+def _look(file: File, source: Source) -> _Look | str:
+    """Read a file's first records, so that a wrong setting fails before any work.
+
+    A string is the reason to pass the file over.
+    """
     part = Part(file.location, file.size, file.stamp, name=file.location)
     context = Context(source, Tally(), limit=1)
+    why = "holds nothing that can be read"
     try:
         with opening.open_file(file.location, context) as stream:
             for member in opening.members(part, stream, context):
+                if member.empty:
+                    continue
+                why = formats.UNKNOWN
                 if format := formats.detect(member, source):
                     if format is not formats.TEXT or file.named:
                         list(islice(format.read(member, context), 1))
@@ -102,7 +109,7 @@ def _look(file: File, source: Source) -> _Look | None:
                     return _Look(format, member.window, ranges)
     except OSError as error:
         raise opening.unreadable(file.location, error) from error
-    return None
+    return why
 
 
 def _refuse_repeated_months(files: list[File]) -> None:

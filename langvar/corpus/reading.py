@@ -12,6 +12,7 @@ from langvar.corpus import columns, formats, opening
 from langvar.corpus.batch import Batch, Tally
 from langvar.corpus.context import Context
 from langvar.corpus.formats import Format
+from langvar.corpus.member import Member
 from langvar.corpus.part import Piece
 from langvar.corpus.source import Source
 
@@ -51,19 +52,21 @@ def _raw(piece: Piece, context: Context) -> Iterator[tuple[Format, Batch]]:
         try:
             with opening.open_file(part.location, context) as file:
                 for member in opening.members(part, file, context):
-                    format = formats.detect(member, context.source)
-                    if format is None:
-                        context.note(member, f"Passed over ({formats.UNKNOWN}): {{}}.")
-                        continue
-                    if format.weighted != piece.weighted:
-                        raise formats.mixture(member.path, piece.label)
-                    for batch in format.read(member, context):
-                        yield format, batch
-                    if context.stopped:
-                        break
+                    yield from _member(member, piece, context)
         except OSError as error:
             raise opening.unreadable(part.location, error) from error
     context.finish()
+
+
+def _member(member: Member, piece: Piece, context: Context) -> Iterator[tuple[Format, Batch]]:
+    format = None if member.empty else formats.detect(member, context.source)
+    if format is None:
+        context.note(member, f"Passed over ({'empty' if member.empty else formats.UNKNOWN}): {{}}.")
+    elif format.weighted != piece.weighted:
+        raise formats.mixture(member.path, piece.label)
+    else:
+        for batch in format.read(member, context):
+            yield format, batch
 
 
 def _cleaned(piece: Piece, context: Context) -> Iterator[Batch]:

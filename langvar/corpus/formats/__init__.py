@@ -1,7 +1,5 @@
 """The input formats, one to a file, and how a file's format is told."""
 
-import re
-
 from langvar.corpus import naming
 from langvar.corpus.formats import (
     arxiv,
@@ -37,7 +35,7 @@ _ALL = [
     csv.FORMAT,
     TEXT,
 ]
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
 
 
 def detect(member: Member, source: Source) -> Format | None:
@@ -60,7 +58,7 @@ def detect(member: Member, source: Source) -> Format | None:
 def _binary(head: bytes) -> bool:
     start = head.strip(b"\0")[:2048]
     archive = head[257:262] == b"ustar" or head.startswith((b"%PDF-", b"PK\x03\x04"))
-    return archive or len(_CONTROL.findall(start)) > max(len(start) / 25, 2)
+    return archive or len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) / 25, 2)
 
 
 def unknown(path: str) -> LangvarError:

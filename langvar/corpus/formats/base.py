@@ -23,7 +23,7 @@ def line_ranges(member: Member, size: int) -> Ranges:
 def first_lines(member: Member, most: int) -> list[bytes]:
     """Whole lines from the start of the file, without blank ones."""
     lines = member.head.split(b"\n", most)
-    return [line.rstrip(b"\r") for line in lines[:-1] or lines if line.strip()]
+    return [line.rstrip() for line in lines[:-1] or lines if line.strip()]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from langvar.corpus import fields, naming
 from langvar.corpus.batch import Batch
 from langvar.corpus.context import Context
 from langvar.corpus.formats.base import Format, first_lines
-from langvar.corpus.member import MAX_RECORD, Member
+from langvar.corpus.member import HEAD, MAX_RECORD, Member
 from langvar.corpus.records import Records
 from langvar.errors import LangvarError
 
@@ -29,11 +29,15 @@ def recognizes(member: Member) -> bool:
 
 
 def read(member: Member, context: Context) -> Iterator[Batch]:
-    if not member.head.strip():
-        return
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD))
     separator, skipped, header = _layout(member, context)
-    chosen = fields.choose(header, context.source, member.path)
+    try:
+        chosen = fields.choose(header, context.source, member.path)
+    except LangvarError as error:
+        raise LangvarError(
+            f"{error} If those are not the columns' names, add a header row or give "
+            "--set read.separator=CHARACTER."
+        ) from None
     for name in chosen.names:
         if header.count(name) > 1:
             raise LangvarError(f"{member.path} has two columns named {name!r}. Rename one.")
@@ -94,7 +98,7 @@ class _Rows:
         lines = self._recorded(islice(self._lines(), skipped, None))
         spaced = self._separator not in " \t"
         reader = csv.reader(lines, delimiter=self._separator, strict=True, skipinitialspace=spaced)
-        size, limit = 0, _BLOCK if self._context.limit is None else _BLOCK // 64
+        size, most = 0, min(_BLOCK, max(self._context.limit or _BLOCK, HEAD))
         while True:
             try:
                 self._add(next(reader), self._number, len(self._open))
@@ -105,7 +109,7 @@ class _Rows:
             size += self._size
             self._number += len(self._open)
             self._open, self._size = [], 0
-            if size >= limit:
+            if size >= most:
                 yield self._rows
                 self._rows, size = [], 0
         yield self._rows
@@ -128,8 +132,8 @@ class _Rows:
         if len(row) < self._needed or any(map(str.strip, row[len(self._header) :])):
             self._bad(
                 number,
-                f"it has {len(row)} cells and the header has {len(self._header)}. Put quotes "
-                "around cells that hold the separator, or give --set read.separator=CHARACTER.",
+                f"the header has {len(self._header)} cells, but this row has {len(row)}. Quote "
+                "cells that hold the separator, or give --set read.separator=CHARACTER.",
                 lines,
             )
         elif (

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
-from langvar.corpus import columns
+from langvar.corpus import columns, naming
 from langvar.corpus.batch import Batch
 from langvar.corpus.context import Context
 from langvar.corpus.formats import ngrams
@@ -15,7 +15,7 @@ from langvar.corpus.member import Member
 
 _YEAR_A_LINE = r"\t[12][0-9]{3}\t[0-9]{1,15}\t[0-9]+(?:\t[0-9]+)?"
 _ALL_YEARS = r"(?:\t[12][0-9]{3},[0-9]{1,15},[0-9]+)+"
-_LINE = re.compile(rf"[^\t]+(?:{_YEAR_A_LINE}|{_ALL_YEARS})".encode())
+_LINE = re.compile(rf"[^\t]++(?:{_YEAR_A_LINE}|{_ALL_YEARS})".encode())
 
 _TAG = r"(?:NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|\.)"
 #: A word with a tag, a tag in place of a word, or a dependency arc.
@@ -25,8 +25,9 @@ _TAGGED = rf"(?:[^ ]_{_TAG}|(?:^| )_(?:{_TAG}|ROOT)_)(?: |$)|[^ ]=>[^ ]"
 def recognizes(member: Member) -> bool:
     lines = first_lines(member, 20)
     good = [bool(_LINE.fullmatch(line)) for line in lines]
+    table = naming.SUFFIXES.get(naming.suffix(member.path)) == "csv"
     # A table of the same shape has a header.
-    return bool(good) and good[0] and sum(good) > len(good) / 2
+    return sum(good) > len(good) / 2 and (good[0] or not table)
 
 
 def read(member: Member, context: Context) -> Iterator[Batch]:

@@ -75,6 +75,8 @@ class _Parser:
             except ValueError as error:
                 reason = getattr(error, "msg", str(error)).removesuffix(" at")
                 problem = f"record {self._number + len(lines):,} is not valid JSON: {reason}"
+                # Elsewhere than at the end, more text cannot mend it.
+                final |= getattr(error, "pos", 0) < len(text) - 16 and "Unterminated" not in reason
                 break
             if end == len(text) and not final and not isinstance(value, dict):
                 break  # A number may go on.
@@ -85,7 +87,7 @@ class _Parser:
         if lines:
             yield self._number, "\n".join([*lines, ""]).encode()
             self._number += len(lines)
-        if len(self.rest) > MAX_RECORD:
-            raise self._member.too_large(self._number, "record")
         if final and (problem or self._in_array):
             raise EOFError(problem or "the JSON array is not closed")
+        if len(self.rest) > MAX_RECORD:
+            raise self._member.too_large(self._number, "record")

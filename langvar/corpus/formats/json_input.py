@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from langvar.corpus import naming
 from langvar.corpus.context import Context
 from langvar.corpus.formats import json_document
 from langvar.corpus.formats.base import Ranges, first_lines, line_ranges
@@ -24,7 +25,9 @@ def first_record(member: Member) -> dict[str, Any]:
     """The first record that can be read from the head, else an empty one."""
     start = member.head.lstrip(_PADDING + b"\n")
     if not start.startswith((b"{", b"[")):
-        return next(_records(first_lines(member, 5)), {})
+        # A damaged first line is forgiven, but prose that quotes JSON is still prose.
+        claimed = naming.SUFFIXES.get(naming.suffix(member.path), "jsonl")
+        return next(_records(first_lines(member, 5)), {}) if claimed == "jsonl" else {}
     try:
         text = start.decode(errors="replace").removeprefix("[").lstrip()
         record = json.JSONDecoder(strict=False).raw_decode(text)[0]

@@ -15,6 +15,7 @@ from langvar.jit import kernel, step
 _BREAK = ord(BREAK)
 _TAB, _NEWLINE, _SPACE, _BANG, _QUOTE, _HASH, _AMPERSAND = b'\t\n !"#&'
 _OPEN, _CLOSE, _DOT, _COLON, _SEMICOLON, _GREATER, _BRACKET = b"().:;>]"
+_SLASH, _H, _W, _X = b"/hwx"
 
 
 def _packed(word: str) -> int:
@@ -36,27 +37,45 @@ def clean(text: pa.Array) -> pa.Array:
     >>> clean(columns.strings(["Q&amp;amp;A [here](http://a.b/c_(d)) now"])).to_pylist()
     ['Q&A [here] now']
     """
-    offsets = columns.offsets_of(text)
-    data = np.frombuffer(text.buffers()[2], np.uint8)[: offsets[-1]].copy()
-    ends = offsets.copy()
-    _clean(data, ends, _ENTITIES)
-    return columns.from_bytes(data, ends)
+    ends = columns.offsets_of(text).copy()
+    cleaned = np.empty(ends[-1], np.uint8)
+    _clean(np.frombuffer(text.buffers()[2], np.uint8), ends, cleaned, _ENTITIES)
+    return columns.from_bytes(cleaned, ends)
 
 
 @kernel
-def _clean(data: np.ndarray, ends: np.ndarray, entities: np.ndarray) -> None:
-    """Rewrite the documents and their offsets in place. No step makes text longer."""
+def _clean(text: np.ndarray, ends: np.ndarray, data: np.ndarray, entities: np.ndarray) -> None:
+    """Copy each document to `data`, rewrite it there, and update `ends`. Text only shrinks."""
     start = out = ends[0]
     for row in range(1, len(ends)):
         stop = ends[row]
-        out = _strip(data, out, _unescape(data, start, stop, out, entities))
-        ends[row], start = out, stop
+        end = out + stop - start
+        if _copy(text, start, stop, data, out):
+            end = _strip(data, out, _unescape(data, out, end, entities))
+        ends[row], start, out = end, stop, end
 
 
 @step
-def _unescape(data: np.ndarray, at: int, stop: int, out: int, entities: np.ndarray) -> int:
+def _copy(text: np.ndarray, start: int, stop: int, data: np.ndarray, out: int) -> bool:
+    """Copy a document, and say whether it may hold markup. Most hold none.
+
+    With unsigned indices and no branches, the loops become vector instructions.
+    """
+    marked = False
+    for index in range(stop - start):
+        byte = data[np.uint64(out + index)] = text[np.uint64(start + index)]
+        marked |= (byte == _AMPERSAND) | (byte == _GREATER) | (byte == _BRACKET)
+    for index in range(start, stop - 2):
+        a, b, c = text[np.uint64(index)], text[np.uint64(index + 1)], text[np.uint64(index + 2)]
+        marked |= (a == _COLON) & (b == _SLASH) | (a | 0x20 == _W) & (b | 0x20 == _W) & (c == _DOT)
+    return marked
+
+
+@step
+def _unescape(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> int:
+    out = at
     while at < stop:
-        byte = data[at]
+        byte = data[np.uint64(at)]
         at += 1
         if byte == _AMPERSAND:
             while _starts(data, at, stop, _AMP, 4, 0):  # Escaped once, or again and again.
@@ -65,7 +84,7 @@ def _unescape(data: np.ndarray, at: int, stop: int, out: int, entities: np.ndarr
             if code:
                 at, out = end, _encode(data, out, code)
                 continue
-        data[out] = byte
+        data[np.uint64(out)] = byte
         out += 1
     return out
 
@@ -84,7 +103,7 @@ def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple
             if entities[row, 0] == name:
                 return entities[row, 1], end + 1
         return 0, at
-    base = 16 if data[at + 1] | 0x20 == 0x78 else 10
+    base = 16 if data[at + 1] | 0x20 == _X else 10
     code = 0
     for index in range(at + (2 if base == 16 else 1), end):
         byte = data[index]
@@ -113,7 +132,7 @@ def _encode(data: np.ndarray, out: int, code: int) -> int:
 def _strip(data: np.ndarray, at: int, stop: int) -> int:
     out, line_start, previous = at, True, _SPACE
     while at < stop:
-        byte = data[at]
+        byte = data[np.uint64(at)]
         letter = byte | 0x20
         if line_start and byte == _GREATER and not (at + 1 < stop and data[at + 1] == _BANG):
             while at < stop and data[at] != _NEWLINE and data[at] != _BREAK:
@@ -124,11 +143,11 @@ def _strip(data: np.ndarray, at: int, stop: int) -> int:
             at += at < stop and data[at] == _CLOSE
             previous = _CLOSE
             continue
-        elif (letter == 0x68 or letter == 0x77) and _is_address(data, at, stop, previous):
+        elif (letter == _H or letter == _W) and _is_address(data, at, stop, previous):
             at, byte = _address_end(data, at, stop), _SPACE
         else:
             at += 1
-        data[out] = previous = byte
+        data[np.uint64(out)] = previous = byte
         out += 1
         if byte != _SPACE and byte != _TAB:
             line_start = byte == _NEWLINE or byte == _BREAK
@@ -158,7 +177,7 @@ def _is_address(data: np.ndarray, at: int, stop: int, previous: int) -> bool:
 def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
     """Whether what follows "](" is an address, not an aside as in "[sic](he means well)"."""
     while at < stop and data[at] > _SPACE and data[at] != _CLOSE:
-        if data[at] == _DOT or data[at] == _COLON or data[at] == _HASH or data[at] == 0x2F:
+        if data[at] == _DOT or data[at] == _COLON or data[at] == _HASH or data[at] == _SLASH:
             return True
         if data[at] == _OPEN:
             return False

@@ -14,12 +14,13 @@ from langvar.corpus.formats.base import Format
 from langvar.corpus.member import Member
 from langvar.corpus.records import Records, Table, drop, select
 
+_TEXTS = ("body", "selftext", "title")
 _DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
 
 
 def recognizes(member: Member) -> bool:
     keys = json_input.first_record(member).keys()
-    return {"subreddit", "created_utc"} <= keys and not keys.isdisjoint(["body", "selftext"])
+    return {"subreddit", "created_utc"} <= keys and not keys.isdisjoint(_TEXTS)
 
 
 def read(member: Member, context: Context) -> Iterator[Batch]:
@@ -27,14 +28,19 @@ def read(member: Member, context: Context) -> Iterator[Batch]:
     if not data.paths:
         data.skip_all()
         return
-    chosen = fields.choose(list(data.paths), source, member.path, texts=("body", "selftext"))
+    chosen = fields.choose(list(data.paths), source, member.path, _TEXTS)
     records = Records(member, chosen, context)
     bots = {name.lower() for name in source.options.bots}
-    for table in data.tables([*chosen.names, "author", "title", "selftext", "body"]):
+    for table in data.tables([*chosen.names, "author", *_TEXTS]):
         codes = records.codes(table, len(table["author"]))
-        text, title = records.strings(table, chosen.text), None
-        if any(table[chosen.title or "title"]) and not source.text:
-            text, title = _with_submissions(records, table, chosen.title or "title")
+        heading = chosen.title or "title"
+        if source.text:
+            text = records.strings(table, chosen.text)
+            title = records.strings(table, heading) if chosen.title else None
+        elif any(table[heading]) or any(table["selftext"]):
+            text, title = _with_submissions(records, table, heading)
+        else:
+            text, title = records.strings(table, "body"), None
         drop(context, codes, _deleted(text), "deleted")
         drop(context, codes, _among(table["author"], bots), "bot")
         yield select(context, codes, text, title)
@@ -60,8 +66,8 @@ def _deleted(text: pa.Array) -> np.ndarray:
 
 
 def _among(authors: Sequence[Any], bots: set[str]) -> np.ndarray:
-    names = map(str.lower, map(str, authors))
-    return np.fromiter(map(bots.__contains__, names), bool, len(authors))
+    found = [type(name) is str and name.lower() in bots for name in authors]
+    return np.frombuffer(bytes(found), bool)
 
 
 def clean(text: pa.Array) -> pa.Array:

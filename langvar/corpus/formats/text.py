@@ -44,32 +44,26 @@ def read(member: Member, context: Context) -> Iterator[Batch]:
 
 def documents(member: Member, context: Context) -> Iterator[str]:
     """The content, cut at white space. The cuts do not depend on the size of chunks."""
+    # A sample cannot wait for a full document.
+    size = min(DOCUMENT, max(context.limit or DOCUMENT, 4096))
     rest = b""
     for chunk in member.chunks:
         rest += chunk
-        while len(rest) > DOCUMENT:
-            end = _cut(rest)
+        while len(rest) > size:
+            end = _cut(rest, size)
             yield context.decode(member, rest[:end])
             rest = rest[end:]
-        if context.limit is not None and context.produced >= context.limit and rest:
-            end = _cut(rest[:-1] + b"\0") if len(rest) > context.limit else 0
-            if end:  # A sample has to end somewhere, and cannot wait for a full document.
-                yield context.decode(member, rest[:end])
-                rest = rest[end:]
-    if member.cut:
-        rest = rest[: max(rest.rfind(b" "), rest.rfind(b"\n"), 0)]
+    if member.cut and rest:
+        rest = rest[: _cut(rest, len(rest) - 1)]
     if rest:
         yield context.decode(member, rest)
 
 
-def _cut(data: bytes) -> int:
-    limit = min(DOCUMENT, len(data) - 1)
-    end = max(data.rfind(space, limit // 2, limit) for space in (b" ", b"\n", b"\t")) + 1
-    if end:
-        return end
+def _cut(data: bytes, most: int) -> int:
+    end = max(data.rfind(space, most // 2, most) for space in (b" ", b"\n", b"\t")) + 1
     # Without white space, at least keep a character whole.
-    starts = (at for at in range(limit, max(limit - 4, -1), -1) if data[at] & 0xC0 != 0x80)
-    return next(starts, limit)
+    starts = (at for at in range(most, max(most - 4, -1), -1) if data[at] & 0xC0 != 0x80)
+    return end or next(starts, most)
 
 
 def _code(member: Member, context: Context) -> int:
