@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from langvar.corpus.source import Source
 from langvar.errors import LangvarError, listing, suggest
 
-TEXT = ("text", "body", "abstract", "content", "selftext", "title")
+TEXT = ("text", "body", "abstract", "content", "selftext")
 TIME = ("date", "created_utc", "created_at", "timestamp", "datetime", "created", "year", "time")
 
 

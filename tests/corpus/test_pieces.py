@@ -104,7 +104,7 @@ COMMENT = lines([{"body": "hi", "subreddit": "a", "created_utc": 1420070400}])
         ({"RC_2015-01": COMMENT, "RC_2015-01.gz": gzip.compress(COMMENT)}, "month", "given twice"),
         ({"a.txt": "prose", "b.tsv": "a b\t1950\t3\t1\n"}, "year", "N-grams and running text"),
         ({"a.jsonl": COMMENT}, "subredit", "Did you mean 'subreddit'.*body, subreddit, created_"),
-        ({"a.csv": "id,speech\n1,hi\n"}, "id", "a.csv.*id, speech.*--text"),
+        ({"a.csv": "title,speech\n1,hi\n"}, "file", "a.csv.*title, speech.*--text"),
         ({"a.csv": "id,text\n1,hi\n"}, "decade", "a.csv.*id, text.*--time"),
         ({"a.txt": "prose"}, "author", "a.txt is plain text.*--by file"),
     ],

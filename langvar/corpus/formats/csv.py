@@ -25,7 +25,7 @@ def recognizes(member: Member) -> bool:
         return True
     # Spreadsheets save tables with tabs as .txt.
     cells = b"".join(first_lines(member, 1)).decode(errors="replace").split("\t")
-    return 1 < len(cells) < 1000 and fields.find(fields.TEXT[:-1], cells) is not None
+    return 1 < len(cells) < 1000 and fields.find(fields.TEXT, cells) is not None
 
 
 def read(member: Member, context: Context) -> Iterator[Batch]:
@@ -58,7 +58,7 @@ def _layout(member: Member, context: Context) -> tuple[str, int, list[str]]:
     head = head or context.decode(member, member.head)
     declared = re.match(r'"?sep=(.)"?\r?\n', head)
     separators = source.options.delimiter or (declared[1] if declared else _SEPARATORS)
-    wanted = [[source.text] if source.text else fields.TEXT[:-1], [source.by], fields.TIME]
+    wanted = [[source.text] if source.text else fields.TEXT, [source.by], fields.TIME]
     best, layout = (-1, 0), (separators[0], 0, [""])
     for separator in separators:
         reader = csv.reader(

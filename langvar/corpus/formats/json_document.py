@@ -17,7 +17,7 @@ _WRAPPERS = ("data", "records", "items", "results", "rows", "documents")
 
 def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
     """The records inside an object such as {"data": [...]}, if it has no text of its own."""
-    if not isinstance(record, dict) or fields.find([text] if text else fields.TEXT[:-1], [*record]):
+    if not isinstance(record, dict) or fields.find([text] if text else fields.TEXT, [*record]):
         return None
     lists = [
         value
