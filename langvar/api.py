@@ -45,12 +45,12 @@ def open(location: str | os.PathLike[str]) -> Result:
 
 
 def execute(job: Job, progress: Progress, client: Any = None) -> Result:
-    from langvar.stages import pipeline
+    from langvar.stages import lifecycle
 
     def report(summary: Summary) -> None:
         write_report(Result(Folder(job.out), summary))
 
-    pipeline.run(job, progress, report, client)
+    lifecycle.run(job, progress, report, client)
     return open(job.out)
 
 

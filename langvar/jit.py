@@ -6,7 +6,7 @@ from typing import Any
 from numba import njit
 
 # Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
-# reference counting, and inner steps go without a Python entry point.
+# reference counting.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "fastmath": True,
@@ -22,11 +22,6 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Numba found no writable folder for its cache.
         return njit(**_OPTIONS)(function)
-
-
-def step(function: Callable[..., Any]) -> Any:
-    """Compile a function that only kernels call."""
-    return njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -77,6 +77,52 @@ def run(
 
 
 @app.command()
+def words(
+    run: o.Run,
+    a: Annotated[str | None, typer.Argument(metavar="[A", help="A slice.")] = None,
+    b: Annotated[str | None, typer.Argument(metavar="B]", help="The slice to compare.")] = None,
+    within: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="A group of slices, such as 'math.*'. Repeatable."),
+    ] = None,
+    stable: Annotated[
+        bool, typer.Option("--stable", help="The words used most alike, less stop words.")
+    ] = False,
+    measure: Annotated[
+        str | None, o.text("NAME", "Order by score, distance, procrustes or neighbours.")
+    ] = None,
+    stop_words: Annotated[str | None, o.text("FILE", "Words to leave out, one a line.")] = None,
+    top: Annotated[int, typer.Option(metavar="N", min=1, help="Words to show.")] = 30,
+    csv: Annotated[bool, typer.Option("--csv", help="Print every word, as CSV.")] = False,
+) -> None:
+    """Rank the words that differ: over all slices, for a pair, or within a group."""
+    from langvar import api
+    from langvar.cli import display
+
+    ranked = api.open(run).words(
+        a, b, within=within, measure=measure, stable=stable, stop_words=stop_words
+    )
+    if csv:
+        display.print_csv(ranked)
+    else:
+        display.print_table(ranked, top, "; see --top and --csv")
+
+
+@app.command()
+def explain(
+    run: o.Run,
+    word: Annotated[str, typer.Argument(metavar="WORD")],
+    neighbours: Annotated[int, typer.Option(metavar="N", min=0, help="Nearest words.")] = 10,
+    examples: Annotated[int, typer.Option(metavar="N", min=0, help="Sentences a slice.")] = 2,
+) -> None:
+    """Show how each slice uses a word: its frequency, nearest words and example sentences."""
+    from langvar import api
+    from langvar.cli import display
+
+    display.print_word(api.open(run), word, neighbours, examples)
+
+
+@app.command()
 def report(run: o.Run) -> None:
     """Rebuild a run's report.html."""
     from langvar import api

@@ -1,6 +1,7 @@
 """Results on standard output."""
 
 import re
+import textwrap
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -57,3 +58,29 @@ def print_result(result: "Result") -> None:
     print(f"\nTables: {result.location}/tables")
     if until is None:
         print(f"Report: {result.location}/report.html")
+
+
+def print_csv(frame: "pd.DataFrame") -> None:
+    import pyarrow as pa
+
+    from langvar.store.tables import to_csv
+
+    print(to_csv(pa.Table.from_pandas(frame, preserve_index=False)), end="")
+
+
+def print_word(result: "Result", word: str, neighbours: int, examples: int) -> None:
+    from langvar.result.findings import is_timed, word_findings
+
+    usage = result.explain(word, neighbours=neighbours, examples=examples)
+    print(*map(plain, word_findings(result, word)), sep="\n")
+    for name, count, rate, nearest, sentences in usage.itertuples(index=False):
+        print(f"\n{plain(name)}: {count:,} uses, {rate:,.1f} per million")
+        if nearest:
+            print(f"  nearest: {plain(', '.join(nearest))}")
+        for sentence in sentences:
+            print(
+                textwrap.fill(plain(sentence), 100, initial_indent="  > ", subsequent_indent="    ")
+            )
+    if result.summary["until"] is None and is_timed(result):
+        print("\nCourse (score against the slice before, and against the first):")
+        print_table(result.course(word))

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from langvar.job import Job
 
 
-def _text(metavar: str, help: str) -> Any:
+def text(metavar: str, help: str) -> Any:
     return Option(metavar=metavar, help=help, show_default=False)
 
 
@@ -20,24 +20,24 @@ Inputs = Annotated[
     Argument(metavar="INPUT...", help="Files, folders, globs or s3:// URLs, and/or a JOB.toml."),
 ]
 By = Annotated[
-    str | None, _text("FIELD", "Slice by a field, or by year, decade, month, file or folder.")
+    str | None, text("FIELD", "Slice by a field, or by year, decade, month, file or folder.")
 ]
-Out = Annotated[str | None, _text("DIR", "Where to store the run: a path or an s3:// URL.")]
-Text = Annotated[str | None, _text("FIELD", "The field that holds the text.")]
-Title = Annotated[str | None, _text("FIELD", "The field that holds the title.")]
-Time = Annotated[str | None, _text("FIELD", "The field that holds the year or date.")]
+Out = Annotated[str | None, text("DIR", "Where to store the run: a path or an s3:// URL.")]
+Text = Annotated[str | None, text("FIELD", "The field that holds the text.")]
+Title = Annotated[str | None, text("FIELD", "The field that holds the title.")]
+Time = Annotated[str | None, text("FIELD", "The field that holds the year or date.")]
 Format = Annotated[
     str | None,
-    _text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),
+    text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),
 ]
 Preset = Annotated[
-    str | None, _text("NAME", "A paper's settings: arxiv, reddit, google-books or coha.")
+    str | None, text("NAME", "A paper's settings: arxiv, reddit, google-books or coha.")
 ]
 Scheduler = Annotated[
-    str | None, _text("WHERE", "threads (the default), processes, or a scheduler's address.")
+    str | None, text("WHERE", "threads (the default), processes, or a scheduler's address.")
 ]
-Cores = Annotated[int | None, _text("N", "Cores to use on this machine. All by default.")]
-Until = Annotated[str | None, _text("STAGE", "Stop after tokens, vectors or distances.")]
+Cores = Annotated[int | None, text("N", "Cores to use on this machine. All by default.")]
+Until = Annotated[str | None, text("STAGE", "Stop after tokens, vectors or distances.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),

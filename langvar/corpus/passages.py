@@ -5,6 +5,7 @@ document), `weight` (how often the document occurs) and `tokens`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -122,7 +123,7 @@ def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:
     marks = np.arange(0, mass[-1], tokens)
     row = np.searchsorted(mass, marks, "right")
     cuts = np.unique(np.append(copies[row] + (marks - mass[row]) // sizes[row], copies[-1]))
-    for start, stop in zip(cuts[:-1], cuts[1:], strict=True):
+    for start, stop in pairwise(cuts):
         numbers = np.arange(start, stop)
         rows = np.searchsorted(copies, numbers, "right")
         occurrence = numbers - (copies - weights)[rows]

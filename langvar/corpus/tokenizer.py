@@ -145,7 +145,7 @@ def _scan(
         while at <= stop:
             kind, length = _BREAK, 1
             if at < stop:
-                point = np.int64(data[np.uint64(at)])
+                point: Any = np.int64(data[np.uint64(at)])
                 if point >= 0x80:
                     length = 2 + (point >= 0xE0) + (point >= 0xF0)
                     point &= 0x7F >> length

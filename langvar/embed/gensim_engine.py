@@ -55,4 +55,4 @@ def train(text: Text, counts: np.ndarray, settings: Training) -> Embedding:
     if sentences.error:
         raise sentences.error
     rows = [model.wv.key_to_index[name] for name in names[ids]]
-    return Embedding(ids, counts[ids], model.wv.vectors[rows], model.syn1neg[rows])
+    return Embedding(ids, counts[ids], model.wv.vectors[rows])

@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 LANES = 8
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("fast",)
+
+# Kernels call these without their first argument, which Numba's annotations do not express.
+intrinsic: Any = extending.intrinsic
 
 
 def padded(count: int) -> int:

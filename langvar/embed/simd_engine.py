@@ -76,7 +76,4 @@ def train(text: Text, counts: np.ndarray, settings: Training) -> Embedding:
                 for share in running:
                     share.result()
                 done += len(chunk.tokens)
-    size = settings.vector_size
-    return Embedding(
-        trainer.ids, counts[trainer.ids], trainer.inner[:, :size], trainer.outer[:-1, :size]
-    )
+    return Embedding(trainer.ids, counts[trainer.ids], trainer.inner[:, : settings.vector_size])

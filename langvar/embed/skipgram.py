@@ -2,7 +2,7 @@
 
 A centre word's whole window shares one set of negatives (Ji et al. 2016, arXiv:1604.04661), which
 makes the window a small matrix product that stays in registers. `inner` and `outer` are the flat
-input and output matrices. `targets` holds offsets into `outer`: the centre word, then its negatives.
+input and output matrices. `targets` holds offsets into `outer`: the centre, then its negatives.
 """
 
 from functools import cache

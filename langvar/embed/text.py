@@ -28,10 +28,7 @@ class Embedding(NamedTuple):
     #: The token id of each row.
     ids: np.ndarray
     counts: np.ndarray
-    #: word2vec's input vectors: the word vectors.
     vectors: np.ndarray
-    #: word2vec's output vectors.
-    contexts: np.ndarray
 
 
 Engine = Callable[[Text, np.ndarray, Training], Embedding]

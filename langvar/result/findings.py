@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from langvar.corpus.wordlists import read_words
 from langvar.result.result import Result
 
 
@@ -13,7 +14,24 @@ def main_measure(result: Result) -> str:
 
 def findings(result: Result) -> list[str]:
     pairs, measure = result.distances, main_measure(result)
-    return [*_extremes(pairs, measure), *_against_chance(pairs), *_time(result, measure)]
+    found = [*_extremes(pairs, measure), *_against_chance(pairs), *_time(result, measure)]
+    return found if result.summary["until"] else found + _words(result.words())
+
+
+def _words(words: pd.DataFrame) -> list[str]:
+    if words.empty:
+        return ["No word is frequent enough in two slices to be scored (see words.min_count)."]
+    found = []
+    if words["q"].notna().any():
+        scored, words = len(words), words[words["q"] <= 0.1]
+        passed = f"{len(words):,}" if len(words) else "None"
+        found.append(f"{passed} of {scored:,} words differ by more than chance (q <= 0.1).")
+    if len(words):
+        # The very top of the table is often words that two slices alone have, such as years.
+        common = words[words["pairs"] >= words["pairs"].max() / 3]
+        which = "words" if len(common) == len(words) else "widely used words"
+        found.append(f"The {which} that differ most: {', '.join(common['word'][:12])}.")
+    return found
 
 
 def _extremes(pairs: pd.DataFrame, measure: str) -> list[str]:
@@ -46,4 +64,34 @@ def _time(result: Result, measure: str) -> list[str]:
     gaps = (pairs["b"].map(when) - pairs["a"].map(when)).round(2)
     rho = np.corrcoef(gaps.rank(), pairs[measure].rank())[0, 1]
     verb = "grows with" if rho >= 0.5 else "does not clearly follow"
-    return [f"Distance {verb} the gap in time (Spearman {rho:.2f})."]
+    found = [f"Distance {verb} the gap in time (Spearman {rho:.2f})."]
+    real = result.changes.query("divergence > chance")
+    if len(real):
+        fastest = real.loc[real["rate"].idxmax()]
+        found.append(f"Change was fastest from {fastest['a']} to {fastest['b']}.")
+    return found
+
+
+def is_timed(result: Result) -> bool:
+    return result._catalog.times is not None
+
+
+def word_findings(result: Result, word: str) -> list[str]:
+    """Where one word stands in the ranking."""
+    if result.summary["until"]:
+        return []
+    catalog, words = result._catalog, result.words()
+    (word,) = read_words([word], catalog.tokenizer)
+    found = []
+    for rank, row in words[words["word"] == word].iterrows():
+        chance = "" if pd.isna(row["q"]) else f", q {row['q']:.2g}"
+        found.append(
+            f"{word}: number {rank + 1:,} of {len(words):,} words (score {row['score']:.2f}"
+            f"{chance}). It differs most between {row['a']} and {row['b']}."
+        )
+        if pd.notna(row.get("changed_at")):
+            found.append(f"It changed most at {row['changed_at']}.")
+    found = found or [f"{word} has no score: that takes {catalog.min_count} uses in two samples."]
+    if all(trained.text.examples is None for trained in catalog.trained):
+        found.append("This run stored no text for examples.")
+    return found

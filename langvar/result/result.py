@@ -1,5 +1,8 @@
 """The object that `langvar.run` and `langvar.open` return."""
 
+import fnmatch
+import os
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -50,6 +53,82 @@ class Result:
         return self._table("distances", "distances")
 
     @cached_property
+    def changes(self) -> pd.DataFrame:
+        """For slices in time order, a row for each two neighbours.
+
+        The columns of `distances`, with the `years` between their midpoints and the `rate`, which
+        is `divergence` a year.
+        """
+        self._require("distances", "distances")
+        self._require_times()
+        return self._table("changes", "distances")
+
+    def words(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        *,
+        within: str | Sequence[str] | None = None,
+        measure: str | None = None,
+        stable: bool = False,
+        stop_words: str | os.PathLike[str] | Sequence[str] | None = None,
+    ) -> pd.DataFrame:
+        """Ranked words, most different first: over all slices, for a pair, or within a group.
+
+        Parameters
+        ----------
+        a, b
+            Two slices.
+        within
+            Slice names or patterns, such as ``"math.*"``. Every pair of them counts.
+        measure
+            The order: ``score`` (the default), ``distance``, ``procrustes`` or ``neighbours``.
+        stable
+            Put the words used most alike first instead, by ``distance`` unless `measure` says
+            otherwise. Stop words are left out, and so are words that some of the slices lack.
+        stop_words
+            Words to leave out, or a file of them. With `stable` the default is gensim's list.
+
+        Returns
+        -------
+        `word, score, distance, q`; the word's most different pair `a, b` with its `count_a` and
+        `count_b` there; and the `pairs` that it was scored in. Over all the slices of a run in
+        time order, also `changed_at` and `change`.
+        """
+        from langvar.result import words
+
+        self._require(None, "words")
+        chosen = self._choose(a, b, within)
+        measure = measure or ("distance" if stable else "score")
+        table = words.table(self._folder, self._catalog, chosen, measure)
+        return words.ordered(table, measure, stable, stop_words, self._catalog.tokenizer)
+
+    def course(self, word: str) -> pd.DataFrame:
+        """A word's path through slices in time order, a row a slice.
+
+        `from_previous` and `from_first` are its `score` against the slice before and against the
+        first that has it often enough; `q` is that of the step from the slice before.
+        """
+        from langvar.result import explain, words
+
+        self._require(None, "words")
+        self._require_times()
+        word = explain.known_word(self._folder, self._catalog, word)
+        return words.course(self._folder, self._catalog, word)
+
+    def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
+        """How each slice uses a word: `slice, count, per_million, neighbours, examples`.
+
+        The examples are real sentences, picked for company that is closer to the word in this
+        slice than in the others. They come from the stored sample, not from the inputs.
+        """
+        from langvar.result import explain
+
+        self._require("vectors", "vectors")
+        word = explain.known_word(self._folder, self._catalog, word)
+        return explain.explain(self._folder, self._catalog, word, neighbours, examples)
+
+    @cached_property
     def anchors(self) -> list[str]:
         """The words that `anchor` and `procrustes` were computed on."""
         self._require("distances", "anchors")
@@ -81,6 +160,32 @@ class Result:
         raise LangvarError(
             f"There is no slice {name!r}.{suggest(name, names)} The slices are {listing(names)}."
         )
+
+    def _choose(
+        self, a: str | None, b: str | None, within: str | Sequence[str] | None
+    ) -> list[Trained] | None:
+        """The slices asked for, in the run's order; None for all."""
+        if a is None and b is None and not within:
+            return None
+        if not within:
+            if a is None or b is None or str(a) == str(b):
+                raise LangvarError("Name two different slices, or none to rank over them all.")
+            return [self._trained(a), self._trained(b)]
+        if a is not None or b is not None:
+            raise LangvarError("Give either two slices or a group, not both.")
+        names, chosen = self._catalog.names, set()
+        for pattern in [within] if isinstance(within, str) else map(str, within):
+            matches = [] if pattern in names else fnmatch.filter(names, pattern)
+            chosen.update(matches or [self._trained(pattern).name])
+        if len(chosen) < 2:
+            raise LangvarError(f"That group holds only {chosen.pop()}. It needs two slices.")
+        return [trained for trained in self._catalog.trained if trained.name in chosen]
+
+    def _require_times(self) -> None:
+        if self._catalog.times is None:
+            raise LangvarError(
+                "This run's slices are not times. Slice with --by year, decade or month."
+            )
 
     def _table(self, name: str, stage: str | None) -> pd.DataFrame:
         self._require(stage, name)

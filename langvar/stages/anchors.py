@@ -7,10 +7,8 @@ from functools import partial
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
-from langvar.job import Job
 from langvar.stages.context import Context
 from langvar.store.anchors import write_anchors
 from langvar.store.catalog import Catalog, Trained
@@ -36,12 +34,6 @@ class _Search:
     home: str
     catalog: Catalog
     given: list[str] | None
-
-
-def given_words(job: Job) -> list[str] | None:
-    """The user's own anchors, spelled as the tokenizer spells them."""
-    anchors = job.compare.anchors
-    return None if anchors is None else read_words(anchors, job.tokens.tokenizer)
 
 
 def run(context: Context, catalog: Catalog, given: list[str] | None) -> Marker[Found]:

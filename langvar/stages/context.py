@@ -73,7 +73,7 @@ class Context:
             self.progress.note(f"{stage}: up to date")
         elif reused:
             self.progress.note(
-                f"{stage}: reused {reused:,} of {len(outputs):,}; the rest were new, changed or missing"
+                f"{stage}: reused {reused:,} of {len(outputs):,}; the rest were new or stale"
             )
 
     def ensure(

@@ -1,70 +1,65 @@
 """A whole run, stage by stage."""
 
-import contextlib
 import fnmatch
-import platform
-from collections.abc import Callable, Iterator
-from importlib import metadata
-from typing import Any
+from dataclasses import dataclass
 
-import pyarrow as pa
 from msgspec import structs
 
 from langvar.corpus.batch import Tally
-from langvar.corpus.pieces import Piece, discover
+from langvar.corpus.pieces import Piece
 from langvar.corpus.slicing import arrange
+from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing
 from langvar.job import Job
-from langvar.stages import anchors, census, compare, deal, partition, publish, tokenize, train
-from langvar.stages.cluster import connect
+from langvar.stages import (
+    anchors,
+    census,
+    compare,
+    deal,
+    partition,
+    publish,
+    tokenize,
+    train,
+    words,
+)
 from langvar.stages.context import Context
 from langvar.stages.design import design
-from langvar.stages.progress import Progress
-from langvar.store import outputs
 from langvar.store.catalog import Catalog
-from langvar.store.folder import Folder
-from langvar.store.inputs import is_stored_input
-from langvar.store.run import JOB, Records, Summary, check_usable, write_summary
+from langvar.store.run import Records
 from langvar.store.slices import StoredSlice
-from langvar.version import __version__
 
-_LIBRARIES = ("dask", "distributed", "gensim", "numba", "numpy", "pyarrow", "scipy", "zarr")
 _MOST_READER_WARNINGS = 20
 
 
-def run(job: Job, progress: Progress, report: Callable[[Summary], None], client: Any) -> None:
-    """Do what is missing of the job. `report` writes the page, once the tables are there."""
-    folder = Folder(job.out)
-    with _explained(folder):
-        earlier = check_usable(folder)
-        is_own = all(is_stored_input(folder, location) for location in job.inputs)
-        pieces, warnings = discover(job.inputs, job.source, skip="" if is_own else job.out)
-        given_anchors = anchors.given_words(job)
-        with connect(job.scheduler, job.cores, client) as cluster:
-            context = Context(job, folder, cluster, progress)
-            for warning in warnings:
-                context.warn(warning)
-            if earlier is None or earlier.status != "finished":
-                write_summary(folder, Summary())
-                folder.write(JOB, job.to_toml().encode())
-            _stages(context, pieces, given_anchors)
-        _finish(context, report)
+@dataclass(frozen=True)
+class Lists:
+    """The user's word lists. They are read before any work, so that a bad one fails early."""
+
+    anchors: list[str] | None
 
 
-def _stages(context: Context, pieces: list[Piece], given_anchors: list[str] | None) -> None:
+def read_lists(job: Job) -> Lists:
+    given = job.compare.anchors
+    return Lists(None if given is None else read_words(given, job.tokens.tokenizer))
+
+
+def run(context: Context, pieces: list[Piece], lists: Lists) -> None:
     until = context.job.until
     slices = _make_slices(context, pieces)
     catalog, matrices = Catalog(), None
-    extra: dict[str, pa.Table] = {}
+    ranked = None
     if until != "tokens":
         catalog = _make_models(context, slices)
     if until not in ("tokens", "vectors"):
         with context.timed("compare"):
-            found = anchors.run(context, catalog, given_anchors)
+            found = anchors.run(context, catalog, lists.anchors)
             catalog.anchors = found.home
             matrices = compare.run(context, catalog, found)
+        if until is None:
+            with context.timed("words"):
+                catalog.null, ranked = words.run(context, catalog, found.digest)
     with context.timed("publish"):
-        publish.run(context, slices, catalog, matrices, extra)
+        publish.run(context, slices, catalog, matrices, ranked)
 
 
 def _make_slices(context: Context, pieces: list[Piece]) -> list[StoredSlice]:
@@ -129,40 +124,10 @@ def _make_models(context: Context, slices: list[StoredSlice]) -> Catalog:
             pools = deal.run(context, compared, plan)
     with context.timed("train"):
         trained, controls = train.run(context, compared, pools, plan)
-    return Catalog(trained=trained, controls=controls, times=times)
-
-
-def _finish(context: Context, report: Callable[[Summary], None]) -> None:
-    summary, until = context.summary, context.job.until
-    summary.until = until
-    summary.versions = {
-        "langvar": __version__,
-        "python": platform.python_version(),
-        **{library: metadata.version(library) for library in _LIBRARIES},
-    }
-    if until is None:
-        with context.timed("report"):
-            report(summary)
-    summary.status = "finished"
-    write_summary(context.folder, summary)
-
-    # A stage that did not run keeps its outputs: a later, longer run may still use them.
-    kinds = [outputs.PARTS, outputs.SLICES]
-    if context.job.slices.top:
-        kinds.append(outputs.CENSUS)
-    if until != "tokens":
-        kinds += [outputs.CONTROLS, outputs.MODELS]
-    if until is None:
-        kinds.append(outputs.WORK)
-    outputs.sweep(context.folder, kinds, context.homes)
-
-
-@contextlib.contextmanager
-def _explained(folder: Folder) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise LangvarError(
-            f"Cannot go on with the run in {folder.location}: {error}. Finished work is kept, "
-            "so mend that and run the same command again."
-        ) from error
+    return Catalog(
+        trained=trained,
+        controls=controls,
+        times=times,
+        tokenizer=job.tokens.tokenizer,
+        min_count=job.words.min_count,
+    )

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from langvar.measure.layout import laplacian_map
 from langvar.stages.compare import Matrices
@@ -13,7 +14,7 @@ from langvar.store.models import write_index
 from langvar.store.run import JOB, REPORT, Summary, write_summary
 from langvar.store.slices import StoredSlice
 
-_OPTIONAL_TABLES = ("distances", "words", "changes", "courses")
+_OPTIONAL_TABLES = ("distances", "words", "changes")
 
 
 def run(
@@ -21,7 +22,7 @@ def run(
     slices: list[StoredSlice],
     catalog: Catalog,
     matrices: Matrices | None,
-    extra: dict[str, pa.Table],
+    words: pa.Table | None,
 ) -> None:
     """Replace the published files. Until this starts, an earlier run in the folder stays whole."""
     folder = context.folder
@@ -40,8 +41,12 @@ def run(
         anchors = read_anchors(folder, catalog.anchors).to_pylist()
         distances.write_distances(folder, catalog.names, matrices, anchors)
         tables.write_table(folder, "distances", _distances_table(catalog.names, matrices))
-    for name, table in extra.items():
-        tables.write_table(folder, name, table)
+        if catalog.times:
+            tables.write_table(
+                folder, "changes", _changes_table(catalog.names, catalog.times, matrices)
+            )
+    if words is not None:
+        tables.write_table(folder, "words", words)
     write_catalog(folder, catalog)
 
 
@@ -69,7 +74,19 @@ def _slices_table(
 
 
 def _distances_table(names: list[str], matrices: Matrices) -> pa.Table:
-    a, b = np.triu_indices(len(names), 1)
+    return _pairs_table(names, matrices, *np.triu_indices(len(names), 1))
+
+
+def _changes_table(names: list[str], times: list[float], matrices: Matrices) -> pa.Table:
+    """Neighbours in time. Only a corrected distance starts from zero, so only it has a rate."""
+    earlier = np.arange(len(names) - 1)
+    table = _pairs_table(names, matrices, earlier, earlier + 1)
+    years = pa.array(np.diff(times))
+    rate = pc.divide(table["divergence"], years)
+    return table.add_column(2, "years", years).append_column("rate", rate)
+
+
+def _pairs_table(names: list[str], matrices: Matrices, a: np.ndarray, b: np.ndarray) -> pa.Table:
     columns = {"a": pa.array(names).take(a), "b": pa.array(names).take(b)}
     for measure in distances.MEASURES:
         computed = measure in matrices

@@ -1,9 +1,12 @@
 """`catalog.json`: which stored outputs make up the finished run."""
 
+from typing import Literal
+
 import msgspec
 from msgspec import Struct
 
 from langvar.errors import LangvarError
+from langvar.measure.significance import Null
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel
 from langvar.store.slices import StoredSlice
@@ -26,9 +29,12 @@ class Catalog(Struct, kw_only=True):
     controls: list[list[Trained]] = []
     #: Where slices are times, each one's midpoint in years.
     times: list[float] | None = None
-    #: Homes of the anchor lists and of the words' null distribution.
+    #: The home of the anchor lists.
     anchors: str | None = None
-    null: str | None = None
+    #: The job's settings that a result needs in order to score or look up words.
+    tokenizer: Literal["words", "whitespace"] = "words"
+    min_count: int = 0
+    null: Null | None = None
 
     @property
     def names(self) -> list[str]:

@@ -27,7 +27,6 @@ def write_model(folder: Folder, home: str, words: pa.Array, embedding: Embedding
         "word": (("word",), strings(words.to_pylist())),
         "count": (("word",), embedding.counts),
         "vectors": (("word", "dimension"), embedding.vectors),
-        "contexts": (("word", "dimension"), embedding.contexts),
     }
     write_group(folder, home, variables, {})
 
@@ -63,9 +62,6 @@ class ModelReader:
     def vectors(self, rows: int | None = None) -> np.ndarray:
         """The word vectors, or just those of the `rows` most frequent words."""
         return self._read("vectors", rows)
-
-    def contexts(self, rows: int | None = None) -> np.ndarray:
-        return self._read("contexts", rows)
 
     def vectors_of(self, words: pa.Array) -> np.ndarray:
         """The vectors of words that the model has."""

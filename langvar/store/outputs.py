@@ -85,10 +85,11 @@ class DamageError(LangvarError):
 
 @contextlib.contextmanager
 def checked(folder: Folder, home: str, *signs: type[Exception]) -> Iterator[None]:
-    """Report `signs` of damage under `home`, and withdraw its marker so that a rerun rebuilds it."""
+    """Report `signs` of damage under `home`, and withdraw its marker, so a rerun rebuilds it."""
+    signs += (FileNotFoundError,)
     try:
         yield
-    except (FileNotFoundError, *signs) as error:
+    except signs as error:
         with contextlib.suppress(OSError):
             folder.remove(_marker_name(home.rpartition("/")[0]))
         raise DamageError(

@@ -80,8 +80,8 @@ def check_usable(folder: Folder) -> Summary | None:
         others = [name for name in folder.children() if not name.endswith(_HARMLESS)]
         if others:
             raise LangvarError(
-                f"{folder.location} is not a langvar run, and it is not empty ({listing(others, 3)}). "
-                "Give --out a new or empty folder."
+                f"{folder.location} is not a langvar run, and it is not empty "
+                f"({listing(others, 3)}). Give --out a new or empty folder."
             )
     return summary
 

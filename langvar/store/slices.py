@@ -84,7 +84,7 @@ class SliceWriter(contextlib.ExitStack):
             sizes, weights = passages.lengths(table), passages.column(table, "weight")
             for values in (passages.column(table, "key"), sizes, weights):
                 content.update(values.tobytes())
-            documents += np.count_nonzero(passages.column(table, "passage") == 0)
+            documents += int(np.count_nonzero(passages.column(table, "passage") == 0))
             shard = self._written // _SHARD_TOKENS
             self._written += int(sizes.sum())
             group = self._append(f"shard-{shard}", name, passages.renumber(table, new_ids))
@@ -94,7 +94,7 @@ class SliceWriter(contextlib.ExitStack):
             name=name,
             home=self._home,
             content=content.hexdigest(),
-            documents=int(documents),
+            documents=documents,
             tokens=int(counts.sum()),
             distinct_words=len(used),
             weighted=weighted,

@@ -1,0 +1,90 @@
+"""Judging a word among words of like frequency, and against the controls."""
+
+import numpy as np
+from msgspec import Struct
+
+_BANDS, _BAND_WORDS = 12, 50
+_MAD_TO_DEVIATION = 1.4826
+# The null's upper tail is this share of its words, but at least this many.
+_TAIL_SHARE, _TAIL_WORDS = 0.01, 30
+_QUANTILES = 200
+
+
+def frequency(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The log of the harmonic mean of a word's two counts."""
+    return np.log(2 / (1 / first + 1 / second))
+
+
+class Bands(Struct, frozen=True):
+    """The median and spread of some value in bands of frequency, interpolated between them."""
+
+    centres: list[float]
+    medians: list[float]
+    spreads: list[float]
+
+    @classmethod
+    def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Bands":
+        count = min(max(len(values) // _BAND_WORDS, 1), _BANDS)
+        bands = np.array_split(np.argsort(frequencies, kind="stable"), count)
+        centres = [float(frequencies[band[len(band) // 2]]) for band in bands]
+        medians = [_median(values[band]) for band in bands]
+        gaps = np.abs(values - np.interp(frequencies, centres, medians))
+        return cls(centres, medians, [_MAD_TO_DEVIATION * _median(gaps[b]) or 1.0 for b in bands])
+
+    def standardize(self, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+        centred = values - np.interp(frequencies, self.centres, self.medians)
+        return centred / np.interp(frequencies, self.centres, self.spreads)
+
+
+def _median(values: np.ndarray) -> float:
+    """Several times quicker than `np.median` on a band's few hundred values."""
+    ordered = np.sort(values)
+    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+
+
+class Null(Struct, frozen=True):
+    """How words score when nothing differs: empirical, with a fitted exponential tail.
+
+    Without the tail no p-value could be under 1 / words, and a lone changed word would be lost.
+    """
+
+    bands: Bands
+    #: Evenly spaced quantiles, up to where the tail starts.
+    quantiles: list[float]
+    tail_share: float
+    tail_scale: float
+
+    @classmethod
+    def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Null":
+        bands = Bands.fit(values, frequencies)
+        scores = bands.standardize(values, frequencies)
+        share = min(max(_TAIL_SHARE, _TAIL_WORDS / len(scores)), 0.5)
+        quantiles = np.quantile(scores, np.linspace(0, 1 - share, _QUANTILES))
+        excess = scores[scores >= quantiles[-1]] - quantiles[-1]
+        return cls(bands, quantiles.tolist(), share, float(excess.mean()) or 1.0)
+
+    def p_values(self, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+        scores = self.bands.standardize(values, frequencies)
+        body = np.interp(scores, self.quantiles, np.linspace(1, self.tail_share, _QUANTILES))
+        return body * np.exp(-np.maximum(scores - self.quantiles[-1], 0) / self.tail_scale)
+
+
+def simes(smallest: np.ndarray, tests: np.ndarray) -> np.ndarray:
+    """Each row's p-value that none of its `tests` differs, from the smallest of their p-values.
+
+    Leaving out the larger ones can only raise the result.
+    """
+    ranks = np.arange(1, smallest.shape[1] + 1)
+    return np.minimum((np.sort(smallest) / ranks).min(axis=1) * tests, 1)
+
+
+def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
+    """q-values. SciPy has this too, but `scipy.stats` takes a second to import.
+
+    >>> benjamini_hochberg(np.array([0.01, 0.5, 0.02])).tolist()
+    [0.03, 0.5, 0.03]
+    """
+    order = np.argsort(p_values)[::-1]
+    q = np.empty(len(order))
+    q[order] = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
+    return q

@@ -1,0 +1,91 @@
+"""How differently two models use each word."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from langvar.measure.anchor import centred_rows
+from langvar.measure.procrustes import rotation
+
+NEIGHBOURS = 100
+_BLOCK_CELLS = 4_000_000
+# Losses are means of squared differences of cosines; below this they are rounding error.
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Space:
+    """One model's centred rows, for the anchors and for the words to be scored."""
+
+    anchors: np.ndarray
+    words: np.ndarray
+    #: Each word's place among the anchors, or -1.
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: np.ndarray, anchors: np.ndarray, words: np.ndarray) -> "Space":
+        """From a model's vectors, and the row numbers of the anchors and the words in it."""
+        rows = centred_rows(vectors[np.concatenate([anchors, words])], slice(len(anchors)))
+        places = np.full(len(vectors), -1)
+        places[anchors] = np.arange(len(anchors))
+        return cls(rows[: len(anchors)], rows[len(anchors) :], places[words])
+
+    @cached_property
+    def own(self) -> np.ndarray:
+        """eAeᵀ for each word."""
+        return _dots(self.words @ (self.anchors.T @ self.anchors), self.words)
+
+    @cached_property
+    def nearest(self) -> np.ndarray:
+        """Each word's nearest anchors, itself apart, in no order."""
+        count = min(NEIGHBOURS, max(len(self.anchors) // 4, 1))
+        nearest = np.empty((len(self.words), count), np.int32)
+        step = max(_BLOCK_CELLS // len(self.anchors), 1)
+        for start in range(0, len(self.words), step):
+            block = slice(start, start + step)
+            cosines = self.words[block] @ self.anchors.T
+            own = np.flatnonzero(self.places[block] >= 0)
+            cosines[own, self.places[block][own]] = -np.inf
+            nearest[block] = np.argpartition(cosines, -count)[:, -count:]
+        return nearest
+
+
+#: Row numbers of the same words in two spaces.
+Rows = tuple[np.ndarray, np.ndarray]
+
+
+def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", first, second)
+
+
+def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
+    """‖eEᵀ − fFᵀ‖² for each word, as eAeᵀ + fBfᵀ − 2eCfᵀ."""
+    shared = _dots(a.words[rows[0]] @ (a.anchors.T @ b.anchors), b.words[rows[1]])
+    return np.maximum(a.own[rows[0]] + b.own[rows[1]] - 2 * shared, 0)
+
+
+def procrustes_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:
+    """1 − cosine, once b's anchors are rotated onto a's."""
+    rotated = b.words[rows[1]] @ rotation(a.anchors.T @ b.anchors)
+    return 1 - _dots(a.words[rows[0]], rotated)
+
+
+def neighbour_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:
+    """The share of a word's nearest anchors in one space that are not among them in the other."""
+    both = np.sort(np.hstack([a.nearest[rows[0]], b.nearest[rows[1]]]))
+    return 1 - (both[:, 1:] == both[:, :-1]).sum(axis=1) / a.nearest.shape[1]
+
+
+def log_loss(squared: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(squared, _TINY))
+
+
+def evidence(main: np.ndarray, across: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """A word's change against its own noise, on a log scale, from three squared losses.
+
+    `main` is between the main models, `across` is the mean between halves of different slices,
+    and `within` the mean between halves of one slice. `within` is itself noisy, so it counts for
+    three quarters; the rest of the correction comes from words of like frequency.
+    """
+    return (log_loss(main) + log_loss(across)) / 2 - 0.75 * log_loss(within)

@@ -1,0 +1,79 @@
+"""Around a run's stages: claiming its folder, connecting, and marking it finished."""
+
+import contextlib
+import platform
+from collections.abc import Callable, Iterator
+from importlib import metadata
+from typing import Any
+
+from langvar.corpus.pieces import discover
+from langvar.errors import LangvarError
+from langvar.job import Job
+from langvar.stages import (
+    pipeline,
+)
+from langvar.stages.cluster import connect
+from langvar.stages.context import Context
+from langvar.stages.progress import Progress
+from langvar.store import outputs
+from langvar.store.folder import Folder
+from langvar.store.inputs import is_stored_input
+from langvar.store.run import JOB, Summary, check_usable, write_summary
+from langvar.version import __version__
+
+_LIBRARIES = ("dask", "distributed", "gensim", "numba", "numpy", "pyarrow", "scipy", "zarr")
+
+
+def run(job: Job, progress: Progress, report: Callable[[Summary], None], client: Any) -> None:
+    """Do what is missing of the job. `report` writes the page, once the tables are there."""
+    folder = Folder(job.out)
+    with _explained(folder):
+        earlier = check_usable(folder)
+        is_own = all(is_stored_input(folder, location) for location in job.inputs)
+        pieces, warnings = discover(job.inputs, job.source, skip="" if is_own else job.out)
+        lists = pipeline.read_lists(job)
+        with connect(job.scheduler, job.cores, client) as cluster:
+            context = Context(job, folder, cluster, progress)
+            for warning in warnings:
+                context.warn(warning)
+            if earlier is None or earlier.status != "finished":
+                write_summary(folder, Summary())
+                folder.write(JOB, job.to_toml().encode())
+            pipeline.run(context, pieces, lists)
+        _finish(context, report)
+
+
+def _finish(context: Context, report: Callable[[Summary], None]) -> None:
+    summary, until = context.summary, context.job.until
+    summary.until = until
+    summary.versions = {
+        "langvar": __version__,
+        "python": platform.python_version(),
+        **{library: metadata.version(library) for library in _LIBRARIES},
+    }
+    if until is None:
+        with context.timed("report"):
+            report(summary)
+    summary.status = "finished"
+    write_summary(context.folder, summary)
+
+    # A stage that did not run keeps its outputs: a later, longer run may still use them.
+    kinds = [outputs.PARTS, outputs.SLICES]
+    if context.job.slices.top:
+        kinds.append(outputs.CENSUS)
+    if until != "tokens":
+        kinds += [outputs.CONTROLS, outputs.MODELS]
+    if until is None:
+        kinds.append(outputs.WORK)
+    outputs.sweep(context.folder, kinds, context.homes)
+
+
+@contextlib.contextmanager
+def _explained(folder: Folder) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LangvarError(
+            f"Cannot go on with the run in {folder.location}: {error}. Finished work is kept, "
+            "so mend that and run the same command again."
+        ) from error

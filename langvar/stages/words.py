@@ -1,0 +1,135 @@
+"""Ranking words over pairs of slices, a block of pairs at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+from langvar.corpus.passages import unify
+from langvar.hashing import digest
+from langvar.measure.significance import Null, benjamini_hochberg
+from langvar.measure.totals import Totals
+from langvar.stages.blocks import Block, blocks
+from langvar.stages.context import Context
+from langvar.stages.scoring import Rules, Scorer, Usage, slice_bytes
+from langvar.store import parquet
+from langvar.store.catalog import Catalog, Trained
+from langvar.store.folder import Folder
+from langvar.store.outputs import WORK
+
+#: A word is dated only if its q is at most this.
+_DATED_Q = 0.1
+_MOST_TASKS = 32
+_FEWEST_NULL_WORDS = 20
+
+_Summed = tuple[pa.Array, Totals]
+
+
+class _Ranked(Struct):
+    null: Null | None
+
+
+@dataclass(frozen=True)
+class _Study:
+    rules: Rules
+    slices: int
+    timed: bool
+
+    def totals(self, size: int) -> Totals:
+        pairs = self.slices * (self.slices - 1) // 2
+        return Totals(size, self.rules.measures, pairs, self.slices * self.timed)
+
+
+def run(context: Context, catalog: Catalog, anchors: str) -> tuple[Null | None, pa.Table]:
+    """The words' null distribution, and the table over all pairs. `anchors` is their digest."""
+
+    def make(home: str) -> _Ranked:
+        rules = Rules(catalog.anchors or "", catalog.min_count)
+        if catalog.controls:
+            (null,) = context.map("null", partial(_fit_null, rules), [catalog], quiet=True)
+            rules = Rules(rules.anchors, rules.min_count, null)
+        study = _Study(rules, len(catalog.trained), catalog.times is not None)
+        work = blocks(catalog.trained, slice_bytes(catalog.trained))
+        shares = [work[start::_MOST_TASKS] for start in range(min(len(work), _MOST_TASKS))]
+        sums = context.map("words", partial(_sum_blocks, study), shares, lambda s: s[0].memory)
+        table = _table(study, _merge(study, sums), catalog.names)
+        parquet.write(context.folder, f"{home}/words.parquet", table)
+        return _Ranked(rules.null)
+
+    name = digest("words", anchors, catalog.min_count, catalog.times is not None)
+    marker = context.ensure("words", WORK, name, _Ranked, make)
+    return marker.content.null, parquet.read(context.folder, marker.home, "words.parquet")
+
+
+def rank(folder: Folder, slices: Sequence[Trained], rules: Rules, timed: bool) -> pa.Table:
+    """The same table for some of the slices, computed in this process."""
+    study = _Study(rules, len(slices), timed)
+    summed = _sum_blocks(study, folder, blocks(slices, slice_bytes(slices)))
+    return _table(study, summed, [trained.name for trained in slices])
+
+
+def _fit_null(rules: Rules, folder: Folder, catalog: Catalog) -> Null | None:
+    samples = []
+    for deal in catalog.controls:
+        scorer = Scorer(
+            dict(enumerate(Usage(folder, control, rules, is_control=True) for control in deal)),
+            rules,
+        )
+        samples += [scorer.null_sample(a, b) for a, b in combinations(range(len(deal)), 2)]
+    values, frequencies = (np.concatenate(column) for column in zip(*samples, strict=True))
+    return Null.fit(values, frequencies) if len(values) >= _FEWEST_NULL_WORDS else None
+
+
+def _sum_blocks(study: _Study, folder: Folder, work: list[Block[Trained]]) -> _Summed:
+    return _merge(study, (_sum_block(study, folder, block) for block in work))
+
+
+def _sum_block(study: _Study, folder: Folder, block: Block[Trained]) -> _Summed:
+    slices = dict(zip((*block.rows, *block.columns), (*block.left, *block.right), strict=True))
+    usages = {number: Usage(folder, trained, study.rules) for number, trained in slices.items()}
+    scorer = Scorer(usages, study.rules)
+    totals = study.totals(len(scorer.words))
+    for i, j in block.pairs():
+        totals.add(scorer.pair(block.rows[i], block.columns[j]))
+    return scorer.words, totals
+
+
+def _merge(study: _Study, sums: Iterable[_Summed]) -> _Summed:
+    words, totals = pa.array([], pa.large_string()), study.totals(0)
+    for more_words, more in sums:
+        words, ids = unify([words, more_words])
+        totals, before = study.totals(len(words)), totals
+        totals.merge(before, ids[0])
+        totals.merge(more, ids[1])
+    return words, totals
+
+
+def _table(study: _Study, summed: _Summed, names: list[str]) -> pa.Table:
+    words, totals = summed
+    scored, labels = totals.pairs > 0, pa.array(names)
+    q = np.full(len(words), np.nan)
+    if study.rules.null:
+        q[scored] = benjamini_hochberg(totals.p_values()[scored])
+    a, b, count_a, count_b = totals.top_pair.T
+    columns = {
+        "word": words.cast(pa.string()),
+        **{measure: totals.mean(measure) for measure in totals.measures},
+        "q": pa.array(q, mask=np.isnan(q)),
+        "a": labels.take(a),
+        "b": labels.take(b),
+        "count_a": count_a,
+        "count_b": count_b,
+        "pairs": totals.pairs,
+    }
+    if study.timed:
+        cut, step = totals.change_points()
+        undated = (q > _DATED_Q) | ((step <= 0) & (totals.pairs > 1))
+        columns["changed_at"] = labels.take(pa.array(cut, mask=undated))
+        columns["change"] = pa.array(step, mask=undated)
+    table = pa.table(columns).filter(scored)
+    return table.take(pc.sort_indices(table, [("score", "descending"), ("word", "ascending")]))
