@@ -24,6 +24,12 @@ def kernel(function: Callable[..., Any]) -> Any:
         return njit(**_OPTIONS)(function)
 
 
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call, so it needs no entry point for Python."""
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
+    return njit(**options)(function)
+
+
 def inline(function: Callable[..., Any]) -> Any:
     """Paste a function into the kernels that call it, so that their constants stay constant."""
     return njit(inline="always", **_OPTIONS)(function)
