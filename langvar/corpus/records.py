@@ -1,6 +1,6 @@
 """From a format's columns to batches: slicing records and accounting for those left out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,8 @@ from langvar.corpus.member import Member
 from langvar.corpus.slicing import COUNTED, REASONS
 from langvar.errors import LangvarError
 
-Table = Mapping[str, Sequence[Any]]
+#: Columns by field: lists of any values, or arrays of `large_string` without nulls.
+Table = Mapping[str, Sequence[Any] | pa.Array]
 
 
 class Records:
@@ -44,7 +45,7 @@ class Records:
                 return self._of_times(table[time])
             if key is None:
                 return np.full(count, slicer[self._member.name], np.int32)
-            return slicer.of_values(table[key])
+            return _by_value(slicer.of_values, table[key])
         except TypeError:
             raise LangvarError(
                 f"{self._member.path}: the field {key!r} holds lists or objects. Give --by a "
@@ -54,6 +55,8 @@ class Records:
             self._done += count
 
     def strings(self, table: Table, name: str) -> pa.Array:
+        if isinstance(table[name], pa.Array):
+            return table[name]
         try:
             return columns.strings(table[name])
         except TypeError:
@@ -72,12 +75,12 @@ class Records:
         return "" if value is None or value != value else str(value)
 
     def _of_times(self, values: Sequence[Any]) -> np.ndarray:
-        days = self._clock.days(values)
+        days = _by_value(self._clock.days, values)
         codes = self._context.slicer.of_days(days)
         if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):
             raise LangvarError(
-                f"{self._place(rows[0])}: in {values[rows[0]]!r} either the day or the month could "
-                "come first. Give --set read.time_format=day-first or month-first."
+                f"{self._place(rows[0])}: in {str(values[rows[0]])!r} the day or the month "
+                "could come first. Give --set read.time_format=day-first or month-first."
             )
         vague = coarse(days, self._needs)
         if len(rows := np.flatnonzero(vague | (days == times.BAD))):
@@ -96,6 +99,14 @@ class Records:
 
     def _place(self, row: int) -> str:
         return self._member.place(self._done + int(row) + 1, "record")
+
+
+def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> np.ndarray:
+    """Apply a function of lists to a column. Of an array, only distinct values reach Python."""
+    if not isinstance(column, pa.Array):
+        return function(column)
+    encoded = column.dictionary_encode()
+    return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
 
 
 def coarse(days: np.ndarray, needs: str) -> np.ndarray:

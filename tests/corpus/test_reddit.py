@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from langvar.corpus import columns
 from langvar.corpus.batch import BREAK
-from langvar.corpus.formats import markdown
+from langvar.corpus.formats import json_input, markdown
 from tests.corpus.reader import lines, load, seeded, write
 
 NEW_YEAR = 1420070400
@@ -21,10 +21,15 @@ def clean(*texts):
     return markdown.clean(columns.strings(["skipped", *texts])[1:]).to_pylist()
 
 
-def test_comments_of_every_era(tmp_path):
+@pytest.fixture(params=[0, 1 << 30], ids=["scanner", "parser"])
+def either_decoder(request, monkeypatch):
+    monkeypatch.setattr(json_input, "_WORTH_COMPILING", request.param)
+
+
+def test_comments_of_every_era(tmp_path, either_decoder):
     records = [
         post(body="text", created_utc=str(NEW_YEAR - 1)),
-        post(body="&gt; theirs\nmine", created_utc=NEW_YEAR + 0.5, gildings={"a": [1]}),
+        post(body="&gt; theirs\nmine", created_utc=NEW_YEAR, gildings={"a": [1]}),
         post(body="[deleted]"),
         post(body="[removed]", author=None),
         post(body="rules", author="automoderator"),
@@ -36,10 +41,19 @@ def test_comments_of_every_era(tmp_path):
     assert outcome.rows == [("2014-12", "text"), ("2015-01", BREAK + "\nmine")]
     assert outcome.dropped == {"deleted": 2, "bot": 1, "no time": 1}
     assert load(path, "subreddit", bots=("Ann",)).rows == [("cats", "rules")]
+    assert len(load(path, "subreddit", bots=()).rows) == 4
     assert len(load(path, "subreddit", format="jsonl").rows) == 6
 
 
-def test_submissions_and_comments_in_one_file(tmp_path):
+def test_floats_and_damage_among_comments(tmp_path, either_decoder):
+    content = (
+        lines([post(body="a", created_utc=NEW_YEAR - 0.5)]) + b'{"bo\n' + lines([post(body="b")])
+    )
+    outcome = load(write(tmp_path / "cats", content), "year", max_bad=0.5)
+    assert (outcome.rows, outcome.dropped) == ([("2014", "a"), ("2015", "b")], {"bad line": 1})
+
+
+def test_submissions_and_comments_in_one_file(tmp_path, either_decoder):
     records = [
         post(title="Q&amp;A", selftext="Ask"),
         post(title="Link", selftext=""),

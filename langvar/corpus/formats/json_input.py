@@ -17,6 +17,8 @@ from langvar.corpus.member import Member
 
 _SAMPLE = 200
 _DEPTH = 6
+#: Bytes on disk.
+_WORTH_COMPILING = 16 << 20
 _ERRORS = (ValueError, RecursionError, msgspec.MsgspecError)
 _PADDING = b"\0\x1a\x1e \t\r\xef\xbb\xbf"
 
@@ -74,8 +76,12 @@ class JsonInput:
             elif key.isprintable() and not re.search(r'["\\]', path[0]):  # As msgspec requires.
                 self.paths.setdefault(".".join(path), path)
 
-    def tables(self, names: Sequence[str]) -> Iterator[dict[str, list[Any]]]:
-        """A column for each name, with None where a record lacks the field."""
+    def tables(self, names: Sequence[str], compiled: bool = False) -> Iterator[dict[str, Any]]:
+        """A list for each name, with None where a record lacks the field.
+
+        With `compiled`, blocks of a large file come as Arrow strings if the scanner takes them.
+        That is faster and leaves the GIL free, but costs an import and, once, a compilation.
+        """
         paths = {name: self.paths.get(name, (name,)) for name in names}
         slots = {path[0]: f"f{index}" for index, path in enumerate(paths.values())}
         # Fields that the type does not name are skipped without being built.
@@ -86,7 +92,15 @@ class JsonInput:
             gc=False,
         )
         decoder = msgspec.json.Decoder(kind)
+        compiled &= self._context.limit is None and self._member.part.size >= _WORTH_COMPILING
+        compiled &= all(len(path) == 1 for path in paths.values())
         for number, block in self._blocks:
+            if compiled:
+                from langvar.corpus.formats.json_scanner import scan
+
+                if found := scan(block, [path[0] for path in paths.values()]):
+                    yield dict(zip(paths, found, strict=True))
+                    continue
             try:
                 records = decoder.decode_lines(block)
             except _ERRORS:

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from langvar.corpus import columns
 from langvar.corpus.batch import BREAK
-from langvar.jit import kernel, step
+from langvar.corpus.formats.utf8 import encode
+from langvar.jit import kernel
 
 _BREAK = ord(BREAK)
 _TAB, _NEWLINE, _SPACE, _BANG, _QUOTE, _HASH, _AMPERSAND = b'\t\n !"#&'
@@ -18,15 +19,16 @@ _OPEN, _CLOSE, _DOT, _COLON, _SEMICOLON, _GREATER, _BRACKET = b"().:;>]"
 _SLASH, _H, _W, _X = b"/hwx"
 
 
-def _packed(word: str) -> int:
-    return int.from_bytes(word.encode())
-
-
-_AMP, _HTTP, _HTTPS, _WWW = map(_packed, ["amp;", "http://", "https://", "www."])
+_AMP, _HTTP, _HTTPS, _WWW = (
+    np.frombuffer(word, np.uint8) for word in (b"amp;", b"http://", b"https://", b"www.")
+)
 _NAMED = {**name2codepoint, "apos": ord("'")}
 #: Rows of an entity's name, packed into an integer, and its character. Common ones come first.
 _ENTITIES = np.array(
-    [(_packed(name), code) for name, code in sorted(_NAMED.items(), key=lambda item: item[1])],
+    [
+        (int.from_bytes(name.encode()), _NAMED[name])
+        for name in sorted(_NAMED, key=_NAMED.__getitem__)
+    ],
     np.int64,
 )
 
@@ -55,7 +57,7 @@ def _clean(text: np.ndarray, ends: np.ndarray, data: np.ndarray, entities: np.nd
         ends[row], start, out = end, stop, end
 
 
-@step
+@kernel
 def _copy(text: np.ndarray, start: int, stop: int, data: np.ndarray, out: int) -> bool:
     """Copy a document, and say whether it may hold markup. Most hold none.
 
@@ -71,25 +73,26 @@ def _copy(text: np.ndarray, start: int, stop: int, data: np.ndarray, out: int) -
     return marked
 
 
-@step
+@kernel
 def _unescape(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> int:
     out = at
     while at < stop:
         byte = data[np.uint64(at)]
         at += 1
         if byte == _AMPERSAND:
-            while _starts(data, at, stop, _AMP, 4, 0):  # Escaped once, or again and again.
+            while _starts(data, at, stop, _AMP):  # Escaped once, or again and again.
                 at += 4
             code, end = _entity(data, at, stop, entities)
             if code:
-                at, out = end, _encode(data, out, code)
+                invisible = code < _SPACE or code == 0xA0 or code == 0x200B
+                at, out = end, encode(data, out, _SPACE if invisible else code)
                 continue
         data[np.uint64(out)] = byte
         out += 1
     return out
 
 
-@step
+@kernel
 def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple[int, int]:
     """The character of the entity whose name starts at `at`, or 0, and where it ends."""
     end, name = at, 0
@@ -114,21 +117,7 @@ def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple
     return (0 if code > 0x10FFFF or 0xD800 <= code < 0xE000 else code), end + 1
 
 
-@step
-def _encode(data: np.ndarray, out: int, code: int) -> int:
-    if code < _SPACE or code == 0xA0 or code == 0x200B:  # Controls and invisible padding.
-        code = _SPACE
-    if code < 0x80:
-        data[out] = code
-        return out + 1
-    more = 1 if code < 0x800 else 2 if code < 0x10000 else 3
-    data[out] = (0xFF80 >> more & 0xFF) | code >> 6 * more
-    for index in range(1, more + 1):
-        data[out + index] = 0x80 | (code >> 6 * (more - index) & 0x3F)
-    return out + more + 1
-
-
-@step
+@kernel
 def _strip(data: np.ndarray, at: int, stop: int) -> int:
     out, line_start, previous = at, True, _SPACE
     while at < stop:
@@ -154,26 +143,26 @@ def _strip(data: np.ndarray, at: int, stop: int) -> int:
     return out
 
 
-@step
-def _starts(data: np.ndarray, at: int, stop: int, word: int, size: int, fold: int) -> bool:
-    """Whether a packed word is at `at`. With `fold` 0x20, in either letter case."""
-    if at + size > stop:
+@kernel
+def _starts(data: np.ndarray, at: int, stop: int, word: np.ndarray) -> bool:
+    """Whether a word is at `at`, in either letter case."""
+    if at + len(word) > stop:
         return False
-    for index in range(size):
-        byte = np.int64(data[at + index])
-        if (byte | fold if byte > 0x40 else byte) != word >> 8 * (size - 1 - index) & 0xFF:
+    for index in range(len(word)):
+        byte = data[at + index]
+        if (byte | 0x20 if byte > 0x40 else byte) != word[index]:
             return False
     return True
 
 
-@step
+@kernel
 def _is_address(data: np.ndarray, at: int, stop: int, previous: int) -> bool:
-    if _starts(data, at, stop, _WWW, 4, 0x20):
+    if _starts(data, at, stop, _WWW):
         return not 0x61 <= previous | 0x20 <= 0x7A  # Not "awww."
-    return _starts(data, at, stop, _HTTP, 7, 0x20) or _starts(data, at, stop, _HTTPS, 8, 0x20)
+    return _starts(data, at, stop, _HTTP) or _starts(data, at, stop, _HTTPS)
 
 
-@step
+@kernel
 def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
     """Whether what follows "](" is an address, not an aside as in "[sic](he means well)"."""
     while at < stop and data[at] > _SPACE and data[at] != _CLOSE:
@@ -185,7 +174,7 @@ def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
     return False
 
 
-@step
+@kernel
 def _address_end(data: np.ndarray, at: int, stop: int) -> int:
     """An address ends at white space, a quote or a bracket that it did not open."""
     depth = 0

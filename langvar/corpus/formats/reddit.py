@@ -1,7 +1,6 @@
 """Reddit dumps of comments and submissions, from Pushshift and Arctic Shift."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ from langvar.corpus.context import Context
 from langvar.corpus.formats import json_input
 from langvar.corpus.formats.base import Format
 from langvar.corpus.member import Member
-from langvar.corpus.records import Records, Table, drop, select
+from langvar.corpus.records import Records, drop, select
 
 _TEXTS = ("body", "selftext", "title")
 _DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
@@ -24,50 +23,49 @@ def recognizes(member: Member) -> bool:
 
 
 def read(member: Member, context: Context) -> Iterator[Batch]:
+    import pyarrow.compute as pc
+
     source, data = context.source, json_input.JsonInput(member, context)
     if not data.paths:
         data.skip_all()
         return
     chosen = fields.choose(list(data.paths), source, member.path, _TEXTS)
     records = Records(member, chosen, context)
-    bots = {name.lower() for name in source.options.bots}
-    for table in data.tables([*chosen.names, "author", *_TEXTS]):
+    bots = [name.lower() for name in source.options.bots]
+    heading = chosen.title or "title"
+    for table in data.tables([*chosen.names, "author", *_TEXTS], compiled=True):
         codes = records.codes(table, len(table["author"]))
-        heading = chosen.title or "title"
         if source.text:
             text = records.strings(table, chosen.text)
             title = records.strings(table, heading) if chosen.title else None
-        elif any(table[heading]) or any(table["selftext"]):
-            text, title = _with_submissions(records, table, heading)
         else:
-            text, title = records.strings(table, "body"), None
-        drop(context, codes, _deleted(text), "deleted")
-        drop(context, codes, _among(table["author"], bots), "bot")
+            text, title = _posts(
+                *(records.strings(table, n) for n in (heading, "body", "selftext"))
+            )
+        drop(context, codes, _among(text, _DELETED), "deleted")
+        drop(context, codes, _among(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
         yield select(context, codes, text, title)
 
 
-def _with_submissions(records: Records, table: Table, name: str) -> tuple[pa.Array, pa.Array]:
+def _posts(
+    titles: pa.Array, bodies: pa.Array, selftexts: pa.Array
+) -> tuple[pa.Array, pa.Array | None]:
     """Texts and titles. A submission's title counts even when the text below it is deleted."""
-    titles, bodies, selftexts = (
-        records.strings(table, field).to_pylist() for field in (name, "body", "selftext")
-    )
-    texts = []
-    for title, body, selftext in zip(titles, bodies, selftexts, strict=True):
+    if not columns.sizes(titles).any() and not columns.sizes(selftexts).any():
+        return bodies, None
+    texts, kept = [], []
+    rows = zip(titles.to_pylist(), bodies.to_pylist(), selftexts.to_pylist(), strict=True)
+    for title, body, selftext in rows:
         parts = [part for part in (title, body or selftext) if part]
         texts.append(BREAK.join([part for part in parts if part not in _DELETED] or parts[:1]))
-    titles = ["" if title in _DELETED else title for title in titles]
-    return columns.strings(texts), columns.strings(titles)
+        kept.append("" if title in _DELETED else title)
+    return columns.strings(texts), columns.strings(kept)
 
 
-def _deleted(text: pa.Array) -> np.ndarray:
+def _among(column: pa.Array, values: Sequence[str]) -> np.ndarray:
     import pyarrow.compute as pc
 
-    return columns.integers(pc.is_in(text, value_set=columns.strings(_DELETED))) > 0
-
-
-def _among(authors: Sequence[Any], bots: set[str]) -> np.ndarray:
-    found = [type(name) is str and name.lower() in bots for name in authors]
-    return np.frombuffer(bytes(found), bool)
+    return columns.integers(pc.is_in(column, value_set=columns.strings(values))) > 0
 
 
 def clean(text: pa.Array) -> pa.Array:
