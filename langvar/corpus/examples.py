@@ -51,7 +51,8 @@ class Examples:
         depth = SLICE_BYTES
         if sizes[before < depth].sum() > TASK_BYTES:  # Take equally deep from every slice.
             shallow = np.argsort(before)
-            depth = max(before[shallow[np.searchsorted(np.cumsum(sizes[shallow]), TASK_BYTES)]], 1)
+            fitting = np.searchsorted(np.cumsum(sizes[shallow]), TASK_BYTES, "right")
+            depth = max(before[shallow[fitting]], 1)
         kept = before < depth
         np.minimum.at(self._limits, slices[~kept], keys[~kept])
         self._held, self._added = [table.take(order[kept])], 0

@@ -26,6 +26,10 @@ class Bands(Struct, frozen=True):
     def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Bands":
         count = min(max(len(values) // _BAND_WORDS, 1), _BANDS)
         bands = np.array_split(np.argsort(frequencies, kind="stable"), count)
+        # Interpolation is flat beyond the outer centres, so the outer bands are made narrow.
+        while len(bands[-1]) >= 4 * _BAND_WORDS:
+            bands[:1] = np.array_split(bands[0], 2)
+            bands[-1:] = np.array_split(bands[-1], 2)
         centres = [float(frequencies[band[len(band) // 2]]) for band in bands]
         medians = [_median(values[band]) for band in bands]
         gaps = np.abs(values - np.interp(frequencies, centres, medians))

@@ -1,0 +1,64 @@
+"""Check langvar's statistics on any corpus, beside the raw method's.
+
+python -m benchmarks.validate DATA/ungdc --by decade --apart 1980s 2010s
+"""
+
+import argparse
+import logging
+
+import numpy as np
+
+from benchmarks.validation.checks import CHECKS, Study
+from benchmarks.validation.corpus import load, size
+from langvar.corpus.slicing import arrange
+from langvar.corpus.source import Source
+from langvar.job import parse_setting
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("inputs", nargs="+")
+    parser.add_argument("--by", required=True)
+    parser.add_argument("--text")
+    parser.add_argument("--time")
+    parser.add_argument("--exclude", nargs="+", default=[], help="slices to leave out")
+    parser.add_argument("--apart", nargs=2, help="slices that differ; by default the largest two")
+    parser.add_argument("--group", action="append", default=[], help="like slices: 'math.*,stat.*'")
+    parser.add_argument("--checks", nargs="+", choices=CHECKS, help="by default, all that apply")
+    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
+    parser.add_argument("--tokens", type=int, default=Study.tokens, help="in a planted slice")
+    parser.add_argument("--set", action="append", default=[], help="a job key, as KEY=VALUE")
+    return parser.parse_args()
+
+
+def summarize(values: np.ndarray) -> str:
+    if np.isnan(values).all():
+        return "-"
+    return f"{values.mean():.3f} ({values.min():.3f} to {values.max():.3f})"
+
+
+def main() -> None:
+    given = arguments()
+    logging.getLogger("langvar").setLevel(logging.ERROR)
+    source = Source(by=given.by, text=given.text, time=given.time, exclude=tuple(given.exclude))
+    corpus = load(given.inputs, source)
+    largest = sorted(corpus.slices, key=lambda name: -size(corpus.slices[name]))
+    study = Study(
+        corpus,
+        apart=tuple(given.apart or largest[:2]),
+        tokens=min(given.tokens, size(corpus.documents) // 3),
+        groups=[patterns.split(",") for patterns in given.group],
+        settings=dict(map(parse_setting, given.set)),
+    )
+    applies = {"dating": arrange(corpus.slices, source)[1] is not None, "grouping": given.group}
+    for name in given.checks or [name for name in CHECKS if applies.get(name, True)]:
+        print(f"\n{name}: {CHECKS[name].__doc__}", flush=True)
+        runs = [CHECKS[name](study, seed) for seed in given.seeds]
+        print(f"  {f'mean (range) over {len(runs)} seeds':48}{'langvar':28}raw method")
+        for figure in runs[0]:
+            ours, raw = np.array([run[figure] for run in runs], float).T
+            print(f"  {figure:48}{summarize(ours):28}{summarize(raw)}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,142 @@
+from itertools import combinations, permutations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from scipy.linalg import orthogonal_procrustes
+from scipy.spatial.distance import pdist, squareform
+
+from langvar.measure import words
+from langvar.measure.controls import chance_ratio, divergence_and_noise
+from langvar.measure.significance import Bands, Null, benjamini_hochberg, simes
+from langvar.measure.totals import PairWords, Totals
+
+
+def halves(random, count):
+    """Squared distances between noisy copies of one point, some noisier than others."""
+    points = random.normal(size=(count, 300)) * random.uniform(0.95, 1.05, (count, 1))
+    return squareform(pdist(points, "sqeuclidean"))
+
+
+def test_divergence_recovers_a_known_gap():
+    points = np.random.default_rng(0).normal(size=(4, 200_000))
+    points[2:] += 0.5
+    divergence, noise = divergence_and_noise(squareform(pdist(points, "sqeuclidean")) / 200_000)
+    assert divergence[0, 1] == pytest.approx(0.25, abs=0.02)
+    assert noise[0, 1] == pytest.approx(2, abs=0.02)
+
+
+def test_chance_is_the_spread_over_every_pairing():
+    d = halves(np.random.default_rng(0), 6)
+    values = [divergence_and_noise(d[np.ix_(p, p)])[0][0, 1] for p in permutations(range(6), 4)]
+    expected = stats.t.ppf(0.95, 9) * np.sqrt(np.mean(np.square(values))) / squareform(d).mean()
+    assert chance_ratio([d]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("deals", [[4, 4], [6, 6], [8]])
+def test_chance_covers_95_percent(deals):
+    random, under = np.random.default_rng(0), []
+    for _ in range(2000):
+        divergence, noise = divergence_and_noise(halves(random, 4))
+        ratio = chance_ratio([halves(random, count) for count in deals])
+        under.append(divergence[0, 1] <= ratio * noise[0, 1])
+    assert np.mean(under) == pytest.approx(0.95, abs=0.015)
+
+
+@pytest.fixture
+def spaces():
+    random = np.random.default_rng(0)
+    base = random.normal(1, 1, (120, 6))
+    vectors = base, base + random.normal(0, 0.4, base.shape)
+    return [words.Space.of(own, np.arange(80), np.arange(60, 120)) for own in vectors]
+
+
+ROWS = np.arange(60), np.arange(60)
+
+
+def test_word_loss_equals_the_dense_formula(spaces):
+    a, b = spaces
+    dense = np.square(a.words @ a.anchors.T - b.words @ b.anchors.T).sum(axis=1)
+    np.testing.assert_allclose(words.squared_loss(a, b, ROWS), dense)
+
+
+def test_procrustes_cosine_equals_scipy(spaces):
+    a, b = spaces
+    rotated = b.words @ orthogonal_procrustes(b.anchors, a.anchors)[0]
+    expected = 1 - (a.words * rotated).sum(axis=1)
+    np.testing.assert_allclose(words.procrustes_distance(a, b, ROWS), expected)
+
+
+def test_neighbour_overlap_equals_sets(spaces):
+    def nearest(space, word):
+        order = np.argsort(-space.anchors @ space.words[word])
+        return set([anchor for anchor in order if anchor != 60 + word][:20])
+
+    expected = [1 - len(nearest(spaces[0], w) & nearest(spaces[1], w)) / 20 for w in range(60)]
+    np.testing.assert_allclose(words.neighbour_distance(*spaces, ROWS), expected)
+
+
+def test_bands_remove_a_trend_in_frequency():
+    random = np.random.default_rng(0)
+    frequency, truth = random.uniform(3, 9, 6000), random.normal(size=6000)
+    values = -frequency + truth * frequency / 10
+    scores = Bands.fit(values, frequency).standardize(values, frequency)
+    assert abs(stats.spearmanr(scores, frequency).statistic) < 0.03
+    assert np.corrcoef(scores, truth)[0, 1] > 0.95
+
+
+def test_null_p_values_are_uniform_and_reach_past_the_sample():
+    random = np.random.default_rng(0)
+    null = Null.fit(random.gumbel(size=20_000), random.uniform(3, 9, 20_000))
+    p = null.p_values(random.gumbel(size=200_000), random.uniform(3, 9, 200_000))
+    for level in (0.5, 0.05, 0.001):
+        assert (p <= level).mean() == pytest.approx(level, rel=0.35)
+    assert 0 < null.p_values(np.array([20.0]), np.array([5.0]))[0] < 1e-7
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
+def test_corrections_equal_scipy(p):
+    p = np.array(p)
+    expected = np.atleast_1d(stats.false_discovery_control(p))
+    np.testing.assert_allclose(benjamini_hochberg(p), expected, atol=1e-12)
+    assert simes(p[None], np.array([len(p)]))[0] == pytest.approx(expected.min(), abs=1e-12)
+
+
+def summed(scores, p, shares):
+    """Totals over slices' pairs, built in some shares and merged. NaN marks an unscored word."""
+    slices, size = len(scores), scores.shape[2]
+    pairs = list(combinations(range(slices), 2))
+    whole = Totals(size, ("score",), len(pairs), slices)
+    for share in range(shares):
+        part = Totals(size, ("score",), len(pairs), slices)
+        for a, b in pairs[share::shares]:
+            ids = np.flatnonzero(~np.isnan(scores[a, b]))
+            part.add(PairWords(a, b, ids, (ids, ids), {"score": scores[a, b, ids]}, p[a, b, ids]))
+        whole.merge(part, np.arange(size))
+    return whole
+
+
+@pytest.mark.parametrize("shares", [1, 4])
+def test_totals_equal_keeping_every_pair(shares):
+    random = np.random.default_rng(0)
+    scores, p = random.normal(size=(7, 7, 50)), random.random((7, 7, 50))
+    scores[random.random(scores.shape) < 0.2] = np.nan
+    totals, upper = summed(scores, p, shares), np.triu_indices(7, 1)
+    np.testing.assert_allclose(totals.mean("score"), np.nanmean(scores[upper], axis=0))
+    assert (totals.top_pair[:, 1] == upper[1][np.nanargmax(scores[upper], axis=0)]).all()
+    kept = [p[upper][~np.isnan(scores[upper][:, w]), w] for w in range(50)]
+    expected = [stats.false_discovery_control(own).min() for own in kept]
+    np.testing.assert_allclose(totals.p_values(), expected)
+
+
+def test_change_points_find_a_step_even_across_a_gap():
+    scores = np.random.default_rng(0).normal(0, 0.3, (8, 8, 8))
+    for word in range(1, 8):
+        scores[:word, word:, word] += 3
+    scores[:3, 3:, 0] += 3
+    scores[3:5, :, 0] = scores[:, 3:5, 0] = np.nan
+    cut, step = summed(scores, np.ones_like(scores), 2).change_points()
+    assert cut.tolist() == [5, 1, 2, 3, 4, 5, 6, 7]
+    np.testing.assert_allclose(step, 3, atol=0.5)
