@@ -1,4 +1,4 @@
-"""Local paths and URLs as fsspec file systems, with the settings that keep reads current."""
+"""Local paths and URLs as fsspec file systems. Whatever goes wrong in them is an OSError."""
 
 import os
 from typing import Any
@@ -15,16 +15,19 @@ def absolute(location: str) -> str:
     return os.path.abspath(os.path.expanduser(location))
 
 
-def s3_options(anonymous: bool = False) -> dict[str, Any]:
-    # A cached listing would hide what other workers wrote.
-    return {"anon": anonymous, "use_listings_cache": False}
-
-
 def locate(location: str, anonymous: bool = False) -> tuple[Any, str]:
     """The file system that holds `location`, and the path within it."""
     scheme, found, path = absolute(location).partition("://")
     if not found:
         return fsspec.filesystem("file", auto_mkdir=True), scheme
     if scheme == "s3":
-        return fsspec.filesystem("s3", **s3_options(anonymous)), path
+        from langvar import s3  # Slow to import, and a local run never needs it.
+
+        return s3.filesystem(anonymous), path
     raise LangvarError(f"Cannot open a {scheme}:// address. Give a local path or an s3:// URL.")
+
+
+def reason(error: OSError) -> str:
+    """What went wrong, for the middle of a message."""
+    where = f": {error.filename}" if error.filename else ""
+    return f"{error.strerror or error}{where}"

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 from langvar.corpus.source import ReadOptions, Source, check
 from langvar.embed.settings import Positive, Training
 from langvar.errors import LangvarError, listing, suggest
-from langvar.filesystem import absolute
+from langvar.filesystem import absolute, locate
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -180,8 +180,9 @@ def _fits(value: Any, key: str) -> bool:
 
 def _read(file: str) -> dict[str, Any]:
     try:
-        with open(file, encoding="utf-8-sig") as stream:
-            return _checked(tomllib.loads(stream.read()), os.path.dirname(file))
+        system, path = locate(file)
+        text = system.cat_file(path).decode("utf-8-sig")
+        return _checked(tomllib.loads(text), os.path.dirname(file))
     except OSError as error:
         raise LangvarError(f"Cannot read the job file {file}: {error.strerror}.") from None
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:

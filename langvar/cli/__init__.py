@@ -1,6 +1,7 @@
 """The command line: arguments, progress and printing. Commands import what they need late."""
 
 import os
+import signal
 import sys
 
 from langvar.errors import LangvarError
@@ -13,6 +14,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Words come in any script, terminals do not.
             stream.reconfigure(errors="backslashreplace")
+    # Kubernetes and batch queues stop a job with SIGTERM. It ends a run as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     from langvar.cli.commands import app
     from langvar.cli.display import plain

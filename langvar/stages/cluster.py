@@ -1,33 +1,42 @@
-"""The same Dask graphs on threads, on local processes or on a remote cluster."""
+"""The same tasks on threads, on local processes or on a remote cluster."""
 
 import contextlib
-import logging
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, TypeVar
 
-import dask
-import dask.bag
+import dask.threaded
 import pyarrow as pa
 from dask.system import CPU_COUNT
+from dask.task_spec import Task
+from dask.utils import format_bytes
 from threadpoolctl import threadpool_limits
 
 from langvar.errors import LangvarError
 from langvar.stages import worker
+from langvar.stages.preflight import Needs
+from langvar.stages.progress import Progress
 
 Item = TypeVar("Item")
 T = TypeVar("T")
-
-_CONNECT_SECONDS = 15
 
 
 class Cluster:
     """Maps functions over small descriptors. With no client, tasks run on `threads` threads."""
 
-    def __init__(self, client: Any, threads: int) -> None:
+    def __init__(self, client: Any, threads: int, progress: Progress | None = None) -> None:
         self.client, self.threads = client, threads
+        self._remote = None
+        if client is not None:
+            from langvar.stages.remote import Remote  # Threads start sooner without `distributed`.
+
+            self._remote = Remote(client, (progress or Progress()).note)
+
+    def admit(self, needs: Needs) -> None:
+        """Wait for a first worker, and check every worker, now and when it joins."""
+        if self._remote:
+            self._remote.admit(needs)
 
     @contextlib.contextmanager
     def sharing_cores(self, threads_a_task: int) -> Iterator[None]:
@@ -47,94 +56,59 @@ class Cluster:
         advance: Callable[[], None],
         as_bag: bool = False,
     ) -> list[T]:
-        """A task an item. Tasks that are not a bag's start in the order of their items."""
+        """A task an item, started in their order. On a cluster, Dask chooses a bag's order."""
         stage = f"{name}-{secrets.token_hex(4)}"
-        task = partial(worker.run_task, function, stage)
         work = [(item, memory(item)) for item in items]
         if not work:
             return []
-        if as_bag:
-            bag = dask.bag.from_sequence(work, partition_size=1).map(task)
-            parts = self._compute(stage, bag.to_delayed(), advance)
-            return [result for part in parts for result in part]
-        # Dask starts independent tasks in descending order of their keys.
-        graph = [
-            dask.delayed(partial(task, one), name=stage)(dask_key_name=(stage, f"{rank:07}"))
-            for rank, one in zip(range(len(work), 0, -1), work, strict=True)
-        ]
-        return self._compute(stage, graph, advance)
+        if self._remote:
+            return self._remote.map(stage, function, work, advance, as_bag)
+        _check_memory(name, max(memory for _, memory in work))
+        results: dict[int, T] = {}
+        positions = iter(range(len(work)))
 
-    def _compute(self, stage: str, graph: list[Any], advance: Callable[[], None]) -> list[Any]:
-        if self.client is not None:
-            return _on_client(self.client, graph, advance)
-        wanted = {task.key for task in graph}
+        def run_next() -> None:
+            # Dask promises no order among independent tasks, so each takes the next item.
+            position = next(positions)
+            results[position] = worker.run_task(function, stage, work[position])
 
-        def ended(key: Any, *_: Any) -> None:
-            if key in wanted:
-                advance()
+        self._on_threads(stage, run_next, len(work), advance)
+        return [results[position] for position in range(len(work))]
 
+    def _on_threads(
+        self, stage: str, task: Callable[[], None], times: int, advance: Callable[[], None]
+    ) -> None:
+        graph = {(stage, number): Task((stage, number), task) for number in range(times)}
+        callbacks = [(None, None, None, lambda *_: advance(), None)]
         with ThreadPoolExecutor(self.threads) as pool:
             try:
-                callbacks = [(None, None, None, ended, None)]
-                return list(
-                    dask.compute(*graph, scheduler="threads", pool=pool, callbacks=callbacks)
-                )
+                dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
             except BaseException:
                 worker.abandoned.add(stage)
                 raise
 
 
-def _on_client(client: Any, graph: list[Any], advance: Callable[[], None]) -> list[Any]:
-    from distributed import KilledWorker, as_completed
-
-    futures = client.compute(graph)
-    try:
-        results = {}
-        for future, result in as_completed(futures, with_results=True, loop=client.loop):
-            results[future.key] = result
-            advance()
-        return [results[future.key] for future in futures]
-    except KilledWorker as error:
+def _check_memory(stage: str, task: int) -> None:
+    if task > (memory := worker.machine_memory()):
         raise LangvarError(
-            f"Workers kept dying during one task, last {error.last_worker.address}; most likely "
-            "they ran out of memory. Give them more, and run the same command to continue."
-        ) from None
-    finally:
-        with contextlib.suppress(Exception):  # The scheduler may be what failed.
-            client.cancel(futures)
+            f"A task of the {stage} stage needs {format_bytes(task)} of memory, and this machine "
+            f"has {format_bytes(memory)}. Run the same command on a larger one, or lower "
+            "slices.tokens or train.vector_size."
+        )
 
 
 @contextlib.contextmanager
-def connect(scheduler: str, cores: int | None, client: Any = None) -> Iterator[Cluster]:
+def connect(
+    scheduler: str, cores: int | None, client: Any = None, progress: Progress | None = None
+) -> Iterator[Cluster]:
     """Tasks are the parallelism, so BLAS and Arrow get one thread each meanwhile."""
     cores = cores or CPU_COUNT
     with contextlib.ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
         stack.callback(pa.set_cpu_count, pa.cpu_count())
         pa.set_cpu_count(1)
-        if client is None and scheduler != "threads":
-            client = _start_client(scheduler, cores, stack)
-        yield Cluster(client, cores)
+        if client is not None or scheduler != "threads":
+            from langvar.stages.clients import opened
 
-
-def _start_client(scheduler: str, cores: int, stack: contextlib.ExitStack) -> Any:
-    from distributed import Client, LocalCluster
-
-    if scheduler == "processes":
-        local = LocalCluster(
-            n_workers=cores,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-        )
-        return stack.enter_context(Client(stack.enter_context(local), set_as_default=False))
-    where = {"scheduler_file" if scheduler.endswith(".json") else "address": scheduler}
-    try:
-        return stack.enter_context(Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False))
-    except (OSError, ValueError) as error:
-        raise LangvarError(
-            f"Cannot reach a Dask scheduler at {scheduler} ({error}). "
-            "Check the address, or use --scheduler threads."
-        ) from None
+            client = stack.enter_context(opened(scheduler, cores, client))
+        yield Cluster(client, cores, progress)

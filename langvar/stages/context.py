@@ -31,6 +31,8 @@ class Context:
     summary: Summary = field(default_factory=Summary)
     #: Every stored output that this run uses.
     homes: set[str] = field(default_factory=set)
+    #: Raises if the run no longer holds its folder.
+    check_lock: Callable[[], None] = lambda: None
 
     def warn(self, message: str) -> None:
         if message not in self.summary.warnings:
@@ -41,6 +43,7 @@ class Context:
     def timed(self, stage: str) -> Iterator[None]:
         started, seconds = time.perf_counter(), self.summary.seconds
         yield
+        self.check_lock()
         seconds[stage] = round(seconds.get(stage, 0) + time.perf_counter() - started, 3)
 
     def map(

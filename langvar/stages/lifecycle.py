@@ -2,23 +2,31 @@
 
 import contextlib
 import platform
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata
 from typing import Any
 
-from langvar.corpus.pieces import discover
+from langvar.corpus.pieces import Piece, discover
 from langvar.errors import LangvarError
+from langvar.filesystem import reason
 from langvar.job import Job
-from langvar.stages import (
-    pipeline,
-)
+from langvar.stages import changes, pipeline
 from langvar.stages.cluster import connect
 from langvar.stages.context import Context
+from langvar.stages.preflight import needs_of
 from langvar.stages.progress import Progress
 from langvar.store import outputs
 from langvar.store.folder import Folder
 from langvar.store.inputs import is_stored_input
-from langvar.store.run import JOB, Summary, check_usable, write_summary
+from langvar.store.lock import held
+from langvar.store.run import (
+    JOB,
+    Summary,
+    check_usable,
+    read_job,
+    remove_partial_files,
+    write_summary,
+)
 from langvar.version import __version__
 
 _LIBRARIES = ("dask", "distributed", "gensim", "numba", "numpy", "pyarrow", "scipy", "zarr")
@@ -28,19 +36,54 @@ def run(job: Job, progress: Progress, report: Callable[[Summary], None], client:
     """Do what is missing of the job. `report` writes the page, once the tables are there."""
     folder = Folder(job.out)
     with _explained(folder):
-        earlier = check_usable(folder)
+        check_usable(folder)
         is_own = all(is_stored_input(folder, location) for location in job.inputs)
         pieces, warnings = discover(job.inputs, job.source, skip="" if is_own else job.out)
         lists = pipeline.read_lists(job)
-        with connect(job.scheduler, job.cores, client) as cluster:
-            context = Context(job, folder, cluster, progress)
+        with claimed(job, progress, client, pieces) as context:
             for warning in warnings:
                 context.warn(warning)
-            if earlier is None or earlier.status != "finished":
-                write_summary(folder, Summary())
-                folder.write(JOB, job.to_toml().encode())
-            pipeline.run(context, pieces, lists)
-        _finish(context, report)
+            complete(context, lambda: pipeline.run(context, pieces, lists), report)
+
+
+@contextlib.contextmanager
+def claimed(
+    job: Job, progress: Progress, client: Any, pieces: Sequence[Piece] = ()
+) -> Iterator[Context]:
+    """Hold the job's folder, and a cluster that is fit for the job."""
+    folder = Folder(job.out)
+    with (
+        _explained(folder),
+        held(folder, progress.note) as lock,
+        connect(job.scheduler, job.cores, client, progress) as cluster,
+    ):
+        earlier = check_usable(folder)
+        cluster.admit(needs_of(folder, lock.name, pieces, job.read.anonymous))
+        if changed := changes.describe(read_job(folder), job):
+            progress.note(changed)
+        if earlier is None or earlier.status != "finished":
+            write_summary(folder, Summary())
+            folder.write(JOB, job.to_toml().encode())
+        yield Context(job, folder, cluster, progress, check_lock=lock.check)
+
+
+def complete(
+    context: Context, stages: Callable[[], None], report: Callable[[Summary], None]
+) -> None:
+    """Run the stages and finish. Damage withdraws a marker, so a second pass rebuilds it."""
+    rebuilt: set[str] = set()
+    while True:
+        try:
+            stages()
+            _finish(context, report)
+            return
+        except outputs.DamageError as error:
+            if error.output in rebuilt:
+                raise
+            rebuilt.add(error.output)
+            context.warn(f"{context.folder.url(error.output)} was damaged, and is made again.")
+            context.summary.tasks.clear()
+            context.homes.clear()
 
 
 def _finish(context: Context, report: Callable[[Summary], None]) -> None:
@@ -65,6 +108,8 @@ def _finish(context: Context, report: Callable[[Summary], None]) -> None:
         kinds += [outputs.CONTROLS, outputs.MODELS]
     if until is None:
         kinds.append(outputs.WORK)
+    context.check_lock()
+    remove_partial_files(context.folder)
     outputs.sweep(context.folder, kinds, context.homes)
 
 
@@ -74,6 +119,6 @@ def _explained(folder: Folder) -> Iterator[None]:
         yield
     except OSError as error:
         raise LangvarError(
-            f"Cannot go on with the run in {folder.location}: {error}. Finished work is kept, "
-            "so mend that and run the same command again."
+            f"Cannot go on with the run in {folder.location}: {reason(error)}. Finished work "
+            "is kept, so mend that and run the same command again."
         ) from error

@@ -1,8 +1,13 @@
-"""What a task needs from the process that it runs in: memory, and word of cancellation."""
+"""What a task needs from the process that it runs in: memory, and word of cancellation.
+
+The scheduler imports this module too, so it stays light.
+"""
 
 import contextlib
+import pickle
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
@@ -15,14 +20,19 @@ USABLE_SHARE = 0.7
 T = TypeVar("T")
 
 _current = threading.local()
-_freed = threading.Condition()
+_changed = threading.Condition()
 _reserved: list[int] = []
+_waiting: deque[object] = deque()
 
 #: Stages of this process's own threads that were interrupted.
 abandoned: set[str] = set()
 
 
-def _dask_worker() -> Any:
+class TooLarge:
+    """What a task gives instead of its result on a worker with too little memory for it."""
+
+
+def dask_worker() -> Any:
     if distributed := sys.modules.get("distributed"):
         with contextlib.suppress(ValueError):
             return distributed.get_worker()
@@ -31,12 +41,12 @@ def _dask_worker() -> Any:
 
 def memory_limit() -> int:
     """The bytes that this process's tasks may hold between them."""
-    worker = _dask_worker()
+    worker = dask_worker()
     limit = worker.memory_manager.memory_limit if worker else None
-    return int(USABLE_SHARE * (limit or _machine_memory()))
+    return int(USABLE_SHARE * (limit or machine_memory()))
 
 
-def _machine_memory() -> int:
+def machine_memory() -> int:
     with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
         return min(int(container.read()), psutil.virtual_memory().total)
     return psutil.virtual_memory().total
@@ -46,17 +56,45 @@ def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) ->
     """Wait until the item's memory is free in this process, then call `function` on it."""
     item, memory = work
     _current.stage = stage
-    limit = memory_limit()
-    with _freed:
-        _freed.wait_for(lambda: not _reserved or sum(_reserved) + memory <= limit)
-        _reserved.append(memory)
-    try:
-        _stop_if_cancelled(stage, None)
+    with _reserving(memory):
+        _stop_if_cancelled(stage, _dask_task())
         return function(item)
+
+
+def run_sealed(function: bytes, stage: str, partition: Iterable[tuple[bytes, int]]) -> list[Any]:
+    """`run_task` on a cluster. The scheduler passes bytes on without importing what is in them."""
+    ((item, memory),) = partition
+    limit = dask_worker().memory_manager.memory_limit
+    if limit and memory > USABLE_SHARE * limit:
+        return [TooLarge()]
+    return [run_task(pickle.loads(function), stage, (pickle.loads(item), memory))]
+
+
+@contextlib.contextmanager
+def _reserving(memory: int) -> Iterator[None]:
+    """Tasks take turns, so that small ones cannot keep a large one waiting for ever."""
+    limit, turn = memory_limit(), object()
+
+    def fits() -> bool:
+        return _waiting[0] is turn and (not _reserved or sum(_reserved) + memory <= limit)
+
+    with _changed:
+        _waiting.append(turn)
+        _changed.wait_for(fits)
+        _waiting.popleft()
+        _reserved.append(memory)
+        _changed.notify_all()
+    try:
+        yield
     finally:
-        with _freed:
+        with _changed:
             _reserved.remove(memory)
-            _freed.notify_all()
+            _changed.notify_all()
+
+
+def _dask_task() -> Any:
+    worker = dask_worker()
+    return worker.state.tasks.get(worker.get_current_task()) if worker else None
 
 
 def _stop_if_cancelled(stage: str | None, task: Any) -> None:
@@ -66,8 +104,7 @@ def _stop_if_cancelled(stage: str | None, task: Any) -> None:
 
 def cancellable() -> Callable[[Iterable[T]], Iterator[T]]:
     """Wraps this task's long loops, in any thread, so that they end when it is cancelled."""
-    stage, worker = getattr(_current, "stage", None), _dask_worker()
-    task = worker.state.tasks.get(worker.get_current_task()) if worker else None
+    stage, task = getattr(_current, "stage", None), _dask_task()
 
     def watched(steps: Iterable[T]) -> Iterator[T]:
         for step in steps:

@@ -3,12 +3,16 @@
 import contextlib
 import os
 import secrets
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
 from langvar.filesystem import locate
 
 TEMPORARY = ".langvar-partial"
+#: Readers want a few row groups of a file, and s3fs would fetch 50 MB with each.
+_READ_AHEAD = 4 << 20
+_UPLOAD_PART = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -27,10 +31,9 @@ class Folder:
     def _at(self, name: str) -> tuple[Any, str]:
         return locate(self.url(name))
 
-    def open(self, name: str, mode: str = "rb") -> IO[bytes]:
-        """A stream. A failed write leaves part of a file, so a marker must vouch for it."""
+    def open(self, name: str) -> IO[bytes]:
         system, path = self._at(name)
-        return system.open(path, mode)
+        return system.open(path, "rb", block_size=_READ_AHEAD)
 
     def read(self, name: str) -> bytes | None:
         system, path = self._at(name)
@@ -39,19 +42,34 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def write(self, name: str, content: bytes) -> None:
-        """Replace a file in one step: a reader sees the old content or the new."""
+    @contextlib.contextmanager
+    def replacing(self, name: str) -> Iterator[IO[bytes]]:
+        """A stream that replaces a file in one step when it is complete, or else never."""
         system, path = self._at(name)
         if not self.is_local:
-            system.pipe_file(path, content)
+            upload = system.open(path, "wb", block_size=_UPLOAD_PART)
+            try:
+                yield upload
+                upload.close()
+            except BaseException:
+                upload.closed = True  # Closing would publish what is there so far.
+                with contextlib.suppress(OSError):
+                    upload.discard()
+                raise
             return
         partial = f"{path}.{secrets.token_hex(4)}{TEMPORARY}"
         try:
-            system.pipe_file(partial, content)
+            with system.open(partial, "wb") as stream:
+                yield stream
             os.replace(partial, path)
         finally:
-            with contextlib.suppress(FileNotFoundError):
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                 os.remove(partial)
+
+    def write(self, name: str, content: bytes) -> None:
+        """Replace a file in one step: a reader sees the old content or the new."""
+        with self.replacing(name) as stream:
+            stream.write(content)
 
     def sizes(self, name: str) -> dict[str, int]:
         """Every file under a subfolder, by its path from there."""
@@ -68,9 +86,19 @@ class Folder:
         return sorted(entry.rstrip("/").rpartition("/")[2] for entry in entries)
 
     def remove(self, name: str) -> None:
+        """Delete a file or a subfolder, if it is there."""
         system, path = self._at(name)
         with contextlib.suppress(FileNotFoundError):
             if self.is_local:
                 system.rm([path], recursive=True)
-            elif files := system.find(path):
-                system.rm(files)
+            else:
+                system.delete_files(system.find(path))
+
+    def remove_listed(self, names: Iterable[str], files: Iterable[str]) -> None:
+        """Delete many files and subfolders. Knowing their `files` saves requests on S3."""
+        if self.is_local:
+            for name in names:
+                self.remove(name)
+        else:
+            system, path = self._at("")
+            system.delete_files([f"{path}/{file}" for file in files])

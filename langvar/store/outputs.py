@@ -6,6 +6,8 @@ its files' sizes. Readers follow markers, so they never see two attempts mixed.
 """
 
 import contextlib
+import functools
+import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
@@ -14,7 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from langvar.errors import LangvarError
-from langvar.store.folder import Folder
+from langvar.store.folder import TEMPORARY, Folder
 
 CENSUS = "tokens/census"
 PARTS = "tokens/parts"
@@ -22,6 +24,8 @@ SLICES = "tokens/slices"
 CONTROLS = "tokens/controls"
 MODELS = "embeddings.zarr"
 WORK = "work"
+
+_DIGEST = re.compile("[0-9a-f]{20}")
 
 T = TypeVar("T")
 
@@ -62,9 +66,9 @@ def ensure(
 ) -> tuple[Marker[T], bool]:
     """Find an output, or have `make` write it into a new home. Also says whether it was there."""
     output = f"{kind}/{digest}"
-    marker = read_marker(folder, output, content)
-    if marker and folder.sizes(marker.home) == marker.files:
-        return marker, True
+    earlier = read_marker(folder, output, content)
+    if earlier and folder.sizes(earlier.home) == earlier.files:
+        return earlier, True
     home = f"{output}/{secrets.token_hex(4)}"
     try:
         made = make(home)
@@ -72,6 +76,11 @@ def ensure(
         with contextlib.suppress(OSError):
             folder.remove(home)
         raise
+    # The first attempt to finish wins, since readers may have followed its marker already.
+    rival = read_marker(folder, output, content)
+    if rival and (earlier is None or rival.home != earlier.home):
+        folder.remove(home)
+        return rival, False
     marker = Marker(digest, home, folder.sizes(home), made)
     folder.write(
         _marker_name(output), msgspec.json.encode(_Group(marker) if kind == MODELS else marker)
@@ -82,37 +91,55 @@ def ensure(
 class DamageError(LangvarError):
     """Stored data is missing or fails its checksum."""
 
+    #: The `<kind>/<digest>` that has to be made again.
+    output: str
+
+
+def damaged(folder: Folder, output: str, sign: object) -> DamageError:
+    error = DamageError(
+        f"{folder.url(output)} is damaged or missing ({sign}). "
+        f"Rebuild it with: langvar run {folder.url('job.toml')}"
+    )
+    error.output = output
+    return error
+
 
 @contextlib.contextmanager
 def checked(folder: Folder, home: str, *signs: type[Exception]) -> Iterator[None]:
-    """Report `signs` of damage under `home`, and withdraw its marker, so a rerun rebuilds it."""
+    """Report `signs` of damage under `home`, and withdraw its marker, so that it is rebuilt."""
     signs += (FileNotFoundError,)
     try:
         yield
     except signs as error:
+        output = home.rpartition("/")[0]
         with contextlib.suppress(OSError):
-            folder.remove(_marker_name(home.rpartition("/")[0]))
-        raise DamageError(
-            f"{folder.url(home)} is damaged or missing ({error}). "
-            f"Rebuild it with: langvar run {folder.url('job.toml')}"
-        ) from None
+            marker = read_marker(folder, output, Any)
+            if marker and marker.home == home:
+                folder.remove(_marker_name(output))
+        raise damaged(folder, output, error) from None
 
 
 def sweep(folder: Folder, kinds: Iterable[str], homes: set[str]) -> None:
     """Delete the outputs and attempts of these kinds that the finished run does not use."""
     used = {home.rpartition("/")[0] for home in homes}
+
+    @functools.cache
+    def marked(output: str) -> str | None:
+        marker = read_marker(folder, output, Any)
+        return marker.home if marker else None
+
     for kind in kinds:
-        attempts: dict[str, set[str]] = {}
+        unused: dict[str, str] = {}  # Each file, and what it goes with.
         for file in folder.sizes(kind):
-            digest, _, rest = file.partition("/")
-            if len(digest) == 20:
-                found = attempts.setdefault(f"{kind}/{digest}", set())
-                if "/" in rest:
-                    found.add(f"{kind}/{digest}/{rest.partition('/')[0]}")
-        for output, found in attempts.items():
+            digest, *rest = file.split("/")
+            output, name = f"{kind}/{digest}", f"{kind}/{file}"
+            if not _DIGEST.fullmatch(digest):
+                continue
             if output not in used:
-                folder.remove(output)
-            elif found - homes:
-                marker = read_marker(folder, output, Any)
-                for home in found - homes - {marker.home if marker else ""}:
-                    folder.remove(home)
+                unused[name] = output
+            elif len(rest) > 1 and (home := f"{output}/{rest[0]}") not in homes:
+                if home != marked(output):
+                    unused[name] = home
+            elif file.endswith(TEMPORARY):
+                unused[name] = name
+        folder.remove_listed(set(unused.values()), unused)

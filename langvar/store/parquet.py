@@ -20,7 +20,7 @@ def writing(folder: Folder, name: str) -> Iterator[Callable[[pa.Table], int]]:
         def append(table: pa.Table) -> int:
             nonlocal groups
             if not writers:
-                stream = stack.enter_context(folder.open(name, "wb"))
+                stream = stack.enter_context(folder.replacing(name))
                 writer = pq.ParquetWriter(
                     stream,
                     table.schema,

@@ -10,10 +10,9 @@ from msgspec import Struct
 
 from langvar.corpus import passages
 from langvar.corpus.batch import Tally
-from langvar.errors import LangvarError
 from langvar.store import parquet
 from langvar.store.folder import Folder
-from langvar.store.outputs import PARTS, read_marker
+from langvar.store.outputs import PARTS, damaged, read_marker
 
 _GROUP_TOKENS = 250_000
 _GROUP_EXAMPLE_BYTES = 1_000_000
@@ -77,7 +76,7 @@ class Parts:
     def __init__(self, folder: Folder, digest: str, names: Sequence[str]) -> None:
         marker = read_marker(folder, f"{PARTS}/{digest}", Tokenized)
         if marker is None:
-            raise LangvarError(f"{folder.url(PARTS)}/{digest} vanished. Run the command again.")
+            raise damaged(folder, f"{PARTS}/{digest}", "it has no marker")
         self._folder, self._home, self._stored = folder, marker.home, marker.content
         self._names = names
 

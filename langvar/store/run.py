@@ -4,6 +4,7 @@
 one finished run.
 """
 
+import tomllib
 from typing import Any, Literal
 
 import msgspec
@@ -11,12 +12,13 @@ from msgspec import Struct, field
 
 from langvar.errors import LangvarError, listing
 from langvar.store.folder import TEMPORARY, Folder
+from langvar.store.lock import CLAIM
 
 FORMAT_VERSION = 1
 REPORT = "report.html"
 JOB = "job.toml"
 _SUMMARY = "summary.json"
-_HARMLESS = (".DS_Store", "lost+found", TEMPORARY)
+_HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)
 
 
 class Records(Struct):
@@ -84,6 +86,23 @@ def check_usable(folder: Folder) -> Summary | None:
                 f"({listing(others, 3)}). Give --out a new or empty folder."
             )
     return summary
+
+
+def read_job(folder: Folder) -> dict[str, Any]:
+    """The settings of the run in the folder, as written. Empty if they cannot be read."""
+    try:
+        return tomllib.loads((folder.read(JOB) or b"").decode())
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError):
+        return {}
+
+
+def remove_partial_files(folder: Folder) -> None:
+    """Delete what a killed run was writing beside the published files."""
+    if folder.is_local:
+        for place in (".", "tables"):
+            for name in folder.children(place):
+                if name.endswith(TEMPORARY) and CLAIM not in name:
+                    folder.remove(f"{place}/{name}")
 
 
 def finished_summary(folder: Folder) -> Summary:
