@@ -8,6 +8,8 @@ _MAD_TO_DEVIATION = 1.4826
 # The null's upper tail is this share of its words, but at least this many.
 _TAIL_SHARE, _TAIL_WORDS = 0.01, 30
 _QUANTILES = 200
+# Deviations by which all of a pair's words may be raised without that counting for any of them.
+_COMMON_SHIFT = 0.5
 
 
 def frequency(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -47,7 +49,7 @@ def _median(values: np.ndarray) -> float:
 
 
 class Null(Struct, frozen=True):
-    """How words score when nothing differs: empirical, with a fitted exponential tail.
+    """How words score when nothing differs: empirical, with a fitted tail.
 
     Without the tail no p-value could be under 1 / words, and a lone changed word would be lost.
     """
@@ -56,7 +58,9 @@ class Null(Struct, frozen=True):
     #: Evenly spaced quantiles, up to where the tail starts.
     quantiles: list[float]
     tail_share: float
+    #: The mean excess over that start, and the number of words that it was taken from.
     tail_scale: float
+    tail_words: int
 
     @classmethod
     def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Null":
@@ -65,12 +69,17 @@ class Null(Struct, frozen=True):
         share = min(max(_TAIL_SHARE, _TAIL_WORDS / len(scores)), 0.5)
         quantiles = np.quantile(scores, np.linspace(0, 1 - share, _QUANTILES))
         excess = scores[scores >= quantiles[-1]] - quantiles[-1]
-        return cls(bands, quantiles.tolist(), share, float(excess.mean()) or 1.0)
+        return cls(bands, quantiles.tolist(), share, float(excess.mean()) or 1.0, len(excess))
 
     def p_values(self, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
+        """For all the words of one pair."""
         scores = self.bands.standardize(values, frequencies)
+        # A model's noise lifts all its words together, and so do a few changed anchors.
+        scores = scores - np.clip(_median(scores), 0, _COMMON_SHIFT)
         body = np.interp(scores, self.quantiles, np.linspace(1, self.tail_share, _QUANTILES))
-        return body * np.exp(-np.maximum(scores - self.quantiles[-1], 0) / self.tail_scale)
+        # An exponential tail, averaged over the doubt about its scale, is a Lomax tail.
+        excess = np.maximum(scores - self.quantiles[-1], 0) / self.tail_scale
+        return body * (1 + excess / self.tail_words) ** -self.tail_words
 
 
 def simes(smallest: np.ndarray, tests: np.ndarray) -> np.ndarray:

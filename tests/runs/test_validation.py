@@ -38,7 +38,7 @@ def test_thirty_random_slices_stay_under_chance(uniform):
 
 
 def test_planted_words_are_found(uniform):
-    runs = [checks.planted(uniform, seed) for seed in (1, 2, 3)]
+    runs = [checks.planted(uniform, seed) for seed in range(1, 7)]
     mean = {name: np.mean([run[name][0] for run in runs]) for name in runs[0]}
     assert mean["average precision"] >= 0.6
     assert mean["planted words found at q <= 0.1"] >= 0.4
