@@ -57,8 +57,10 @@ def demo(out: o.Out = "langvar-demo") -> None:
     _execute(job)
 
 
-@app.command()
-def run(
+@app.command("plan", help="Estimate a run's slices, storage, memory and time. Writes nothing.")
+@app.command("run", help="Compare the slices of a corpus, or continue a run that was stopped.")
+def _run_or_plan(
+    context: typer.Context,
     inputs: o.Inputs = None,
     by: o.By = None,
     out: o.Out = None,
@@ -72,8 +74,15 @@ def run(
     until: o.Until = None,
     settings: o.Settings = None,
 ) -> None:
-    """Compare the slices of a corpus. The same command continues a run that was stopped."""
-    _execute(o.load_job(**locals()))
+    if context.info_name == "run":
+        _execute(o.load_job(**context.params))
+        return
+    # A plan needs no folder, but a job does.
+    job = o.load_job(**{**context.params, "out": out or "langvar-plan"})
+    from langvar.cli.estimates import print_estimate
+    from langvar.stages.plan import estimate
+
+    print_estimate(estimate(job))
 
 
 @app.command()

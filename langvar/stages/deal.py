@@ -41,7 +41,7 @@ def run(context: Context, slices: list[StoredSlice], design: Design) -> list[Sto
 
 
 def _memory(deal: _Deal) -> int:
-    return min(partition.TASK_MEMORY, 80 * sum(share.tokens for share in deal.shares))
+    return partition.memory(sum(share.tokens for share in deal.shares))
 
 
 def _ensure_pool(folder: Folder, deal: _Deal) -> tuple[StoredSlice, bool]:

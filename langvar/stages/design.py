@@ -71,7 +71,8 @@ def design(job: Job, sizes: Mapping[str, int], weighted: bool) -> Design:
     if tokens[smallest] < _THIN_TOKENS:
         plan.warnings.append(
             f"Only {tokens[smallest]:,} tokens train the model of {smallest}. Under "
-            f"{_THIN_TOKENS:,}, word vectors are mostly noise; use wider slices or more text."
+            f"{_THIN_TOKENS:,}, word vectors are mostly noise. Use wider slices or more text, or "
+            "keep only the large slices with slices.top or slices.min_tokens."
         )
     return plan
 

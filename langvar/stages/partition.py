@@ -22,7 +22,7 @@ from langvar.store.outputs import SLICES, ensure
 from langvar.store.parts import Parts
 from langvar.store.slices import SliceWriter, StoredSlice
 
-TASK_MEMORY = 900_000_000
+_TASK_MEMORY = 900_000_000
 # Slices under this size share a task and its files, up to these limits.
 _SMALL_TOKENS = 250_000
 _GROUP_TOKENS = 2_000_000
@@ -71,8 +71,13 @@ def run(
     return slices, sum(done.duplicates for done, _ in outputs)
 
 
+def memory(tokens: int) -> int:
+    """Bytes that a task takes to sort so many tokens."""
+    return min(_TASK_MEMORY, 50_000_000 + 80 * tokens)
+
+
 def _memory(group: _Group) -> int:
-    return min(TASK_MEMORY, 50_000_000 + 80 * sum(group.tokens.values()))
+    return memory(sum(group.tokens.values()))
 
 
 def _groups(index: Index) -> Iterator[list[str]]:

@@ -101,7 +101,7 @@ def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
                 f"words occur {settings.min_count} times. Add text, lower train.min_count, "
                 "or set small slices aside with slices.min_tokens."
             )
-        embedding = _engine(settings.engine)(text, counts, settings)
+        embedding = engine(settings.engine)(text, counts, settings)
         if not np.isfinite(embedding.vectors).all():
             raise LangvarError(f"Training diverged on {model.name}. Lower train.alpha.")
         words = read_vocabulary(folder, sample.slice)["word"].take(embedding.ids)
@@ -112,7 +112,7 @@ def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
     return marker.content, reused
 
 
-def _engine(name: str) -> texts.Engine:
+def engine(name: str) -> texts.Engine:
     """Each engine takes about a second to import, so only the one in use is."""
     if name == "gensim":
         from langvar.embed import gensim_engine

@@ -1,0 +1,61 @@
+"""What `langvar plan` prints."""
+
+import pandas as pd
+
+from langvar.cli.display import plain, print_table
+from langvar.stages.plan import Estimate
+
+_MOST_SLICES = 30
+_COUNTS = ("", " thousand", " million", " billion", " trillion")
+
+
+def _about(number: float, units: tuple[str, ...] = _COUNTS) -> str:
+    """Two significant figures, which is more than an estimate deserves."""
+    number = float(f"{number:.2g}")
+    power = max(power for power in range(len(units)) if power == 0 or number >= 1000**power)
+    return f"{number / 1000**power:,g}{units[power]}"
+
+
+def _bytes(number: float) -> str:
+    return _about(number, (" B", " kB", " MB", " GB", " TB"))
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{_about(seconds / 3600, ('',))} h"
+
+
+def print_estimate(estimate: Estimate) -> None:
+    design, tokens = estimate.design, estimate.tokens
+    print(
+        f"Input: {estimate.files:,} file(s), {_bytes(estimate.input_bytes)}, "
+        f"format {' and '.join(estimate.formats)}, read by {estimate.pieces:,} task(s)."
+    )
+    print(f"\nThe rest are estimates, from {_about(100 * estimate.sampled)}% of the input.")
+    if estimate.sampled < 1:
+        print("Only the starts of files were read, so a file in order of slice or time misleads.")
+    names = (
+        list(tokens) if len(tokens) <= _MOST_SLICES else sorted(tokens, key=lambda n: -tokens[n])
+    )
+    table = pd.DataFrame({"slice": names, "tokens": [f"~{_about(tokens[name])}" for name in names]})
+    print()
+    print_table(table, _MOST_SLICES, ", all smaller")
+
+    stages = ", ".join(
+        f"{stage} {_duration(seconds)}" for stage, seconds in estimate.seconds.items()
+    )
+    wall = sum(
+        seconds / min(estimate.cores, estimate.models if stage == "train" else estimate.pieces)
+        for stage, seconds in estimate.seconds.items()
+    )
+    print(f"\nRecords   ~{_about(estimate.records)}")
+    print(f"Tokens    ~{_about(sum(tokens.values()))} in {len(tokens):,} slice(s)")
+    if design:
+        matched = f", on ~{_about(design.budget)} tokens a slice" if design.budget else ""
+        print(f"Models    {estimate.models:,} of {design.epochs} epochs{matched}")
+    print(f"Storage   ~{_bytes(estimate.storage_bytes)}")
+    print(f"Memory    ~{_bytes(estimate.task_bytes)} a worker thread (the largest task)")
+    print(f"Time      ~{_duration(wall)} on {estimate.cores} core(s); on one: {stages}")
+    for warning in estimate.warnings:
+        print(f"Warning: {plain(warning)}")
