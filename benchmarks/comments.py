@@ -1,0 +1,59 @@
+"""Reddit dumps of any size, in the 2015 layout, from real text.
+
+Each comment joins two random pieces of real comments, with their Markdown, so few are duplicates.
+One in twenty gains a word of its own, so that the vocabulary keeps growing as a real one does.
+"""
+
+import bz2
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from backports import zstd
+
+_LINE = (
+    '{"score_hidden":false,"name":"t1_c%06x","link_id":"t3_%06x","body":"%s %s%s","downs":0,'
+    '"created_utc":"%d","score":%d,"author":"user_%d","distinguished":null,"id":"c%06x",'
+    '"archived":false,"parent_id":"t1_c%06x","subreddit":"sub%d","author_flair_css_class":null,'
+    '"author_flair_text":null,"gilded":0,"retrieved_on":1425124282,"ups":%d,"controversiality":0,'
+    '"subreddit_id":"t5_%05x","edited":false}\n'
+)
+_BLOCK = 50_000
+
+
+def real_pieces(data: Path) -> list[str]:
+    """The sentences of the politics extract, as they are written inside JSON."""
+    with zstd.open(data / "pushshift/RC_politics-extract.zst", "rt", encoding="utf-8") as file:
+        bodies = [json.loads(line)["body"] for line in file]
+    pieces = (piece for body in bodies for piece in re.split(r"(?<=[.!?]) ", body))
+    return [json.dumps(piece)[1:-1] for piece in pieces if 0 < len(piece) < 300]
+
+
+def _blocks(pieces: list[str], count: int, subreddits: int, seed: int) -> Iterator[bytes]:
+    random, sizes = np.random.default_rng(seed), 1 / np.arange(1, subreddits + 1)
+    for start in range(0, count, _BLOCK):
+        size = min(_BLOCK, count - start)
+        draws = zip(
+            range(start, start + size),
+            random.integers(len(pieces), size=(size, 2)).tolist(),
+            random.choice(subreddits, size, p=sizes / sizes.sum()).tolist(),
+            random.integers(1 << 24, size=size).tolist(),
+            strict=True,
+        )
+        yield "".join(
+            _LINE
+            % (n, any_, pieces[a], pieces[b], "" if n % 20 else f" w{any_:x}", 1420070400 + n // 20,
+               any_ % 30, any_ % 999_983, n, any_, sub, any_ % 30, sub)
+            for n, (a, b), sub, any_ in draws
+        ).encode()  # fmt: skip
+
+
+def write_dump(file: Path, pieces: list[str], count: int, subreddits: int, seed: int = 0) -> Path:
+    """The file's suffix picks the compression: `.zst` or `.bz2`."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with (bz2 if file.suffix == ".bz2" else zstd).open(file, "wb") as stream:
+        for block in _blocks(pieces, count, subreddits, seed):
+            stream.write(block)
+    return file

@@ -1,0 +1,63 @@
+"""Timing whole commands, and printing results."""
+
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    peak_gb: float
+
+
+def timed(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
+    """Run Python on so many cores. `cold` gives it an empty cache of compiled kernels."""
+    allowed = sorted(os.sched_getaffinity(0))[:cores]
+    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as log:
+        environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if cold else {})
+        # A child's peak starts at its parent's size, so a small process in between measures it.
+        command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+        started = time.perf_counter()
+        ended = subprocess.run(
+            command,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        )
+        seconds = time.perf_counter() - started
+        if ended.returncode:
+            log.seek(0)
+            raise SystemExit(log.read().decode())
+    return Usage(seconds, int(ended.stdout) * 1024 / 1e9)
+
+
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def langvar_run(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
+    return timed("-m", "langvar", "run", *arguments, "--cores", cores, cores=cores, cold=cold)
+
+
+def folder_bytes(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def print_machine() -> None:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    name = next((line.split(": ")[1] for line in lines if line.startswith("model name")), "")
+    print(f"{name}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -1,0 +1,108 @@
+"""Skip-gram on one core beside gensim's `corpus_file` mode, on Debian's dict-gcide.
+
+python -m benchmarks.training /usr/share/dictd/gcide.dict.dz
+"""
+
+import argparse
+import gzip
+import re
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.test.utils import datapath
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import langvar_run, print_machine, row
+from langvar.corpus.tokenizer import Tokens, tokenize
+from langvar.embed import simd_engine
+from langvar.embed.settings import Training
+from langvar.embed.text import Chunk
+
+WORDS, LINE = 4_000_000, 1000
+SETTINGS = {"window": 5, "min_count": 3, "negative": 3, "epochs": 5, "seed": 1}
+
+
+def dictionary_lines(file: Path) -> list[str]:
+    """The first 4M words without pronunciations and sources, in lines that are shuffled."""
+    text = re.sub(r"\[.*?\]|\\.*?\\", " ", gzip.decompress(file.read_bytes()).decode("latin-1"))
+    words = re.findall("[a-z]+", text.lower())[:WORDS]
+    starts = np.random.default_rng(0).permutation(np.arange(0, len(words), LINE))
+    return [" ".join(words[start : start + LINE]) for start in starts]
+
+
+def quality(vectors: KeyedVectors) -> list[float]:
+    files = datapath("wordsim353.tsv"), datapath("simlex999.txt")
+    return [vectors.evaluate_word_pairs(file)[1].statistic for file in files]
+
+
+def train_gensim(file: Path, **settings: int) -> tuple[float, KeyedVectors]:
+    """The time leaves out building the vocabulary."""
+    model = Word2Vec(workers=1, **settings)
+    model.build_vocab(corpus_file=str(file))
+    started = time.perf_counter()
+    model.train(corpus_file=str(file), total_words=model.corpus_total_words, epochs=model.epochs)
+    return time.perf_counter() - started, model.wv
+
+
+def train_ours(tokens: Tokens, settings: Training) -> tuple[float, KeyedVectors]:
+    """The time leaves out compiling, which the whole run below includes."""
+    bounds = [
+        tokens.offsets[a : b + 1] for a, b in pairwise(range(0, len(tokens.offsets) + 999, 1000))
+    ]
+    chunks = [Chunk(tokens.ids[own[0] : own[-1]], own - own[0]) for own in bounds]
+    counts = np.bincount(tokens.ids)
+    simd_engine.train(lambda: [Chunk(tokens.ids, tokens.offsets[:2])], counts, settings)
+    started = time.perf_counter()
+    embedding = simd_engine.train(lambda: chunks, counts, settings)
+    seconds = time.perf_counter() - started
+    vectors = KeyedVectors(settings.vector_size)
+    vectors.add_vectors(tokens.words.take(embedding.ids).to_pylist(), embedding.vectors)
+    return seconds, vectors
+
+
+def whole_run(lines: list[str], folder: Path) -> float:
+    """Two slices that have the same words between them, from text files to the report."""
+    for name, own in (("a", lines[::2]), ("b", lines[1::2])):
+        (folder / f"{name}.txt").write_text("\n".join(own))
+    inputs = folder / "a.txt", folder / "b.txt"
+    flags = "--by", "file", "--preset", "arxiv", "--out", folder / "out"
+    return langvar_run(*inputs, *flags, cold=True).seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gcide", type=Path)
+    parser.add_argument("--sizes", type=int, nargs="+", default=[50, 100, 300])
+    given = parser.parse_args()
+    print_machine()
+    lines = dictionary_lines(given.gcide)
+    tokens = tokenize(pa.array(lines, pa.large_string()))
+    with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
+        file = Path(scratch, "corpus")
+        file.write_text("\n".join(lines))
+        row("Work", "langvar", "gensim", "Ratio", "WordSim-353", "SimLex-999")
+        for size in given.sizes:
+            theirs, their_vectors = train_gensim(file, sg=1, vector_size=size, **SETTINGS)
+            ours, our_vectors = train_ours(tokens, Training(vector_size=size, **SETTINGS))
+            scores = zip(quality(our_vectors), quality(their_vectors), strict=True)
+            times = f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x"
+            row(f"{size} dimensions", *times, *(f"{a:.3f} / {b:.3f}" for a, b in scores))
+            if size == 50:
+                whole = whole_run(lines, Path(scratch))
+                row(
+                    "Whole run",
+                    f"{whole:.1f} s",
+                    f"{theirs:.1f} s",
+                    f"{theirs / whole:.1f}x",
+                    "",
+                    "",
+                )
+
+
+if __name__ == "__main__":
+    main()
