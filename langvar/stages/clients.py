@@ -1,14 +1,18 @@
 """Getting a Dask client: the user's own, a local cluster's, or one for an address or a file."""
 
 import contextlib
+import json
 import logging
-import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import dask
-from distributed import Client, LocalCluster
+from dask.utils import parse_timedelta
+from distributed import Client, LocalCluster, Security
+from distributed.comm import connect
+from distributed.utils import LoopRunner
 
 from langvar.errors import LangvarError
 from langvar.stages.worker import machine_memory
@@ -68,32 +72,38 @@ def _local_cluster(cores: int) -> Any:
 
 
 def _remote_client(scheduler: str) -> Any:
-    if "@" in scheduler and not scheduler.endswith(".json"):
+    timeout = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
+    address = _read_address(scheduler, timeout) if scheduler.endswith(".json") else scheduler
+    if "@" in address:
         raise LangvarError(
             f"The scheduler's address holds credentials, which Dask does not use. {_TLS}"
         )
-    timeout = dask.utils.parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
-    where = "address"
-    if scheduler.endswith(".json"):
-        where = "scheduler_file"
-        _wait_for_file(scheduler, timeout)
     try:
-        return Client(**{where: scheduler}, timeout=timeout, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError, KeyError, AssertionError) as error:
-        cause = f": {error.__cause__}" if error.__cause__ else ""
+        # A Client that fails to start hangs when it is collected, so a bare connection goes first.
+        LoopRunner().run_sync(_knock, address, timeout)
+        return Client(address, timeout=timeout, set_as_default=False)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise LangvarError(
-            f"Cannot reach a Dask scheduler at {scheduler} ({error}{cause}). "
+            f"Cannot reach a Dask scheduler at {address} ({error.__cause__ or error}). "
             f"Check the address, or use --scheduler threads. {_TLS}"
         ) from None
 
 
-def _wait_for_file(path: str, seconds: float) -> None:
-    """A scheduler that is starting writes it soon. Dask would wait for ever."""
+async def _knock(address: str, timeout: float) -> None:
+    connection = await connect(address, timeout, **Security().get_connection_args("client"))
+    await connection.close()
+
+
+def _read_address(path: str, seconds: float) -> str:
+    """A scheduler that is starting writes its file soon. Dask would wait for it for ever."""
     deadline = time.monotonic() + seconds
-    while not os.path.exists(path):
-        if time.monotonic() > deadline:
-            raise LangvarError(
-                f"There is no scheduler file {path}. "
-                f"Start one with: dask scheduler --scheduler-file {path}"
-            )
+    while True:
+        try:
+            return str(json.loads(Path(path).expanduser().read_bytes())["address"])
+        except (OSError, ValueError, KeyError, TypeError):
+            if time.monotonic() > deadline:
+                raise LangvarError(
+                    f"There is no scheduler file with an address at {path}. "
+                    f"Start a scheduler with: dask scheduler --scheduler-file {path}"
+                ) from None
         time.sleep(0.1)

@@ -50,12 +50,6 @@ def needs_of(folder: Folder, claim: str, pieces: Sequence[Piece], anonymous: boo
 
 def check(client: Any, needs: Needs, labels: Mapping[str, str]) -> None:
     """Refuse a cluster that is not fit for the run, and say which worker lacks what."""
-    try:
-        client.run_on_scheduler(pkgutil.resolve_name, _VERSION)
-    except ImportError:
-        raise LangvarError(
-            f"The scheduler has no langvar. Install langvar {needs.version} where it runs."
-        ) from None
     versions = _ask(client, pkgutil.resolve_name, _VERSION)
     lacks = {address: _version_lack(found, needs) for address, found in versions.items()}
     if same := [address for address, lack in lacks.items() if lack is None]:

@@ -41,7 +41,7 @@ class Remote:
     ) -> list[Any]:
         if self.needs:
             function = partial(preflight.vetted, self.needs, function)
-        task = partial(worker.run_sealed, cloudpickle.dumps(function), stage)
+        task = _sealed(partial(worker.run_partition, function, stage))
         sealed = [(pickle.dumps(item), memory) for item, memory in work]
         with self._explained():
             _check_memory(stage, max(memory for _, memory in work), self._wait_for_workers())
@@ -82,6 +82,19 @@ class Remote:
             if self.needs and isinstance(error, ImportError | AttributeError):
                 self._check(self.needs, workers)  # A newcomer may have no langvar.
             raise
+
+
+def _sealed(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A function that can be received without langvar, since it is only opened when called.
+
+    So the scheduler needs no langvar, and a worker without it fails the task instead of crashing.
+    """
+    pickled = cloudpickle.dumps(function)
+
+    def langvar_task(partition: Any) -> Any:  # Nested, so that it is sent by value.
+        return pickle.loads(pickled)(partition)
+
+    return langvar_task
 
 
 def _check_memory(stage: str, task: int, workers: list[Worker]) -> None:

@@ -1,7 +1,4 @@
-"""What a task needs from the process that it runs in: memory, and word of cancellation.
-
-The scheduler imports this module too, so it stays light.
-"""
+"""What a task needs from the process that it runs in: memory, and word of cancellation."""
 
 import contextlib
 import pickle
@@ -61,13 +58,15 @@ def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) ->
         return function(item)
 
 
-def run_sealed(function: bytes, stage: str, partition: Iterable[tuple[bytes, int]]) -> list[Any]:
-    """`run_task` on a cluster. The scheduler passes bytes on without importing what is in them."""
+def run_partition(
+    function: Callable[[Any], Any], stage: str, partition: Iterable[tuple[bytes, int]]
+) -> list[Any]:
+    """`run_task` on a cluster. A partition holds one pickled item, and gives one result."""
     ((item, memory),) = partition
     limit = dask_worker().memory_manager.memory_limit
     if limit and memory > USABLE_SHARE * limit:
         return [TooLarge()]
-    return [run_task(pickle.loads(function), stage, (pickle.loads(item), memory))]
+    return [run_task(function, stage, (pickle.loads(item), memory))]
 
 
 @contextlib.contextmanager
