@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from langvar.embed.settings import Training
-from langvar.embed.text import Embedding, Text, frequent
+from langvar.embed.text import NO_CHECKPOINTS, Checkpoints, Embedding, Text, frequent
 
 
 class _Sentences:
@@ -26,7 +26,7 @@ class _Sentences:
         if self.error:
             return
         try:
-            for tokens, offsets in self.text():
+            for tokens, offsets, _ in self.text():
                 for start, end in pairwise(offsets.tolist()):
                     for at in range(start, end, MAX_WORDS_IN_BATCH):
                         yield self.names[tokens[at : min(at + MAX_WORDS_IN_BATCH, end)]].tolist()
@@ -34,12 +34,14 @@ class _Sentences:
             self.error = error
 
 
-def train(text: Text, counts: np.ndarray, settings: Training) -> Embedding:
-    """Skip-gram with negative sampling. `counts` are those of `text`, by token id."""
+def train(
+    text: Text, counts: np.ndarray, settings: Training, checkpoints: Checkpoints = NO_CHECKPOINTS
+) -> Embedding:
+    """gensim trains in one call, so it keeps no checkpoints."""
     ids = frequent(counts, settings.min_count)
     names = np.array([str(token) for token in range(len(counts))], dtype=object)
     model = Word2Vec(
-        sg=1,
+        sg=int(not settings.is_cbow),
         vector_size=settings.vector_size,
         window=settings.window,
         min_count=settings.min_count,

@@ -10,6 +10,7 @@ Positive = Annotated[int, Meta(ge=1)]
 class Training(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The job's `[train]` table. Keys that gensim has keep its names and meanings."""
 
+    model: Literal["skipgram", "cbow", "separate-cbow", "localized", "geodist"] = "skipgram"
     engine: Literal["simd", "gensim"] = "simd"
     vector_size: Annotated[int, Meta(ge=2, le=4096)] = 50
     window: Annotated[int, Meta(ge=1, le=1000)] = 5
@@ -21,3 +22,16 @@ class Training(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     epochs: Positive | None = None
     seed: Annotated[int, Meta(ge=0)] = 1
     threads: Positive = 1
+
+    @property
+    def is_cbow(self) -> bool:
+        return self.model not in ("skipgram", "geodist")
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether one model is trained over all the slices."""
+        return self.model in ("localized", "geodist")
+
+    @property
+    def has_terms(self) -> bool:
+        return self.is_joint or self.model == "separate-cbow"

@@ -5,32 +5,58 @@ from itertools import pairwise
 
 import numpy as np
 
-from langvar.embed import skipgram
+from langvar.embed.kernel import compile_for
 from langvar.embed.lanes import aligned_zeros, padded
 from langvar.embed.sampling import alias_table, thin, thinning_table
 from langvar.embed.settings import Training
-from langvar.embed.text import Chunk, Embedding, Text, frequent
+from langvar.embed.text import NO_CHECKPOINTS, Checkpoints, Chunk, Embedding, Text, frequent
 
 _FINAL_RATE = 1e-4
 _NOISE_POWER = 0.75
 
 
-class _Trainer:
+class Trainer:
     def __init__(self, counts: np.ndarray, settings: Training) -> None:
-        self.settings = settings
+        self.settings, self.counts = settings, counts
+        self.total = int(counts.sum()) * (settings.epochs or 0)
         self.ids = frequent(counts, settings.min_count)
         self.thinning = thinning_table(counts, self.ids, settings.sample)
         self.noise = alias_table(counts[self.ids] ** _NOISE_POWER)
         size, width = settings.vector_size, padded(settings.vector_size)
-        self.kernel = skipgram.compile_for(width, settings.negative + 1)
+        self.kernel = compile_for(width, settings.negative + 1, settings.is_cbow)
         # The padding starts at zero in both matrices, so it stays there.
         self.inner = aligned_zeros(len(self.ids), width)
         self.outer = aligned_zeros(len(self.ids) + 1, width)
         start = np.random.default_rng(settings.seed).random((len(self.ids), size), np.float32)
         self.inner[:, :size] = (2 * start - 1) / size
+        #: All that changes in training.
+        self.state = [self.inner, self.outer]
 
-    def learn(self, chunk: Chunk, before: float, after: float, seed: list[int]) -> None:
-        """Train on a chunk while the run's progress goes from `before` to `after`."""
+    def fit(self, text: Text, checkpoints: Checkpoints) -> Embedding:
+        """Random choices follow the position in the text, so a resumed fit ends the same."""
+        assert self.settings.epochs is not None
+        resumed, done = checkpoints.restore(self.state), 0
+        with ThreadPoolExecutor(self.settings.threads) as pool:
+            for _ in range(self.settings.epochs):
+                for chunk in text():
+                    if done >= resumed:
+                        self.learn(chunk, done, pool)
+                        checkpoints.offer(self.state, done + len(chunk.tokens))
+                    done += len(chunk.tokens)
+        vectors = self.inner[:, : self.settings.vector_size]
+        return Embedding(self.ids, self.counts[self.ids], vectors)
+
+    def learn(self, chunk: Chunk, done: int, pool: ThreadPoolExecutor) -> None:
+        """Train on a chunk that follows `done` tokens. Threads share the matrices unlocked."""
+        before, after = done / self.total, (done + len(chunk.tokens)) / self.total
+        running = [
+            pool.submit(self._learn_share, share, before, after, [done, index])
+            for index, share in enumerate(_shares(chunk, self.settings.threads))
+        ]
+        for share in running:
+            share.result()
+
+    def _learn_share(self, chunk: Chunk, before: float, after: float, seed: list[int]) -> None:
         settings = self.settings
         states = np.random.SeedSequence([settings.seed, *seed]).generate_state(2, np.uint64)
         rows = np.empty(chunk.offsets[-1] - chunk.offsets[0], np.int32)
@@ -60,20 +86,7 @@ def _shares(chunk: Chunk, count: int) -> list[Chunk]:
     return [Chunk(tokens, offsets[low : high + 1]) for low, high in pairwise(cuts)]
 
 
-def train(text: Text, counts: np.ndarray, settings: Training) -> Embedding:
-    """Skip-gram with negative sampling. `counts` are those of `text`, by token id."""
-    assert settings.epochs is not None
-    trainer = _Trainer(counts, settings)
-    total, done = int(counts.sum()) * settings.epochs, 0
-    with ThreadPoolExecutor(settings.threads) as pool:
-        for _ in range(settings.epochs):
-            for chunk in text():
-                before, after = done / total, (done + len(chunk.tokens)) / total
-                running = [
-                    pool.submit(trainer.learn, share, before, after, [done, index])
-                    for index, share in enumerate(_shares(chunk, settings.threads))
-                ]
-                for share in running:
-                    share.result()
-                done += len(chunk.tokens)
-    return Embedding(trainer.ids, counts[trainer.ids], trainer.inner[:, : settings.vector_size])
+def train(
+    text: Text, counts: np.ndarray, settings: Training, checkpoints: Checkpoints = NO_CHECKPOINTS
+) -> Embedding:
+    return Trainer(counts, settings).fit(text, checkpoints)

@@ -1,7 +1,7 @@
 """What a trainer reads and what it returns."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -15,6 +15,8 @@ class Chunk(NamedTuple):
     tokens: np.ndarray
     #: int64; passage i is `tokens[offsets[i]:offsets[i + 1]]`, and the first offset is 0.
     offsets: np.ndarray
+    #: The slice of all these passages, for a model that has offsets by slice.
+    label: int = 0
 
 
 Chunks = Iterable[Chunk]
@@ -29,9 +31,29 @@ class Embedding(NamedTuple):
     ids: np.ndarray
     counts: np.ndarray
     vectors: np.ndarray
+    #: GEODIST's: what each slice adds to each vector.
+    offsets: np.ndarray | None = None
 
 
-Engine = Callable[[Text, np.ndarray, Training], Embedding]
+class Checkpoints:
+    """Where a trainer keeps its state. This one keeps nothing."""
+
+    def restore(self, state: list[np.ndarray]) -> int:
+        """Fill the arrays from the latest checkpoint, and give the tokens done by then."""
+        return 0
+
+    def offer(self, state: list[np.ndarray], done: int) -> None:
+        """Called after every chunk."""
+
+
+NO_CHECKPOINTS = Checkpoints()
+
+
+class Engine(Protocol):
+    def __call__(
+        self, text: Text, counts: np.ndarray, settings: Training, checkpoints: Checkpoints = ...
+    ) -> Embedding:
+        """Train a model. `counts` are those of `text`, by token id."""
 
 
 def count(text: Text, size: int) -> np.ndarray:

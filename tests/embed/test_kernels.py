@@ -8,7 +8,7 @@ from scipy.stats import chisquare
 
 from langvar.embed.lanes import padded
 from langvar.embed.sampling import advance, alias_table, draw, thin, thinning_table
-from langvar.embed.skipgram import learn_window
+from langvar.embed.steps import cbow, skipgram
 
 
 def matrices(size, scale=1.0):
@@ -26,9 +26,7 @@ def window_step(width, outputs):
     @njit
     def step(inner, outer, context, targets, rate):
         grid = np.zeros(len(context) * stride, np.float32)
-        learn_window(
-            inner, outer, context, len(context), targets, grid, rate, width, outputs, stride
-        )
+        skipgram(inner, outer, context, len(context), targets, grid, rate, width, outputs, stride)
 
     return step
 
@@ -55,6 +53,29 @@ def test_skipgram_step_equals_numpy(size, negative):
     np.testing.assert_allclose(inner, expected_inner, atol=2e-4)
     np.testing.assert_allclose(outer, expected_outer, atol=2e-4)
     assert not inner[:, size:].any()
+
+
+@pytest.mark.parametrize(("size", "negative"), [(16, 2), (100, 5), (13, 10)])
+def test_cbow_step_equals_numpy(size, negative):
+    inner, outer = matrices(size)
+    context, targets, rate = np.array([3, 9, 3, 17, 39]), np.arange(5, 6 + negative), 0.05
+    mean = inner[context].mean(axis=0)
+    gradient = rate * ((targets == targets[0]) - expit(outer[targets] @ mean))
+    expected_inner, expected_outer = inner.copy(), outer.copy()
+    np.add.at(expected_inner, context, gradient @ outer[targets])
+    expected_outer[targets] += np.outer(gradient, mean)
+
+    width, parts, outputs = padded(size), padded(size) // 8, len(targets)
+
+    @njit
+    def step(inner, outer, context, targets):
+        grid = np.zeros(16, np.float32)
+        cbow(inner, outer, context, len(context), targets, grid, rate, parts, outputs)
+
+    assert np.abs(expected_inner - inner).max() > 0.02
+    step(inner.ravel(), outer.ravel(), context * width, targets * width)
+    np.testing.assert_allclose(inner, expected_inner, atol=2e-4)
+    np.testing.assert_allclose(outer, expected_outer, atol=2e-4)
 
 
 @given(st.lists(st.integers(1, 10**6) | st.integers(1, 4), min_size=1, max_size=60))
