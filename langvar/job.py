@@ -47,6 +47,14 @@ class Ranking(_Table, frozen=True, kw_only=True):
     min_count: Positive = 20
 
 
+class Terms(_Table, frozen=True, kw_only=True):
+    count: Positive = 200
+    #: Like `compare.anchors`, these two are files or lists.
+    words: str | tuple[str, ...] | None = None
+    stop_words: str | tuple[str, ...] | None = None
+    neighbours: Positive = 10_000
+
+
 class Job(_Table, frozen=True, kw_only=True):
     inputs: tuple[str, ...]
     out: str
@@ -67,6 +75,7 @@ class Job(_Table, frozen=True, kw_only=True):
     train: Training = Training()
     compare: Comparing = Comparing()
     words: Ranking = Ranking()
+    terms: Terms = Terms()
 
     @property
     def source(self) -> Source:
@@ -106,6 +115,7 @@ PRESETS = {
     "reddit": _paper(50, 3, 3, 5),
     "google-books": _paper(300, 100, 4, 15),
     "coha": _paper(100, 10, 4, 15),
+    "fields": _paper(100, 5, 5, 5) | {"train.model": "localized", "train.window": 24},
 }
 
 _MISSING = {
@@ -113,7 +123,7 @@ _MISSING = {
     "by": "Say how to slice the corpus: --by FIELD, or --by year, decade, month, file or folder.",
     "out": "Say where to store the run: --out DIR.",
 }
-_PATHS = ("inputs", "out", "compare.anchors")
+_PATHS = ("inputs", "out", "compare.anchors", "terms.words", "terms.stop_words")
 
 
 def _keys(table: type[Struct], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -142,6 +152,8 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
             raise LangvarError(remedy)
     job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
     check(job.source)
+    if (job.train.model, job.train.engine) == ("geodist", "gensim"):
+        raise LangvarError("gensim cannot train the geodist model. Use train.engine=simd.")
     if job.scheduler not in ("threads", "processes") and not re.search(
         r":\d+$|\.json$", job.scheduler
     ):

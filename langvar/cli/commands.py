@@ -132,6 +132,26 @@ def explain(
 
 
 @app.command()
+def evaluate(
+    run: o.Run,
+    gold: Annotated[
+        str, typer.Argument(metavar="GOLD", help="A word and one or more numbers on each line.")
+    ],
+    measure: Annotated[
+        list[str] | None, o.text("NAME", "A word or term measure; all by default. Repeatable.")
+    ] = None,
+    rank: Annotated[
+        list[int] | None, o.text("N", "A rank for nDCG; 30 and 50 by default. Repeatable.")
+    ] = None,
+) -> None:
+    """Score a run's rankings against labelled words: Pearson, Spearman and nDCG."""
+    from langvar import api
+    from langvar.cli import display
+
+    display.print_evaluation(api.open(run).evaluate(gold, measures=measure, ranks=rank or (30, 50)))
+
+
+@app.command()
 def report(run: o.Run) -> None:
     """Rebuild a run's report.html."""
     from langvar import api

@@ -44,15 +44,19 @@ def print_table(frame: "pd.DataFrame", most: int | None = None, rest: str = "") 
 
 
 def print_result(result: "Result") -> None:
-    from langvar.result.findings import findings, main_measure
+    from langvar.result.findings import findings, is_joint, main_measure, main_pairs
 
     until = result.summary["until"]
     print()
     print_table(result.slices, _MOST_ROWS, " in tables/slices.csv")
     if until in (None, "distances"):
         print()
-        pairs = result.distances.sort_values(main_measure(result), ascending=False)
-        print_table(pairs, _MOST_ROWS, " in tables/distances.csv")
+        pairs = main_pairs(result).sort_values(main_measure(result), ascending=False)
+        printed = ["field_dis_ab", "field_dis_ba"]  # They differ only in their fifth digit.
+        file = "fields" if is_joint(result) else "distances"
+        print_table(
+            pairs.drop(columns=printed, errors="ignore"), _MOST_ROWS, f" in tables/{file}.csv"
+        )
         print()
         print(*map(plain, findings(result)), sep="\n")
     print(f"\nTables: {result.location}/tables")
@@ -69,7 +73,7 @@ def print_csv(frame: "pd.DataFrame") -> None:
 
 
 def print_word(result: "Result", word: str, neighbours: int, examples: int) -> None:
-    from langvar.result.findings import is_timed, word_findings
+    from langvar.result.findings import is_joint, is_timed, term_pairs, word_findings
 
     usage = result.explain(word, neighbours=neighbours, examples=examples)
     print(*map(plain, word_findings(result, word)), sep="\n")
@@ -81,6 +85,17 @@ def print_word(result: "Result", word: str, neighbours: int, examples: int) -> N
             print(
                 textwrap.fill(plain(sentence), 100, initial_indent="  > ", subsequent_indent="    ")
             )
-    if result.summary["until"] is None and is_timed(result):
+    if len(pairs := term_pairs(result, word)):
+        print("\nAs a term, by pair of slices:")
+        print_table(pairs, _MOST_ROWS, " in tables/term_pairs.csv")
+    if result.summary["until"] is None and is_timed(result) and not is_joint(result):
         print("\nCourse (score against the slice before, and against the first):")
         print_table(result.course(word))
+
+
+def print_evaluation(scores: "pd.DataFrame") -> None:
+    print_table(scores.drop(columns="missing"))
+    print("\nlow and high bound a 95% bootstrap interval over the words.")
+    missing = scores.drop_duplicates("measure").set_index("measure")["missing"].map(", ".join)
+    for words, measures in missing[missing != ""].groupby(missing, sort=False):
+        print(f"Gold words with no {' or '.join(measures.index)}: {plain(words)}")

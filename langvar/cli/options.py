@@ -31,7 +31,7 @@ Format = Annotated[
     text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),
 ]
 Preset = Annotated[
-    str | None, text("NAME", "A paper's settings: arxiv, reddit, google-books or coha.")
+    str | None, text("NAME", "A paper's settings: arxiv, reddit, google-books, coha or fields.")
 ]
 Scheduler = Annotated[
     str | None, text("WHERE", "threads (the default), processes, or a scheduler's address.")

@@ -1,4 +1,4 @@
-"""Lists of words that the user gives: anchors and stop words."""
+"""Lists of words that the user gives: anchors, terms, stop words and gold labels."""
 
 from collections.abc import Iterable
 
@@ -10,16 +10,17 @@ def read_words(given: str | Iterable[str], tokenizer: str) -> list[str]:
     """Distinct words, from a file of them or as given, spelled as the tokenizer stores them."""
     from langvar.corpus.tokenizer import fold
 
-    words = _read(given) if isinstance(given, str) else given
+    words = read_text(given).split() if isinstance(given, str) else given
     return sorted(set(words if tokenizer == "whitespace" else map(fold, words)))
 
 
-def _read(location: str) -> list[str]:
+def read_text(location: str) -> str:
+    """A small file of words, in UTF-8 or, with a byte-order mark, UTF-16."""
     system, path = locate(location)
     try:
         content = system.cat_file(path)
         is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return content.decode("utf-16" if is_wide else "utf-8-sig").split()
+        return content.decode("utf-16" if is_wide else "utf-8-sig")
     except OSError as error:
         raise LangvarError(
             f"Cannot read the word list {location}: {error.strerror or 'not found'}. "

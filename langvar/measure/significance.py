@@ -3,6 +3,8 @@
 import numpy as np
 from msgspec import Struct
 
+#: With fewer control words than this there is no null, and so no q.
+FEWEST_NULL_WORDS = 20
 _BANDS, _BAND_WORDS = 12, 50
 _MAD_TO_DEVIATION = 1.4826
 # The null's upper tail is this share of its words, but at least this many.

@@ -43,7 +43,7 @@ def heatmap(names: list[str], pairs: pd.DataFrame, measure: str) -> Heatmap:
     low = 0.0 if measure == "divergence" or len(pairs) == 1 else float(pairs[measure].min())
     place = {name: number for number, name in enumerate(names)}
     cells = []
-    for a, b, value in pairs[["a", "b", measure]].itertuples(index=False):
+    for a, b, value in pairs[["a", "b", measure]].dropna().itertuples(index=False):
         share = max(value - low, 0) / (high - low) if high > low else 0
         cells += [Cell(place[a], place[b], value, share), Cell(place[b], place[a], value, share)]
     margin = 16 + 7.5 * max(len(shorten(name)) for name in names)

@@ -4,7 +4,7 @@ import jinja2
 
 from langvar.report import charts
 from langvar.result import Result
-from langvar.result.findings import findings, main_measure
+from langvar.result.findings import findings, main_measure, main_pairs
 
 _MAP = 720, 460
 _MOST_PAIRS = 200
@@ -20,12 +20,12 @@ def render(result: Result) -> str:
     )
     environment.filters |= {"colour": charts.colour, "shorten": charts.shorten, "number": _number}
     measure, slices = main_measure(result), result.slices
-    pairs = result.distances.dropna(axis=1).sort_values(measure, ascending=False)
+    pairs = main_pairs(result).dropna(axis=1).sort_values(measure, ascending=False)
     return environment.get_template("page.html").render(
         summary=result.summary,
         findings=findings(result),
         measure=measure,
-        heatmap=charts.heatmap(slices["slice"].tolist(), result.distances, measure),
+        heatmap=charts.heatmap(slices["slice"].tolist(), main_pairs(result), measure),
         points=charts.map_points(slices, *_MAP),
         map_size=_MAP,
         timed=result._catalog.times is not None,

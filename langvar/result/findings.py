@@ -7,15 +7,48 @@ from langvar.corpus.wordlists import read_words
 from langvar.result.result import Result
 
 
+def is_joint(result: Result) -> bool:
+    """Whether the run has one model over all its slices, and so terms in place of words."""
+    return result._catalog.training.is_joint
+
+
+def has_terms(result: Result) -> bool:
+    return result._catalog.training.has_terms
+
+
+def main_pairs(result: Result) -> pd.DataFrame:
+    """The table of pairs that has the main measure."""
+    return result.fields if is_joint(result) else result.distances
+
+
 def main_measure(result: Result) -> str:
     """The distance to read: the corrected one, where the run has it."""
+    if is_joint(result):
+        return "jaccard_distance"
     return "divergence" if result.distances["divergence"].notna().any() else "anchor"
 
 
 def findings(result: Result) -> list[str]:
-    pairs, measure = result.distances, main_measure(result)
-    found = [*_extremes(pairs, measure), *_against_chance(pairs), *_time(result, measure)]
-    return found if result.summary["until"] else found + _words(result.words())
+    pairs, measure = main_pairs(result), main_measure(result)
+    found = _extremes(pairs, measure)
+    if not is_joint(result):
+        found += [*_against_chance(pairs), *_time(result, measure)]
+        if not result.summary["until"]:
+            found += _words(result.words())
+    return found + _terms(result.terms) if has_terms(result) else found
+
+
+def _terms(terms: pd.DataFrame) -> list[str]:
+    common = terms["term"][terms["pairs"] >= terms["pairs"].max() / 3]
+    shown = min(10, max(len(common) // 2, 1))
+    found = [
+        f"The widely used terms that vary most: {', '.join(common[:shown])}.",
+        f"Those that vary least: {', '.join(common[::-1][:shown])}.",
+    ]
+    if terms["q"].notna().any():
+        passed = int((terms["q"] <= 0.1).sum())
+        found.append(f"{passed:,} of {len(terms):,} terms vary by more than chance (q <= 0.1).")
+    return found
 
 
 def _words(words: pd.DataFrame) -> list[str]:
@@ -77,21 +110,41 @@ def is_timed(result: Result) -> bool:
 
 
 def word_findings(result: Result, word: str) -> list[str]:
-    """Where one word stands in the ranking."""
-    if result.summary["until"]:
-        return []
-    catalog, words = result._catalog, result.words()
+    """Where one word stands in the run's rankings."""
+    catalog, until = result._catalog, result.summary["until"]
     (word,) = read_words([word], catalog.tokenizer)
     found = []
-    for rank, row in words[words["word"] == word].iterrows():
-        chance = "" if pd.isna(row["q"]) else f", q {row['q']:.2g}"
-        found.append(
-            f"{word}: number {rank + 1:,} of {len(words):,} words (score {row['score']:.2f}"
-            f"{chance}). It differs most between {row['a']} and {row['b']}."
-        )
-        if pd.notna(row.get("changed_at")):
-            found.append(f"It changed most at {row['changed_at']}.")
-    found = found or [f"{word} has no score: that takes {catalog.min_count} uses in two samples."]
+    if has_terms(result) and until != "vectors":
+        found += _standing(result.terms, "term", word, ["jaccard_distance", "cosine_distance", "q"])
+    if not is_joint(result) and not until:
+        found += _standing(result.words(), "word", word, ["score", "q"])
+    if not found and not until:
+        kind = "a term" if is_joint(result) else "a word"
+        found = [
+            f"{word} is not ranked: that takes {kind} with {catalog.min_count} uses in two slices."
+        ]
     if all(trained.text.examples is None for trained in catalog.trained):
         found.append("This run stored no text for examples.")
     return found
+
+
+def _standing(ranking: pd.DataFrame, kind: str, word: str, measures: list[str]) -> list[str]:
+    found = []
+    for rank, row in ranking[ranking[kind] == word].iterrows():
+        figures = ", ".join(f"{name} {row[name]:.3g}" for name in measures if pd.notna(row[name]))
+        found.append(
+            f"{word}: number {rank + 1:,} of {len(ranking):,} {kind}s ({figures}). "
+            f"It differs most between {row['a']} and {row['b']}."
+        )
+        if pd.notna(row.get("changed_at")):
+            found.append(f"It changed most at {row['changed_at']}.")
+    return found
+
+
+def term_pairs(result: Result, word: str) -> pd.DataFrame:
+    """A term's pairs of slices, most different first; none if the word is no term."""
+    if not has_terms(result) or result.summary["until"] == "vectors":
+        return pd.DataFrame()
+    pairs = result.term_pairs
+    own = pairs[pairs["term"].isin(read_words([word], result._catalog.tokenizer))]
+    return own.drop(columns="term").sort_values("jaccard_distance", ascending=False)

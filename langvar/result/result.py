@@ -2,7 +2,7 @@
 
 import fnmatch
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -97,11 +97,62 @@ class Result:
         """
         from langvar.result import words
 
-        self._require(None, "words")
+        self._require_anchors(None, "words")
         chosen = self._choose(a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = words.table(self._folder, self._catalog, chosen, measure)
         return words.ordered(table, measure, stable, stop_words, self._catalog.tokenizer)
+
+    @cached_property
+    def terms(self) -> pd.DataFrame:
+        """A row a term, most varied first, for a run with terms (such as ``preset="fields"``).
+
+        Its mean `jaccard_distance` and `cosine_distance` over pairs of slices, and its `q`. Then
+        its most different pair `a, b`: the `highest` distance, its counts and nearest words there.
+        """
+        return self._term_table("terms")
+
+    @cached_property
+    def fields(self) -> pd.DataFrame:
+        """A row a pair of slices: FieldDis both ways, its readable form, and the terms' means."""
+        return self._term_table("fields")
+
+    @cached_property
+    def term_pairs(self) -> pd.DataFrame:
+        """A row for each term and each pair of slices that both use it often enough."""
+        return self._term_table("term_pairs")
+
+    @cached_property
+    def term_slices(self) -> pd.DataFrame:
+        """A row for each term and slice: its `count`, `nearest` words, and `x, y` on a plane."""
+        return self._term_table("term_slices")
+
+    def evaluate(
+        self,
+        gold: str | os.PathLike[str] | Mapping[str, float],
+        *,
+        measures: str | Sequence[str] | None = None,
+        ranks: Sequence[int] = (30, 50),
+    ) -> pd.DataFrame:
+        """How well the run's word or term measures agree with labelled words.
+
+        Parameters
+        ----------
+        gold
+            A mapping, or a file with a word and one or more numbers on each line.
+        measures
+            By default those in the run's tables; also ``procrustes`` or ``neighbours``.
+        ranks
+            Where to cut the ranking for nDCG.
+
+        Returns
+        -------
+        `measure, metric, value`, a 95% bootstrap interval `low, high`, the number of `words` that
+        count, and the gold words that were `missing` because they have no score.
+        """
+        from langvar.result.evaluation import evaluate
+
+        return evaluate(self, gold, [measures] if isinstance(measures, str) else measures, ranks)
 
     def course(self, word: str) -> pd.DataFrame:
         """A word's path through slices in time order, a row a slice.
@@ -111,7 +162,7 @@ class Result:
         """
         from langvar.result import explain, words
 
-        self._require(None, "words")
+        self._require_anchors(None, "words")
         self._require_times()
         word = explain.known_word(self._folder, self._catalog, word)
         return words.course(self._folder, self._catalog, word)
@@ -131,7 +182,7 @@ class Result:
     @cached_property
     def anchors(self) -> list[str]:
         """The words that `anchor` and `procrustes` were computed on."""
-        self._require("distances", "anchors")
+        self._require_anchors("distances", "anchors")
         return read_anchors(self._folder, self._catalog.anchors or "").to_pylist()
 
     def vectors(self, slice: str) -> "KeyedVectors":
@@ -180,6 +231,20 @@ class Result:
         if len(chosen) < 2:
             raise LangvarError(f"That group holds only {chosen.pop()}. It needs two slices.")
         return [trained for trained in self._catalog.trained if trained.name in chosen]
+
+    def _term_table(self, name: str) -> pd.DataFrame:
+        self._require("distances", "terms")
+        if not self._catalog.training.has_terms:
+            raise LangvarError("This run has no terms. Run it with --preset fields to get them.")
+        return self._table(name, "distances")
+
+    def _require_anchors(self, stage: str | None, what: str) -> None:
+        self._require(stage, what)
+        if self._catalog.training.is_joint:
+            raise LangvarError(
+                f"The {self._catalog.training.model} model compares terms, so this run has no "
+                f"{what}. See tables/terms.csv, or run with train.model=skipgram."
+            )
 
     def _require_times(self) -> None:
         if self._catalog.times is None:

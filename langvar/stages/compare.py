@@ -25,22 +25,32 @@ from langvar.store.slices import StoredSlice, read_vocabularies
 Matrices = dict[str, np.ndarray]
 
 
-def run(context: Context, catalog: Catalog, anchors: Marker[Found]) -> Matrices:
-    """Each measure that the run has, as a slice-by-slice matrix."""
+def run(context: Context, catalog: Catalog, anchors: Marker[Found] | None) -> Matrices:
+    """Each measure that the run has, as a slice-by-slice matrix. A joint model has no anchors."""
     method = context.job.compare.procrustes
     count = len(catalog.trained)
 
     def make(home: str) -> int:
-        matrices = _raw(context, catalog, anchors, method)
-        if catalog.controls:
+        matrices = {"jsd": _frequencies(context, catalog)}
+        if anchors:
+            matrices |= _raw(context, catalog, anchors, method)
+        if anchors and catalog.controls:
             matrices |= _corrected(context, catalog, anchors)
         columns = {measure: matrix.ravel() for measure, matrix in matrices.items()}
         parquet.write(context.folder, f"{home}/pairs.parquet", pa.table(columns))
         return count
 
-    marker = context.ensure("compare", WORK, digest("pairs", anchors.digest, method), int, make)
+    texts = [trained.text.content for trained in catalog.trained]
+    name = digest("pairs", texts, anchors and anchors.digest, method)
+    marker = context.ensure("compare", WORK, name, int, make)
     table = parquet.read(context.folder, marker.home, "pairs.parquet")
     return {name: table[name].to_numpy().reshape(count, count) for name in table.column_names}
+
+
+def _frequencies(context: Context, catalog: Catalog) -> np.ndarray:
+    texts = [trained.text for trained in catalog.trained]
+    size = 60 * max(text.distinct_words for text in texts)
+    return _pairwise(context, "frequencies", _frequency_block, texts, size)[0]
 
 
 def _raw(
@@ -49,13 +59,9 @@ def _raw(
     size = 8 * anchors.content.main * max(model.width for model in catalog.mains)
     task = partial(_main_block, anchors.home, method)
     squares, traces = _pairwise(context, "compare", task, catalog.mains, size)
-    texts = [trained.text for trained in catalog.trained]
-    size = 60 * max(text.distinct_words for text in texts)
-    (jsd,) = _pairwise(context, "frequencies", _frequency_block, texts, size)
     return {
         "anchor": np.sqrt(anchor.squared_distances(squares)),
         "procrustes": np.sqrt(anchor.squared_distances(traces)),
-        "jsd": jsd,
     }
 
 

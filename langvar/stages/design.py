@@ -81,7 +81,8 @@ def _describe_matching(
     plan: Design, job: Job, sizes: Mapping[str, int], smallest: str, cap: int
 ) -> None:
     together = min(len(sizes), _CONTROLS)
-    plan.deals = [together] * -(-_CONTROLS // together)
+    if not job.train.is_joint:  # A joint model's control is the same model on shuffled labels.
+        plan.deals = [together] * -(-_CONTROLS // together)
     plan.budget = plan.tokens[smallest]
     plan.budget_set_by = smallest if sizes[smallest] <= cap else None
     reason = f"the size of {smallest}" if plan.budget_set_by else "slices.tokens"
@@ -99,7 +100,7 @@ def _describe_matching(
 
 
 def _check_enough(job: Job, kept: Mapping[str, int], small: Mapping[str, int], least: int) -> None:
-    needed = 1 if job.until == "vectors" and not job.controls else 2
+    needed = 1 if job.until == "vectors" and not (job.controls or job.train.is_joint) else 2
     if len(kept) + len(small) < needed:
         raise LangvarError(
             f"There is only one slice ({next(iter({**kept, **small}))}), and a comparison needs "

@@ -16,6 +16,7 @@ from langvar.stages.context import Context
 from langvar.stages.preflight import needs_of
 from langvar.stages.progress import Progress
 from langvar.store import outputs
+from langvar.store.checkpoints import CHECKPOINTS
 from langvar.store.folder import Folder
 from langvar.store.inputs import is_stored_input
 from langvar.store.lock import held
@@ -105,7 +106,7 @@ def _finish(context: Context, report: Callable[[Summary], None]) -> None:
     if context.job.slices.top:
         kinds.append(outputs.CENSUS)
     if until != "tokens":
-        kinds += [outputs.CONTROLS, outputs.MODELS]
+        kinds += [outputs.CONTROLS, outputs.MODELS, CHECKPOINTS]
     if until is None:
         kinds.append(outputs.WORK)
     context.check_lock()

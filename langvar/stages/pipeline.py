@@ -3,6 +3,7 @@
 import fnmatch
 from dataclasses import dataclass
 
+import pyarrow as pa
 from msgspec import structs
 
 from langvar.corpus.batch import Tally
@@ -14,12 +15,15 @@ from langvar.job import Job
 from langvar.stages import (
     anchors,
     census,
+    choose_terms,
     compare,
     deal,
     partition,
     publish,
+    terms,
     tokenize,
     train,
+    train_joint,
     words,
 )
 from langvar.stages.context import Context
@@ -36,33 +40,51 @@ class Lists:
     """The user's word lists. They are read before any work, so that a bad one fails early."""
 
     anchors: list[str] | None
+    terms: list[str] | None
+    stop_words: list[str] | None
 
 
 def read_lists(job: Job) -> Lists:
-    given = job.compare.anchors
-    return Lists(None if given is None else read_words(given, job.tokens.tokenizer))
+    given = job.compare.anchors, job.terms.words, job.terms.stop_words
+    return Lists(*(None if own is None else read_words(own, job.tokens.tokenizer) for own in given))
 
 
 def run(context: Context, pieces: list[Piece], lists: Lists) -> None:
-    until = context.job.until
-    slices = _make_slices(context, pieces)
-    catalog, matrices = Catalog(), None
-    ranked = None
-    if until != "tokens":
-        catalog = _make_models(context, slices)
+    slices, parts = _make_slices(context, pieces)
+    catalog, chosen = Catalog(), list[str]()
+    if context.job.until != "tokens":
+        catalog, chosen = _make_models(context, slices, parts, lists)
+    measure_and_publish(context, slices, catalog, lists.anchors, chosen)
+
+
+def measure_and_publish(
+    context: Context,
+    slices: list[StoredSlice],
+    catalog: Catalog,
+    given_anchors: list[str] | None,
+    chosen_terms: list[str],
+) -> None:
+    """All that follows training, as far as the job's `until` goes."""
+    until, found, matrices = context.job.until, None, None
+    tables: dict[str, pa.Table] = {}
     if until not in ("tokens", "vectors"):
         with context.timed("compare"):
-            found = anchors.run(context, catalog, lists.anchors)
-            catalog.anchors = found.home
+            if not catalog.training.is_joint:
+                found = anchors.run(context, catalog, given_anchors)
+                catalog.anchors = found.home
             matrices = compare.run(context, catalog, found)
-        if until is None:
-            with context.timed("words"):
-                catalog.null, ranked = words.run(context, catalog, found.digest)
+        if chosen_terms:
+            with context.timed("terms"):
+                tables |= terms.run(context, catalog, chosen_terms)
+    if until is None and found:
+        with context.timed("words"):
+            catalog.null, tables["words"] = words.run(context, catalog, found.digest)
     with context.timed("publish"):
-        publish.run(context, slices, catalog, matrices, ranked)
+        publish.run(context, slices, catalog, matrices, tables)
 
 
-def _make_slices(context: Context, pieces: list[Piece]) -> list[StoredSlice]:
+def _make_slices(context: Context, pieces: list[Piece]) -> tuple[list[StoredSlice], list[str]]:
+    """The slices in their order, and the digests of the parts that they came from."""
     job, source = context.job, context.job.source
     if job.slices.top:
         with context.timed("count"):
@@ -90,7 +112,7 @@ def _make_slices(context: Context, pieces: list[Piece]) -> list[StoredSlice]:
         f"in {len(slices):,} slices." + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
     )
     by_name = {stored.name: stored for stored in slices}
-    return [by_name[name] for name in arrange(by_name, job.source)[0]]
+    return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
 
 
 def _pass_on_warnings(context: Context, tally: Tally) -> None:
@@ -105,7 +127,10 @@ def _reasons(tally: Tally) -> str:
     return listing([f"{count:,} {reason}" for reason, count in commonest])
 
 
-def _make_models(context: Context, slices: list[StoredSlice]) -> Catalog:
+def _make_models(
+    context: Context, slices: list[StoredSlice], parts: list[str], lists: Lists
+) -> tuple[Catalog, list[str]]:
+    """The trained models, and the terms if the job has any."""
     job, summary = context.job, context.summary
     plan = design(job, {stored.name: stored.usable for stored in slices}, slices[0].weighted)
     summary.set_aside, summary.epochs = plan.set_aside, plan.epochs
@@ -118,16 +143,21 @@ def _make_models(context: Context, slices: list[StoredSlice]) -> Catalog:
     by_name = {stored.name: stored for stored in slices}
     names, times = arrange(plan.tokens, job.source)
     compared = [by_name[name] for name in names]
-    pools = []
+    catalog = Catalog(
+        times=times,
+        tokenizer=job.tokens.tokenizer,
+        min_count=job.words.min_count,
+        training=structs.replace(job.train, epochs=plan.epochs),
+    )
+    chosen, pools = [], []
+    if job.train.has_terms:
+        chosen = choose_terms.run(context, compared, parts, lists.terms, lists.stop_words)
     if plan.deals:
         with context.timed("controls"):
             pools = deal.run(context, compared, plan)
     with context.timed("train"):
-        trained, controls = train.run(context, compared, pools, plan)
-    return Catalog(
-        trained=trained,
-        controls=controls,
-        times=times,
-        tokenizer=job.tokens.tokenizer,
-        min_count=job.words.min_count,
-    )
+        if job.train.is_joint:
+            catalog.trained, catalog.shuffled = train_joint.run(context, compared, chosen, plan)
+        else:
+            catalog.trained, catalog.controls = train.run(context, compared, pools, plan)
+    return catalog, chosen

@@ -143,6 +143,8 @@ def _add_training(found: Estimate, job: Job, sample: _Sample, weighted: bool) ->
     models = [*plan.tokens.values(), *[plan.budget or 0] * sum(plan.deals)]
     if plan.deals:
         models += [tokens // 2 for tokens in models] * 2
+    if settings.is_joint:
+        models = [sum(models)] * (1 + job.controls)
     found.models = len(models)
     # In real text, `min_count` cuts the distinct words by about its square root.
     rows = sum(sample.distinct_words(tokens) for tokens in models) / math.sqrt(settings.min_count)

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from langvar.measure.layout import laplacian_map
 from langvar.stages.compare import Matrices
 from langvar.stages.context import Context
+from langvar.stages.terms import TABLES as TERM_TABLES
 from langvar.store import distances, tables
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Catalog, write_catalog
@@ -14,7 +15,7 @@ from langvar.store.models import write_index
 from langvar.store.run import JOB, REPORT, Summary, write_summary
 from langvar.store.slices import StoredSlice
 
-_OPTIONAL_TABLES = ("distances", "words", "changes")
+_OPTIONAL_TABLES = ("distances", "words", "changes", *TERM_TABLES)
 
 
 def run(
@@ -22,7 +23,7 @@ def run(
     slices: list[StoredSlice],
     catalog: Catalog,
     matrices: Matrices | None,
-    words: pa.Table | None,
+    ranked: dict[str, pa.Table],
 ) -> None:
     """Replace the published files. Until this starts, an earlier run in the folder stays whole."""
     folder = context.folder
@@ -34,33 +35,40 @@ def run(
         tables.remove_table(folder, name)
 
     context.map("counts", tables.write_counts, [slices], quiet=True)
-    tables.write_table(folder, "slices", _slices_table(slices, catalog, matrices))
+    mapped = _mapped(len(catalog.trained), matrices, ranked) if matrices else None
+    tables.write_table(folder, "slices", _slices_table(slices, catalog, mapped))
     if catalog.trained:
         write_index(folder, {trained.name: trained.main for trained in catalog.trained})
-    if matrices and catalog.anchors:
-        anchors = read_anchors(folder, catalog.anchors).to_pylist()
+    if matrices:
+        anchors = read_anchors(folder, catalog.anchors).to_pylist() if catalog.anchors else []
         distances.write_distances(folder, catalog.names, matrices, anchors)
         tables.write_table(folder, "distances", _distances_table(catalog.names, matrices))
         if catalog.times:
             tables.write_table(
                 folder, "changes", _changes_table(catalog.names, catalog.times, matrices)
             )
-    if words is not None:
-        tables.write_table(folder, "words", words)
+    for name, table in ranked.items():
+        tables.write_table(folder, name, table)
     write_catalog(folder, catalog)
 
 
+def _mapped(count: int, matrices: Matrices, ranked: dict[str, pa.Table]) -> np.ndarray:
+    """The distances that the map shows."""
+    if "anchor" in matrices:
+        return matrices.get("divergence", matrices["anchor"])
+    upper = np.zeros((count, count))
+    means = ranked["fields"]["jaccard_distance"].to_numpy()
+    upper[np.triu_indices(count, 1)] = np.nan_to_num(means, nan=1)  # No term in common.
+    return upper + upper.T
+
+
 def _slices_table(
-    slices: list[StoredSlice], catalog: Catalog, matrices: Matrices | None
+    slices: list[StoredSlice], catalog: Catalog, mapped: np.ndarray | None
 ) -> pa.Table:
     if catalog.trained:
         slices = [trained.text for trained in catalog.trained]
     empty = [None] * len(slices)
-    x, y = (
-        laplacian_map(matrices.get("divergence", matrices["anchor"])).T
-        if matrices
-        else (empty, empty)
-    )
+    x, y = (empty, empty) if mapped is None else laplacian_map(mapped).T
     return pa.table(
         {
             "slice": [stored.name for stored in slices],

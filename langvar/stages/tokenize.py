@@ -1,7 +1,7 @@
 """Inputs to parts: a bag of pieces, each tokenized with dictionaries of its own."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from langvar.corpus.batch import Batch, Tally
 from langvar.corpus.examples import Examples
 from langvar.corpus.pieces import Piece
 from langvar.corpus.source import Source
+from langvar.corpus.titles import TitleCounts
 from langvar.corpus.tokenizer import Style, tokenize
 from langvar.hashing import digest
 from langvar.stages.context import Context
@@ -33,6 +34,7 @@ class Settings:
     style: Style
     seed: int
     examples: bool
+    titles: bool
 
 
 @dataclass
@@ -54,7 +56,8 @@ def run(context: Context, pieces: list[Piece], source: Source) -> tuple[list[str
     """Tokenize every piece. Gives the outputs' digests and their totals."""
     job = context.job
     examples = job.tokens.examples and not pieces[0].weighted
-    settings = Settings(source, job.tokens.tokenizer, job.seed, examples)
+    titles = job.train.has_terms and job.terms.words is None
+    settings = Settings(source, job.tokens.tokenizer, job.seed, examples, titles)
     task = partial(_ensure_piece, settings)
     outputs = context.map("tokenize", task, pieces, memory, as_bag=True)
     context.keep("tokenize", outputs)
@@ -75,7 +78,7 @@ def memory(piece: Piece) -> int:
 def _digest(settings: Settings, piece: Piece) -> str:
     chosen = sorted(settings.source.chosen or ())
     source = structs.replace(settings.source, chosen=None)
-    return digest(piece, source, chosen, settings.style, settings.seed, settings.examples)
+    return digest(piece, chosen, replace(settings, source=source))
 
 
 def _sum_markers(folder: Folder, digests: list[str]) -> Index:
@@ -108,7 +111,7 @@ class _PartWriter:
         self.tables: list[pa.Table] = []
         self.dictionaries: list[pa.Array] = []
         self.held = 0
-        self.examples = Examples()
+        self.examples, self.titles = Examples(), TitleCounts()
         self.parts: list[parts.Ranges] = []
         self.stored: Counter[str] = Counter()
 
@@ -126,6 +129,8 @@ class _PartWriter:
             return
         if self.settings.examples:
             self.examples.add(slices[documents], keys[first], batch.text, documents)
+        if self.settings.titles and batch.title is not None:
+            self.titles.add(tokenize(batch.title, self.settings.style), slices)
         self.tables.append(table)
         self.dictionaries.append(tokens.words)
         self.held += (table.nbytes + tokens.words.nbytes) // 4
@@ -146,5 +151,9 @@ class _PartWriter:
         if self.tables:
             self._flush()
         sample = self.examples.table()
-        examples = parts.write_examples(self.folder, self.home, sample, list(self.codes))
-        return parts.Tokenized(self.tally, dict(self.stored), self.parts, examples)
+        names = list(self.codes)
+        examples = parts.write_by_slice(self.folder, self.home, parts.EXAMPLES, sample, names)
+        titles = parts.write_by_slice(
+            self.folder, self.home, parts.TITLES, self.titles.table(), names
+        )
+        return parts.Tokenized(self.tally, dict(self.stored), self.parts, examples, titles)

@@ -13,6 +13,7 @@ from langvar.stages.context import Context
 from langvar.stages.design import Design
 from langvar.stages.worker import cancellable
 from langvar.store.catalog import Trained
+from langvar.store.checkpoints import keeping
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel, write_model
 from langvar.store.outputs import MODELS, ensure
@@ -36,6 +37,8 @@ def run(
 ) -> tuple[list[Trained], list[list[Trained]]]:
     """Train every model. Gives the slices, and the control slices by deal."""
     settings = structs.replace(context.job.train, epochs=design.epochs)
+    if settings.is_cbow:  # The baseline differs only in what is measured, so it shares the models.
+        settings = structs.replace(settings, model="cbow")
 
     def models_of(name: str, text: StoredSlice, first: int) -> list[_Model]:
         if design.budget is None:
@@ -89,27 +92,40 @@ def _memory(model: _Model) -> int:
 def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
     def make(home: str) -> StoredModel:
         sample, settings = model.sample, model.settings
-        stored_text, watched = as_text(folder, sample), cancellable()
-
-        def text() -> texts.Chunks:
-            return watched(stored_text())
-
+        text = as_text(folder, sample)
         counts = texts.count(text, sample.slice.distinct_words)
-        if np.count_nonzero(counts >= settings.min_count) < 2:
-            raise LangvarError(
-                f"Too little text in {model.name}: in {counts.sum():,} tokens, fewer than two "
-                f"words occur {settings.min_count} times. Add text, lower train.min_count, "
-                "or set small slices aside with slices.min_tokens."
+        with keeping(folder, model.digest, sample.tokens * (settings.epochs or 1)) as checkpoints:
+            embedding = fit(
+                engine(settings.engine), model.name, text, counts, settings, checkpoints
             )
-        embedding = engine(settings.engine)(text, counts, settings)
-        if not np.isfinite(embedding.vectors).all():
-            raise LangvarError(f"Training diverged on {model.name}. Lower train.alpha.")
-        words = read_vocabulary(folder, sample.slice)["word"].take(embedding.ids)
-        write_model(folder, home, words, embedding)
+            words = read_vocabulary(folder, sample.slice)["word"].take(embedding.ids)
+            write_model(folder, home, words, embedding.counts, embedding.vectors)
         return StoredModel(model.digest, home, len(words), settings.vector_size, int(counts.sum()))
 
     marker, reused = ensure(folder, MODELS, model.digest, StoredModel, make)
     return marker.content, reused
+
+
+def fit(
+    train: texts.Engine,
+    name: str,
+    text: texts.Text,
+    counts: np.ndarray,
+    settings: Training,
+    checkpoints: texts.Checkpoints,
+) -> texts.Embedding:
+    """Train, unless there is nothing to train on, and stop when the task is cancelled."""
+    if np.count_nonzero(counts >= settings.min_count) < 2:
+        raise LangvarError(
+            f"Too little text in {name}: in {counts.sum():,} tokens, fewer than two "
+            f"words occur {settings.min_count} times. Add text, lower train.min_count, "
+            "or set small slices aside with slices.min_tokens."
+        )
+    watched = cancellable()
+    embedding = train(lambda: watched(text()), counts, settings, checkpoints)
+    if not np.isfinite(embedding.vectors).all():
+        raise LangvarError(f"Training diverged on {name}. Lower train.alpha.")
+    return embedding
 
 
 def engine(name: str) -> texts.Engine:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from langvar.corpus.passages import unify
 from langvar.hashing import digest
-from langvar.measure.significance import Null, benjamini_hochberg
+from langvar.measure.significance import FEWEST_NULL_WORDS, Null, benjamini_hochberg
 from langvar.measure.totals import Totals
 from langvar.stages.blocks import Block, blocks
 from langvar.stages.context import Context
@@ -25,7 +25,6 @@ from langvar.store.outputs import WORK
 #: A word is dated only if its q is at most this.
 _DATED_Q = 0.1
 _MOST_TASKS = 32
-_FEWEST_NULL_WORDS = 20
 
 _Summed = tuple[pa.Array, Totals]
 
@@ -82,7 +81,7 @@ def _fit_null(rules: Rules, folder: Folder, catalog: Catalog) -> Null | None:
         )
         samples += [scorer.null_sample(a, b) for a, b in combinations(range(len(deal)), 2)]
     values, frequencies = (np.concatenate(column) for column in zip(*samples, strict=True))
-    return Null.fit(values, frequencies) if len(values) >= _FEWEST_NULL_WORDS else None
+    return Null.fit(values, frequencies) if len(values) >= FEWEST_NULL_WORDS else None
 
 
 def _sum_blocks(study: _Study, folder: Folder, work: list[Block[Trained]]) -> _Summed:

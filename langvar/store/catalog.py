@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from langvar.embed.settings import Training
 from langvar.errors import LangvarError
 from langvar.measure.significance import Null
 from langvar.store.folder import Folder
@@ -27,6 +28,8 @@ class Catalog(Struct, kw_only=True):
     trained: list[Trained] = []
     #: Control slices by deal. Those of one deal share no text.
     controls: list[list[Trained]] = []
+    #: For a joint model with controls: the slices of that model on shuffled labels.
+    shuffled: list[Trained] = []
     #: Where slices are times, each one's midpoint in years.
     times: list[float] | None = None
     #: The home of the anchor lists.
@@ -34,6 +37,7 @@ class Catalog(Struct, kw_only=True):
     #: The job's settings that a result needs in order to score or look up words.
     tokenizer: Literal["words", "whitespace"] = "words"
     min_count: int = 0
+    training: Training = Training()
     null: Null | None = None
 
     @property

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.embed.text import Embedding
 from langvar.store.arrays import open_array, strings, write_group
 from langvar.store.folder import Folder
 from langvar.store.outputs import MODELS, checked
@@ -20,20 +19,33 @@ class StoredModel(Struct, frozen=True):
     words: int
     width: int
     tokens: int
+    #: A joint model's home has a group for each slice, with the words as that slice uses them.
+    group: str = ""
+
+    @property
+    def path(self) -> str:
+        return f"{self.home}/{self.group}".rstrip("/")
 
 
-def write_model(folder: Folder, home: str, words: pa.Array, embedding: Embedding) -> None:
+def write_model(
+    folder: Folder, path: str, words: pa.Array, counts: np.ndarray, vectors: np.ndarray
+) -> None:
     variables = {
         "word": (("word",), strings(words.to_pylist())),
-        "count": (("word",), embedding.counts),
-        "vectors": (("word", "dimension"), embedding.vectors),
+        "count": (("word",), counts),
+        "vectors": (("word", "dimension"), vectors),
     }
-    write_group(folder, home, variables, {})
+    write_group(folder, path, variables, {})
+
+
+def write_joint_root(folder: Folder, home: str) -> None:
+    """The group that holds a joint model's views."""
+    write_group(folder, home, {}, {})
 
 
 def write_index(folder: Folder, models: Mapping[str, StoredModel]) -> None:
     """Say at the store's root which group holds each slice's main model."""
-    groups = [model.home.removeprefix(MODELS + "/") for model in models.values()]
+    groups = [model.path.removeprefix(MODELS + "/") for model in models.values()]
     variables = {
         "slice": (("slice",), strings(list(models))),
         "group": (("slice",), strings(groups)),
@@ -48,7 +60,7 @@ class ModelReader:
 
     def _read(self, name: str, rows: int | None = None) -> np.ndarray:
         with checked(self.folder, self.model.home, ValueError, RuntimeError):
-            values = open_array(self.folder, f"{self.model.home}/{name}")[:rows]
+            values = open_array(self.folder, f"{self.model.path}/{name}")[:rows]
             if (np.isnan(values) if values.dtype.kind == "f" else ~values.astype(bool)).any():
                 raise ValueError(f"a chunk of {name} is missing")
         return values

@@ -14,8 +14,9 @@ from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, damaged, read_marker
 
+EXAMPLES, TITLES = "examples.parquet", "titles.parquet"
 _GROUP_TOKENS = 250_000
-_GROUP_EXAMPLE_BYTES = 1_000_000
+_GROUP_BYTES = 1_000_000
 
 #: The first and last slice name in each row group of a file.
 Ranges = list[tuple[str, str]]
@@ -29,6 +30,7 @@ class Tokenized(Struct):
     slices: dict[str, int]
     parts: list[Ranges]
     examples: Ranges
+    titles: Ranges
 
 
 def _write(folder: Folder, name: str, groups: Iterator[pa.Table], names: list[str]) -> Ranges:
@@ -62,12 +64,15 @@ def write_part(
     return ranges, {names[code]: int(sizes[code]) for code in np.flatnonzero(sizes)}
 
 
-def write_examples(folder: Folder, home: str, table: pa.Table, names: list[str]) -> Ranges:
+def write_by_slice(
+    folder: Folder, home: str, file: str, table: pa.Table, names: list[str]
+) -> Ranges:
+    """Store examples or title counts. An empty table leaves no file."""
     table, names = _in_name_order(table, names)
     table = table.take(np.argsort(passages.column(table, "slice"), kind="stable"))
-    rows = max(len(table) * _GROUP_EXAMPLE_BYTES // max(table.nbytes, 1), 1)
+    rows = max(len(table) * _GROUP_BYTES // max(table.nbytes, 1), 1)
     groups = (table.slice(start, rows) for start in range(0, len(table), rows))
-    return _write(folder, f"{home}/examples.parquet", groups, names)
+    return _write(folder, f"{home}/{file}", groups, names)
 
 
 class Parts:
@@ -93,7 +98,10 @@ class Parts:
                 yield passages.renumber(table, new_ids), words.filter(used).combine_chunks()
 
     def examples(self) -> Iterator[pa.Table]:
-        return self._rows("examples.parquet", self._stored.examples)
+        return self._rows(EXAMPLES, self._stored.examples)
+
+    def titles(self) -> Iterator[pa.Table]:
+        return self._rows(TITLES, self._stored.titles)
 
     def _rows(self, name: str, ranges: Ranges) -> Iterator[pa.Table]:
         names = self._names

@@ -5,7 +5,7 @@ Key order is a shuffle, so a run of tokens in that order is a random sample of w
 neighbouring cells. A half is one cell, and the main model's sample is both.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -13,13 +13,15 @@ from msgspec import Struct
 
 from langvar.corpus import passages
 from langvar.embed.text import Chunk, Text
-from langvar.hashing import seed_of
+from langvar.hashing import rekey, seed_of
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_blocks
 
 #: A sample up to this size is read once and held; a larger one is streamed in every epoch.
 HELD_TOKENS = 16_000_000
 _CHUNK_ROWS = 200_000
+
+Tables = Callable[[], Iterable[pa.Table]]
 
 
 class Sample(Struct, frozen=True):
@@ -72,21 +74,31 @@ def _draw(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
             yield passages.replace(table, weight=drawn).filter(drawn > 0)
 
 
-def as_text(folder: Folder, sample: Sample) -> Text:
-    """The sample as a trainer reads it."""
+def as_tables(folder: Folder, sample: Sample) -> Tables:
+    """The sample in the order of training, with at least the columns `key` and `tokens`."""
     if sample.slice.weighted:
         return _shuffled(folder, sample)
+    return lambda: read_sample(folder, sample)
+
+
+def as_text(folder: Folder, sample: Sample) -> Text:
+    """The sample as a trainer reads it."""
+    tables = as_tables(folder, sample)
 
     def stream() -> Iterator[Chunk]:
-        return (Chunk(*passages.flat(table)) for table in read_sample(folder, sample))
+        return (Chunk(*passages.flat(table)) for table in tables())
 
-    if sample.tokens > HELD_TOKENS:
-        return stream
-    held = list(stream())
+    return held_if_small(stream, sample.tokens)
+
+
+def held_if_small(text: Text, tokens: int) -> Text:
+    if tokens > HELD_TOKENS:
+        return text
+    held = list(text())
     return lambda: held
 
 
-def _shuffled(folder: Folder, sample: Sample) -> Text:
+def _shuffled(folder: Folder, sample: Sample) -> Tables:
     """N-grams are held, each once, and a shuffled index spreads their uses over the epoch."""
     tables = [table.select(["weight", "tokens"]) for table in read_sample(folder, sample)]
     if not tables:
@@ -97,12 +109,14 @@ def _shuffled(folder: Folder, sample: Sample) -> Text:
     firsts = np.cumsum([0] + [len(table) for table in tables])
     tables = [table.select(["tokens"]) for table in tables]
 
-    def chunk(rows: np.ndarray) -> Chunk:
+    def chunk(start: int) -> pa.Table:
+        rows = order[start : start + _CHUNK_ROWS]
         # Taking from each table in turn saves joining them, which would double the memory.
         ranks = np.argsort(rows, kind="stable")
         ordered = rows[ranks]
         picks = np.split(ordered, np.searchsorted(ordered, firsts[1:-1]))
         taken = [t.take(p - f) for t, p, f in zip(tables, picks, firsts, strict=False)]
-        return Chunk(*passages.flat(pa.concat_tables(taken).take(np.argsort(ranks))))
+        keys = rekey(np.arange(start, start + len(rows), dtype=np.uint64), seed_of(sample.identity))
+        return pa.concat_tables(taken).take(np.argsort(ranks)).append_column("key", [keys])
 
-    return lambda: (chunk(order[at : at + _CHUNK_ROWS]) for at in range(0, len(order), _CHUNK_ROWS))
+    return lambda: map(chunk, range(0, len(order), _CHUNK_ROWS))
