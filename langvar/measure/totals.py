@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from langvar.measure.courses import Courses
 from langvar.measure.significance import simes
 
 _SMALLEST = 32
@@ -36,6 +37,7 @@ class Totals:
         #: Running sums of this along time give, at t, the scores and the number of the pairs that
         #: have one slice before t and one from t on.
         self.steps = np.zeros((times, 2, size), np.float32)
+        self.courses = Courses(times, size)
 
     def add(self, pair: PairWords) -> None:
         ids, score = pair.ids, pair.measures["score"]
@@ -46,6 +48,7 @@ class Totals:
         if pair.p is not None:
             largest = self.smallest[ids].argmax(axis=1)
             self.smallest[ids, largest] = np.minimum(self.smallest[ids, largest], pair.p)
+        self.courses.add(pair.a, pair.b, ids, score)
         for time, sign in ((pair.a + 1, 1), (pair.b + 1, -1)):
             if time < len(self.steps):
                 self.steps[time, 0, ids] += sign * score
@@ -59,6 +62,7 @@ class Totals:
         both = np.sort(np.hstack([self.smallest[ids], other.smallest]))
         self.smallest[ids] = both[:, : self.smallest.shape[1]]
         self.steps[:, :, ids] += other.steps
+        self.courses.merge(other.courses, ids)
 
     def _raise_top(self, ids: np.ndarray, scores: np.ndarray, pairs: np.ndarray) -> None:
         higher = scores > self.top_score[ids]

@@ -78,7 +78,8 @@ def measure_and_publish(
                 tables |= terms.run(context, catalog, chosen_terms)
     if until is None and found:
         with context.timed("words"):
-            catalog.null, tables["words"] = words.run(context, catalog, found.digest)
+            ranked = words.run(context, catalog, found.digest)
+        catalog.null, catalog.highlights, tables["words"] = ranked
     with context.timed("publish"):
         publish.run(context, slices, catalog, matrices, tables)
 

@@ -13,11 +13,11 @@ from msgspec import Struct
 from langvar.corpus.passages import unify
 from langvar.hashing import digest
 from langvar.measure.significance import FEWEST_NULL_WORDS, Null, benjamini_hochberg
-from langvar.measure.totals import Totals
+from langvar.measure.totals import PairWords, Totals
 from langvar.stages.blocks import Block, blocks
 from langvar.stages.context import Context
 from langvar.stages.scoring import Rules, Scorer, Usage, slice_bytes
-from langvar.store import parquet
+from langvar.store import highlights, parquet
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
@@ -25,8 +25,11 @@ from langvar.store.outputs import WORK
 #: A word is dated only if its q is at most this.
 _DATED_Q = 0.1
 _MOST_TASKS = 32
+#: Top words kept for one pair, and for all pairs together.
+_KEPT, _KEPT_IN_ALL = 20, 60_000
 
-_Summed = tuple[pa.Array, Totals]
+#: The words, their totals, and tables of the pairs' top words.
+_Summed = tuple[pa.Array, Totals, list[pa.Table]]
 
 
 class _Ranked(Struct):
@@ -39,13 +42,19 @@ class _Study:
     slices: int
     timed: bool
 
+    @property
+    def pairs(self) -> int:
+        return self.slices * (self.slices - 1) // 2
+
     def totals(self, size: int) -> Totals:
-        pairs = self.slices * (self.slices - 1) // 2
-        return Totals(size, self.rules.measures, pairs, self.slices * self.timed)
+        return Totals(size, self.rules.measures, self.pairs, self.slices * self.timed)
 
 
-def run(context: Context, catalog: Catalog, anchors: str) -> tuple[Null | None, pa.Table]:
-    """The words' null distribution, and the table over all pairs. `anchors` is their digest."""
+def run(context: Context, catalog: Catalog, anchors: str) -> tuple[Null | None, str, pa.Table]:
+    """The words' null distribution, the home of the highlights, and the table over all pairs.
+
+    `anchors` is their digest.
+    """
 
     def make(home: str) -> _Ranked:
         rules = Rules(catalog.anchors or "", catalog.min_count)
@@ -56,13 +65,17 @@ def run(context: Context, catalog: Catalog, anchors: str) -> tuple[Null | None, 
         work = blocks(catalog.trained, slice_bytes(catalog.trained))
         shares = [work[start::_MOST_TASKS] for start in range(min(len(work), _MOST_TASKS))]
         sums = context.map("words", partial(_sum_blocks, study), shares, lambda s: s[0].memory)
-        table = _table(study, _merge(study, sums), catalog.names)
-        parquet.write(context.folder, f"{home}/words.parquet", table)
+        words, totals, tops = summed = _merge(study, sums)
+        parquet.write(context.folder, f"{home}/words.parquet", _table(study, summed, catalog.names))
+        highlights.write_pair_words(context.folder, home, pa.concat_tables(tops))
+        if study.timed:
+            highlights.write_courses(context.folder, home, words, totals.courses.scores)
         return _Ranked(rules.null)
 
-    name = digest("words", anchors, catalog.min_count, catalog.times is not None)
+    name = digest("words", anchors, catalog.min_count, catalog.times is not None, _KEPT)
     marker = context.ensure("words", WORK, name, _Ranked, make)
-    return marker.content.null, parquet.read(context.folder, marker.home, "words.parquet")
+    table = parquet.read(context.folder, marker.home, "words.parquet")
+    return marker.content.null, marker.home, table
 
 
 def rank(folder: Folder, slices: Sequence[Trained], rules: Rules, timed: bool) -> pa.Table:
@@ -93,23 +106,46 @@ def _sum_block(study: _Study, folder: Folder, block: Block[Trained]) -> _Summed:
     usages = {number: Usage(folder, trained, study.rules) for number, trained in slices.items()}
     scorer = Scorer(usages, study.rules)
     totals = study.totals(len(scorer.words))
+    kept = min(_KEPT, _KEPT_IN_ALL // study.pairs)
+    tops = []
     for i, j in block.pairs():
-        totals.add(scorer.pair(block.rows[i], block.columns[j]))
-    return scorer.words, totals
+        pair = scorer.pair(block.rows[i], block.columns[j])
+        totals.add(pair)
+        tops.append(_top(pair, scorer.words, kept))
+    return scorer.words, totals, [pa.concat_tables(tops).combine_chunks()] if tops else []
+
+
+def _top(pair: PairWords, words: pa.Array, kept: int) -> pa.Table:
+    score = pair.measures["score"]
+    rows = np.argsort(-score)[:kept]
+    q = np.full(len(score), np.nan) if pair.p is None else benjamini_hochberg(pair.p)
+    return pa.table(
+        {
+            "a": np.full(len(rows), pair.a),
+            "b": np.full(len(rows), pair.b),
+            "word": words.take(pair.ids[rows]),
+            "score": score[rows],
+            "q": q[rows],
+            "count_a": pair.counts[0][rows],
+            "count_b": pair.counts[1][rows],
+        }
+    )
 
 
 def _merge(study: _Study, sums: Iterable[_Summed]) -> _Summed:
     words, totals = pa.array([], pa.large_string()), study.totals(0)
-    for more_words, more in sums:
+    tops: list[pa.Table] = []
+    for more_words, more, more_tops in sums:
+        tops += more_tops
         words, ids = unify([words, more_words])
         totals, before = study.totals(len(words)), totals
         totals.merge(before, ids[0])
         totals.merge(more, ids[1])
-    return words, totals
+    return words, totals, tops
 
 
 def _table(study: _Study, summed: _Summed, names: list[str]) -> pa.Table:
-    words, totals = summed
+    words, totals, _ = summed
     scored, labels = totals.pairs > 0, pa.array(names)
     q = np.full(len(words), np.nan)
     if study.rules.null:

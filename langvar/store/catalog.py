@@ -19,7 +19,8 @@ class Trained(Struct, frozen=True):
     """A slice, or a control slice, with its models."""
 
     name: str
-    text: StoredSlice
+    #: None for vectors that were trained elsewhere.
+    text: StoredSlice | None
     main: StoredModel
     halves: tuple[StoredModel, ...]
 
@@ -34,6 +35,8 @@ class Catalog(Struct, kw_only=True):
     times: list[float] | None = None
     #: The home of the anchor lists.
     anchors: str | None = None
+    #: The home of each pair's top words, and of the words' courses.
+    highlights: str | None = None
     #: The job's settings that a result needs in order to score or look up words.
     tokenizer: Literal["words", "whitespace"] = "words"
     min_count: int = 0
@@ -43,6 +46,14 @@ class Catalog(Struct, kw_only=True):
     @property
     def names(self) -> list[str]:
         return [trained.name for trained in self.trained]
+
+    @property
+    def texts(self) -> list[StoredSlice]:
+        return [trained.text for trained in self.trained if trained.text]
+
+    @property
+    def imported(self) -> bool:
+        return len(self.texts) < len(self.trained)
 
     @property
     def mains(self) -> list[StoredModel]:
