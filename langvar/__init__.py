@@ -10,14 +10,20 @@ from langvar.errors import LangvarError
 from langvar.version import __version__
 
 if TYPE_CHECKING:
-    from langvar.api import open, run
+    from langvar.api import compare, open, run
     from langvar.measure.anchor import anchor_distance
     from langvar.result import Result
 
-__all__ = ["LangvarError", "Result", "__version__", "anchor_distance", "open", "run"]
+__all__ = ["LangvarError", "Result", "__version__", "anchor_distance", "compare", "open", "run"]
 
 # These pull in NumPy and more, so they load on first use and `langvar --help` stays quick.
-_HOMES = {"Result": "result", "anchor_distance": "measure.anchor", "open": "api", "run": "api"}
+_HOMES = {
+    "Result": "result",
+    "anchor_distance": "measure.anchor",
+    "compare": "api",
+    "open": "api",
+    "run": "api",
+}
 
 
 def __getattr__(name: str) -> Any:

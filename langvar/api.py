@@ -1,41 +1,115 @@
-"""Running a job and opening a run."""
+"""Running a job, comparing vectors, and opening a run."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
+from msgspec import structs
+
 from langvar import job as jobs
+from langvar.errors import LangvarError
 from langvar.filesystem import absolute
 from langvar.job import Job
 from langvar.result import Result
 from langvar.stages.progress import Progress
 from langvar.store.folder import Folder
+from langvar.store.inputs import remove_inputs, store_vectors
 from langvar.store.run import REPORT, Summary, finished_summary
 
+#: Stands for an input while the rest of its job is checked, before anything is written.
+_IN_MEMORY = "memory"
 
-def run(
-    job: str | os.PathLike[str] | None = None, /, *, client: Any = None, **settings: Any
-) -> Result:
+
+def run(job: Any = None, /, *, client: Any = None, **settings: Any) -> Result:
     """Run a job, or what is missing of it, and open the result.
 
     Parameters
     ----------
     job
-        A TOML job file. The keywords override it, or stand in for it.
+        A TOML job file, or else the inputs: paths, or a pandas or Dask DataFrame. A DataFrame is
+        copied into the run's folder, and stays there unless ``tokens={"examples": False}``.
     client
         A `distributed.Client` to run on, whatever the job's `scheduler` says.
     **settings
-        Job keys, with tables as dicts::
-
-            langvar.run(inputs="speeches/", by="decade", out="out", train={"epochs": 10})
+        Job keys, with tables as dicts. They override the job file.
 
     Raises
     ------
     LangvarError
         If the job, its inputs or its folder will not do. The message says what to change.
+
+    Examples
+    --------
+    >>> import random, tempfile
+    >>> import pandas as pd
+    >>> words = [f"word{number}" for number in range(50)]
+    >>> texts = [" ".join(random.choices(words, k=40)) for _ in range(200)]
+    >>> frame = pd.DataFrame({"year": [1990, 2020] * 100, "text": texts})
+    >>> with tempfile.TemporaryDirectory() as out:
+    ...     result = run(frame, by="year", out=out, train={"epochs": 2})
+    ...     result.slices[["slice", "documents", "tokens"]]
+      slice  documents  tokens
+    0  1990        100    4000
+    1  2020        100    4000
     """
-    if job is not None and not os.fspath(job).lower().endswith(".toml"):
-        job, settings = None, {"inputs": job, **settings}
-    return execute(jobs.load(job, settings), Progress(), client)
+    is_file = isinstance(job, str | os.PathLike) and os.fspath(job).lower().endswith(".toml")
+    file, inputs = (job, None) if is_file else (None, job)
+    inputs = settings.pop("inputs", inputs)
+    if not hasattr(inputs, "columns"):
+        return execute(jobs.load(file, {**settings, "inputs": inputs}), Progress(), client)
+    from langvar.stages.frames import store_frame
+
+    checked = jobs.load(file, {**settings, "inputs": _IN_MEMORY})
+    folder = Folder(checked.out)
+    stored = store_frame(folder, inputs, client)
+    try:
+        return execute(structs.replace(checked, inputs=(stored,)), Progress(), client)
+    finally:
+        if not checked.tokens.examples:
+            remove_inputs(folder, but=())
+
+
+def compare(vectors: Any, /, *, client: Any = None, **settings: Any) -> Result:
+    """Compare word vectors that were trained elsewhere. Their widths may differ.
+
+    There is no text, so there are no controls: the distances include noise and corpus size.
+
+    Parameters
+    ----------
+    vectors
+        Files of word2vec text or binary, GloVe or fastText ``.vec``, each named for its slice.
+        Or a mapping from slice names to gensim KeyedVectors.
+    client, **settings
+        As for `run`. ``out`` is needed.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import numpy as np
+    >>> from gensim.models import KeyedVectors
+    >>> first, mirrored = KeyedVectors(8), KeyedVectors(8)
+    >>> first.add_vectors(list("abcdefghijkl"), np.random.normal(size=(12, 8)))
+    >>> mirrored.add_vectors(first.index_to_key, -first.vectors)
+    >>> with tempfile.TemporaryDirectory() as out:
+    ...     result = compare({"first": first, "mirrored": mirrored}, out=out)
+    ...     float(result.distances["anchor"][0].round(4))
+    0.0
+    """
+    settings = {**jobs.COMPARING, **settings}
+    if isinstance(vectors, list | tuple) and any(hasattr(one, "index_to_key") for one in vectors):
+        raise LangvarError("Give KeyedVectors as a mapping, so that each slice has a name.")
+    if isinstance(vectors, Mapping):
+        folder = Folder(jobs.load(None, {**settings, "inputs": _IN_MEMORY}).out)
+        vectors = [_store_vectors(folder, str(name), one) for name, one in vectors.items()]
+    return execute(jobs.load(None, {**settings, "inputs": vectors}), Progress(), client)
+
+
+def _store_vectors(folder: Folder, name: str, model: Any) -> str:
+    keyed = getattr(model, "wv", model)
+    if not hasattr(keyed, "index_to_key"):
+        raise LangvarError(f"{name} is not a gensim KeyedVectors. Give files as a list.")
+    words = [str(word) for word in keyed.index_to_key]
+    return store_vectors(folder, name, words, keyed.vectors[: len(words)])
 
 
 def open(location: str | os.PathLike[str]) -> Result:
@@ -45,12 +119,13 @@ def open(location: str | os.PathLike[str]) -> Result:
 
 
 def execute(job: Job, progress: Progress, client: Any = None) -> Result:
-    from langvar.stages import lifecycle
+    from langvar.stages import imported, lifecycle
 
     def report(summary: Summary) -> None:
         write_report(Result(Folder(job.out), summary))
 
-    lifecycle.run(job, progress, report, client)
+    (imported if job.format == jobs.VECTORS else lifecycle).run(job, progress, report, client)
+    remove_inputs(Folder(job.out), but=job.inputs)
     return open(job.out)
 
 

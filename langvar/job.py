@@ -118,6 +118,10 @@ PRESETS = {
     "fields": _paper(100, 5, 5, 5) | {"train.model": "localized", "train.window": 24},
 }
 
+#: The `format` of a job whose inputs are vectors, and the other keys that such a job has.
+VECTORS = "vectors"
+COMPARING = {"format": VECTORS, "by": "file", "controls": False, "tokens.tokenizer": "whitespace"}
+
 _MISSING = {
     "inputs": "No input was given. Name files, folders or globs: langvar run INPUT... --by FIELD.",
     "by": "Say how to slice the corpus: --by FIELD, or --by year, decade, month, file or folder.",
@@ -151,7 +155,13 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
         if not given.get(key):
             raise LangvarError(remedy)
     job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
-    check(job.source)
+    if job.format != VECTORS:
+        check(job.source)
+    elif job.controls or job.until or job.train != Training():
+        raise LangvarError(
+            "Imported vectors are only compared: controls, until and train.* need the text. "
+            "Leave them out, or give the text to langvar run."
+        )
     if (job.train.model, job.train.engine) == ("geodist", "gensim"):
         raise LangvarError("gensim cannot train the geodist model. Use train.engine=simd.")
     if job.scheduler not in ("threads", "processes") and not re.search(

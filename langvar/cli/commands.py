@@ -86,6 +86,42 @@ def _run_or_plan(
 
 
 @app.command()
+def compare(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="VECTORS...", help="word2vec, GloVe or .vec files, one a slice."),
+    ],
+    out: o.Out = None,
+    scheduler: o.Scheduler = None,
+    cores: o.Cores = None,
+    settings: o.Settings = None,
+) -> None:
+    """Compare vectors that were trained elsewhere. A file's stem names its slice."""
+    from langvar.job import COMPARING
+
+    _execute(o.load_job(inputs, settings, out=out, scheduler=scheduler, cores=cores, **COMPARING))
+
+
+@app.command()
+def export(
+    run: o.Run,
+    slice: Annotated[str, typer.Argument(metavar="SLICE")],
+    file: Annotated[str, typer.Argument(metavar="FILE")],
+    binary: Annotated[
+        bool | None, typer.Option("--binary/--text", help="By default, binary for a .bin file.")
+    ] = None,
+    align_to: Annotated[
+        str | None, o.text("SLICE", "Rotate the vectors onto this slice's.")
+    ] = None,
+) -> None:
+    """Write a slice's vectors in word2vec's format, which gensim loads."""
+    from langvar import api
+
+    api.open(run).export(slice, file, binary=binary, align_to=align_to)
+    print(f"Wrote {file}")
+
+
+@app.command()
 def words(
     run: o.Run,
     a: Annotated[str | None, typer.Argument(metavar="[A", help="A slice.")] = None,

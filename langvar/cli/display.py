@@ -78,7 +78,8 @@ def print_word(result: "Result", word: str, neighbours: int, examples: int) -> N
     usage = result.explain(word, neighbours=neighbours, examples=examples)
     print(*map(plain, word_findings(result, word)), sep="\n")
     for name, count, rate, nearest, sentences in usage.itertuples(index=False):
-        print(f"\n{plain(name)}: {count:,} uses, {rate:,.1f} per million")
+        uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""
+        print(f"\n{plain(name)}:{uses}")
         if nearest:
             print(f"  nearest: {plain(', '.join(nearest))}")
         for sentence in sentences:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
     """The word as the run spells it. One that no slice has gets suggestions."""
     (word,) = read_words([given], catalog.tokenizer)
     common: Counter[str] = Counter()
-    for vocabulary in read_vocabularies(folder, [trained.text for trained in catalog.trained]):
+    for vocabulary in _vocabularies(folder, catalog):
         if pc.index(vocabulary["word"], word).as_py() >= 0:
             return word
         common.update(vocabulary["word"][:_SUGGESTED_FROM].to_pylist())
@@ -39,15 +40,24 @@ def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
     )
 
 
+def _vocabularies(folder: Folder, catalog: Catalog) -> Iterator[pa.Table]:
+    if catalog.imported:
+        return (pa.table({"word": ModelReader(folder, model).words()}) for model in catalog.mains)
+    return read_vocabularies(folder, catalog.texts)
+
+
 def explain(
     folder: Folder, catalog: Catalog, word: str, neighbours: int, examples: int
 ) -> pd.DataFrame:
     cosines = [_cosines(ModelReader(folder, model), word) for model in catalog.mains]
     total = pd.concat(cosines).groupby(level=0).sum()
     having = sum(len(own) > 0 for own in cosines)
-    texts = [trained.text for trained in catalog.trained]
-    rows = []
-    for text, vocabulary, own in zip(texts, read_vocabularies(folder, texts), cosines, strict=True):
+    vocabularies, rows = _vocabularies(folder, catalog), []
+    for trained, vocabulary, own in zip(catalog.trained, vocabularies, cosines, strict=True):
+        text, nearest = trained.text, own.nlargest(neighbours).index.tolist()
+        if text is None:
+            rows.append((trained.name, np.nan, np.nan, nearest, list[str]()))
+            continue
         count = pc.sum(vocabulary["count"].filter(pc.equal(vocabulary["word"], word))).as_py() or 0
         # How much closer each word is to this one here than elsewhere.
         special = own - (total[own.index] - own) / max(having - 1, 1)
@@ -55,8 +65,7 @@ def explain(
         if count and examples:
             documents = read_examples(folder, text)
             sentences = _typical(documents, word, special, catalog.tokenizer)[:examples]
-        nearest = own.nlargest(neighbours).index.tolist()
-        rows.append((text.name, count, 1e6 * count / text.tokens, nearest, sentences))
+        rows.append((trained.name, count, 1e6 * count / text.tokens, nearest, sentences))
     return pd.DataFrame(rows, columns=["slice", "count", "per_million", "neighbours", "examples"])
 
 

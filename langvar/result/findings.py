@@ -79,7 +79,7 @@ def _extremes(pairs: pd.DataFrame, measure: str) -> list[str]:
 
 def _against_chance(pairs: pd.DataFrame) -> list[str]:
     if pairs["chance"].isna().all():
-        return ["Controls were off, so these distances include noise and the effect of size."]
+        return ["There were no controls, so these distances include noise and the effect of size."]
     above = int((pairs["divergence"] > pairs["chance"]).sum())
     if len(pairs) == 1:
         return [f"That is {'more' if above else 'no more'} than chance ({pairs['chance'][0]:.2g})."]
@@ -123,7 +123,7 @@ def word_findings(result: Result, word: str) -> list[str]:
         found = [
             f"{word} is not ranked: that takes {kind} with {catalog.min_count} uses in two slices."
         ]
-    if all(trained.text.examples is None for trained in catalog.trained):
+    if all(text.examples is None for text in catalog.texts):
         found.append("This run stored no text for examples.")
     return found
 

@@ -4,6 +4,7 @@ import fnmatch
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -13,11 +14,11 @@ from langvar.errors import LangvarError, listing, suggest
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Catalog, Trained, read_catalog
 from langvar.store.folder import Folder
-from langvar.store.models import ModelReader
 from langvar.store.run import JOB, Summary
 from langvar.store.tables import read_table
 
 if TYPE_CHECKING:
+    import xarray
     from gensim.models import KeyedVectors
 
 _STAGES = ("tokens", "vectors", "distances", None)
@@ -185,16 +186,46 @@ class Result:
         self._require_anchors("distances", "anchors")
         return read_anchors(self._folder, self._catalog.anchors or "").to_pylist()
 
-    def vectors(self, slice: str) -> "KeyedVectors":
-        """A slice's main model as gensim KeyedVectors, with each word's `count` attribute."""
-        from gensim.models import KeyedVectors
+    def vectors(self, slice: str, *, align_to: str | None = None) -> "KeyedVectors":
+        """A slice's main model as gensim KeyedVectors, with each word's `count` attribute.
 
-        self._require("vectors", "vectors")
-        reader = ModelReader(self._folder, self._trained(slice).main)
-        vectors = KeyedVectors(reader.model.width)
-        vectors.add_vectors(reader.words().to_pylist(), reader.vectors())
-        vectors.expandos["count"] = reader.counts()
-        return vectors
+        `align_to` names a slice to rotate them onto (Procrustes, on the anchors), so that cosines
+        between the two slices mean something. They then have that slice's width.
+        """
+        from langvar.result.vectors import keyed_vectors
+
+        self._require("vectors" if align_to is None else "distances", "such vectors")
+        reference = None if align_to is None else self._trained(align_to)
+        return keyed_vectors(self._folder, self._catalog, self._trained(slice), reference)
+
+    def export(
+        self,
+        slice: str,
+        file: str | os.PathLike[str],
+        *,
+        binary: bool | None = None,
+        align_to: str | None = None,
+    ) -> None:
+        """Write `vectors(slice)` in word2vec's format: by default binary if `file` ends in .bin."""
+        from langvar.result.vectors import save
+
+        name = os.fspath(file)
+        binary = ".bin" in PurePath(name).suffixes[-2:] if binary is None else binary
+        try:
+            save(self.vectors(slice, align_to=align_to), name, binary)
+        except OSError as error:
+            raise LangvarError(f"Cannot write {name}: {error.strerror}. Check the path.") from None
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """Each measure as a matrix over dimensions `a` and `b`, and `slices` over `slice`."""
+        from langvar.result.views import dataset
+
+        return dataset(self)
+
+    def _repr_html_(self) -> str:
+        from langvar.result.views import html
+
+        return html(self)
 
     @cached_property
     def _catalog(self) -> Catalog:

@@ -31,7 +31,7 @@ def run(context: Context, catalog: Catalog, anchors: Marker[Found] | None) -> Ma
     count = len(catalog.trained)
 
     def make(home: str) -> int:
-        matrices = {"jsd": _frequencies(context, catalog)}
+        matrices = {} if catalog.imported else {"jsd": _frequencies(context, catalog)}
         if anchors:
             matrices |= _raw(context, catalog, anchors, method)
         if anchors and catalog.controls:
@@ -40,7 +40,7 @@ def run(context: Context, catalog: Catalog, anchors: Marker[Found] | None) -> Ma
         parquet.write(context.folder, f"{home}/pairs.parquet", pa.table(columns))
         return count
 
-    texts = [trained.text.content for trained in catalog.trained]
+    texts = [text.content for text in catalog.texts]
     name = digest("pairs", texts, anchors and anchors.digest, method)
     marker = context.ensure("compare", WORK, name, int, make)
     table = parquet.read(context.folder, marker.home, "pairs.parquet")
@@ -48,7 +48,7 @@ def run(context: Context, catalog: Catalog, anchors: Marker[Found] | None) -> Ma
 
 
 def _frequencies(context: Context, catalog: Catalog) -> np.ndarray:
-    texts = [trained.text for trained in catalog.trained]
+    texts = catalog.texts
     size = 60 * max(text.distinct_words for text in texts)
     return _pairwise(context, "frequencies", _frequency_block, texts, size)[0]
 

@@ -15,7 +15,7 @@ from langvar.store.models import write_index
 from langvar.store.run import JOB, REPORT, Summary, write_summary
 from langvar.store.slices import StoredSlice
 
-_OPTIONAL_TABLES = ("distances", "words", "changes", *TERM_TABLES)
+_OPTIONAL_TABLES = ("counts", "distances", "words", "changes", *TERM_TABLES)
 
 
 def run(
@@ -34,7 +34,8 @@ def run(
     for name in _OPTIONAL_TABLES:
         tables.remove_table(folder, name)
 
-    context.map("counts", tables.write_counts, [slices], quiet=True)
+    if slices:
+        context.map("counts", tables.write_counts, [slices], quiet=True)
     mapped = _mapped(len(catalog.trained), matrices, ranked) if matrices else None
     tables.write_table(folder, "slices", _slices_table(slices, catalog, mapped))
     if catalog.trained:
@@ -65,16 +66,19 @@ def _mapped(count: int, matrices: Matrices, ranked: dict[str, pa.Table]) -> np.n
 def _slices_table(
     slices: list[StoredSlice], catalog: Catalog, mapped: np.ndarray | None
 ) -> pa.Table:
-    if catalog.trained:
-        slices = [trained.text for trained in catalog.trained]
-    empty = [None] * len(slices)
+    slices = catalog.texts if catalog.trained else slices
+    names = catalog.names or [stored.name for stored in slices]
+    empty = [None] * len(names)
     x, y = (empty, empty) if mapped is None else laplacian_map(mapped).T
+    sizes = {
+        "documents": [stored.documents for stored in slices],
+        "tokens": [stored.tokens for stored in slices],
+        "tokens_used": [model.tokens for model in catalog.mains if model.tokens],
+    }
     return pa.table(
         {
-            "slice": [stored.name for stored in slices],
-            "documents": [stored.documents for stored in slices],
-            "tokens": [stored.tokens for stored in slices],
-            "tokens_used": pa.array([model.tokens for model in catalog.mains] or empty, pa.int64()),
+            "slice": names,
+            **{name: pa.array(values or empty, pa.int64()) for name, values in sizes.items()},
             "x": pa.array(x, pa.float64()),
             "y": pa.array(y, pa.float64()),
         }

@@ -66,7 +66,9 @@ def run(context: Context, catalog: Catalog, anchors: str) -> tuple[Null | None, 
         shares = [work[start::_MOST_TASKS] for start in range(min(len(work), _MOST_TASKS))]
         sums = context.map("words", partial(_sum_blocks, study), shares, lambda s: s[0].memory)
         words, totals, tops = summed = _merge(study, sums)
-        parquet.write(context.folder, f"{home}/words.parquet", _table(study, summed, catalog.names))
+        parquet.write(
+            context.folder, f"{home}/words.parquet", _table(study, summed, catalog.trained)
+        )
         highlights.write_pair_words(context.folder, home, pa.concat_tables(tops))
         if study.timed:
             highlights.write_courses(context.folder, home, words, totals.courses.scores)
@@ -82,7 +84,7 @@ def rank(folder: Folder, slices: Sequence[Trained], rules: Rules, timed: bool) -
     """The same table for some of the slices, computed in this process."""
     study = _Study(rules, len(slices), timed)
     summed = _sum_blocks(study, folder, blocks(slices, slice_bytes(slices)))
-    return _table(study, summed, [trained.name for trained in slices])
+    return _table(study, summed, slices)
 
 
 def _fit_null(rules: Rules, folder: Folder, catalog: Catalog) -> Null | None:
@@ -144,9 +146,9 @@ def _merge(study: _Study, sums: Iterable[_Summed]) -> _Summed:
     return words, totals, tops
 
 
-def _table(study: _Study, summed: _Summed, names: list[str]) -> pa.Table:
+def _table(study: _Study, summed: _Summed, slices: Sequence[Trained]) -> pa.Table:
     words, totals, _ = summed
-    scored, labels = totals.pairs > 0, pa.array(names)
+    scored, labels = totals.pairs > 0, pa.array([trained.name for trained in slices])
     q = np.full(len(words), np.nan)
     if study.rules.null:
         q[scored] = benjamini_hochberg(totals.p_values()[scored])
@@ -157,8 +159,8 @@ def _table(study: _Study, summed: _Summed, names: list[str]) -> pa.Table:
         "q": pa.array(q, mask=np.isnan(q)),
         "a": labels.take(a),
         "b": labels.take(b),
-        "count_a": count_a,
-        "count_b": count_b,
+        "count_a": count_a if slices[0].text else pa.nulls(len(words), pa.int64()),
+        "count_b": count_b if slices[0].text else pa.nulls(len(words), pa.int64()),
         "pairs": totals.pairs,
     }
     if study.timed:

@@ -12,12 +12,16 @@ from langvar.store.arrays import open_array, strings, write_group
 from langvar.store.folder import Folder
 from langvar.store.outputs import MODELS, checked
 
+#: With the default `words.min_count` of 20, this scores the first 100,000 words of a file.
+_IMPORTED_TOP_COUNT = 2_000_000
+
 
 class StoredModel(Struct, frozen=True):
     digest: str
     home: str
     words: int
     width: int
+    #: 0 for imported vectors.
     tokens: int
     #: A joint model's home has a group for each slice, with the words as that slice uses them.
     group: str = ""
@@ -28,11 +32,11 @@ class StoredModel(Struct, frozen=True):
 
 
 def write_model(
-    folder: Folder, path: str, words: pa.Array, counts: np.ndarray, vectors: np.ndarray
+    folder: Folder, path: str, words: pa.Array, counts: np.ndarray | None, vectors: np.ndarray
 ) -> None:
     variables = {
         "word": (("word",), strings(words.to_pylist())),
-        "count": (("word",), counts),
+        **({} if counts is None else {"count": (("word",), counts)}),
         "vectors": (("word", "dimension"), vectors),
     }
     write_group(folder, path, variables, {})
@@ -69,6 +73,9 @@ class ModelReader:
         return pa.array(self._read("word").tolist(), pa.large_string())
 
     def counts(self) -> np.ndarray:
+        """Imported vectors have none, but come in order of frequency: Zipf's law stands in."""
+        if not self.model.tokens:
+            return np.maximum(_IMPORTED_TOP_COUNT // np.arange(1, self.model.words + 1), 1)
         return self._read("count")
 
     def vectors(self, rows: int | None = None) -> np.ndarray:
