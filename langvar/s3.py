@@ -1,6 +1,7 @@
 """S3 through s3fs, with patience for outages, and with errors that are plain and hold no secret."""
 
 import asyncio
+import contextlib
 import errno
 import functools
 import logging
@@ -11,7 +12,7 @@ from typing import Any
 
 from botocore import exceptions as boto
 from fsspec.asyn import sync_wrapper
-from s3fs import S3FileSystem
+from s3fs.core import S3_RETRYABLE_ERRORS, S3FileSystem
 
 #: How long a request is repeated when a service that has answered before stops doing so.
 PATIENCE_SECONDS = 300
@@ -25,6 +26,19 @@ _CREDENTIALS = (
 _log = logging.getLogger("langvar")
 
 
+class _Received:
+    """A response's body that has arrived in full. s3fs reads it once, whole."""
+
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+
+    async def read(self) -> bytes:
+        return self._content
+
+    def close(self) -> None:
+        """There is no connection left to close."""
+
+
 class _S3(S3FileSystem):
     cachable = False
     #: botocore retries for some seconds by itself. That is enough for a wrong address.
@@ -36,7 +50,10 @@ class _S3(S3FileSystem):
         while True:
             try:
                 response = await super()._call_s3(method, *args, **kwargs)
-            except (OSError, ValueError, boto.BotoCoreError) as error:
+                if method == "get_object":  # The connection can fail in the body too.
+                    with contextlib.closing(response["Body"]) as body:
+                        response["Body"] = _Received(await body.read())
+            except Exception as error:  # botocore and aiohttp have classes of their own.
                 if not _may_pass(error):
                     raise _explained(error, kwargs.get("Bucket")) from None
                 if not self._has_answered or time.monotonic() > deadline:
@@ -77,7 +94,7 @@ def _filesystem(anonymous: bool, *_: object) -> _S3:
 
 
 def _may_pass(error: Exception) -> bool:
-    if isinstance(error, boto.ConnectionError | boto.HTTPClientError | TimeoutError):
+    if isinstance(error, (boto.ConnectionError, boto.IncompleteReadError, *S3_RETRYABLE_ERRORS)):
         return True
     response = getattr(error.__cause__, "response", None) or {}
     status = response.get("ResponseMetadata", {}).get("HTTPStatusCode")

@@ -19,6 +19,8 @@ from langvar.stages.worker import machine_memory
 
 #: A local worker with less could not run a partitioning task.
 _LEAST_WORKER_MEMORY = 2_000_000_000
+#: A terminal sends Ctrl-C to the workers too. It is for the client to stop them.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 _TLS = (
     "For TLS, give a tls:// address, and set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
     "DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
@@ -47,14 +49,12 @@ def opened(scheduler: str, cores: int, client: Any) -> Iterator[Any]:
 @contextlib.contextmanager
 def _quiet() -> Iterator[None]:
     """Dask logs a traceback for each failure that the run goes on to explain."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    if level != logging.DEBUG:
-        logger.setLevel(logging.CRITICAL + 1)
-    try:
+    with contextlib.ExitStack() as stack:
+        for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            if logger.level != logging.DEBUG:
+                stack.callback(logger.setLevel, logger.level)
+                logger.setLevel(logging.CRITICAL + 1)
         yield
-    finally:
-        logger.setLevel(level)
 
 
 def _local_cluster(cores: int) -> Any:
@@ -68,6 +68,7 @@ def _local_cluster(cores: int) -> Any:
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
+        preload=[_IGNORE_CTRL_C],
     )
 
 

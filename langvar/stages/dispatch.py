@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-import dask.bag
+from dask.bag import Bag
+from dask.task_spec import Task
 from dask.utils import format_bytes
 from distributed import Future, futures_of
 
@@ -99,12 +100,14 @@ class Dispatch:
                 self._client.cancel(list(self._out))
 
     def _submit(self, as_bag: bool) -> list[Future]:
-        if as_bag:
-            bag = dask.bag.from_sequence(self._work, partition_size=1).map_partitions(self._task)
-            return sorted(futures_of(self._client.persist(bag)), key=lambda future: future.key[1])
-        # `map` gives earlier items the higher priority.
         keys = [(self._name, position) for position in range(len(self._work))]
-        return self._client.map(self._task, [(one,) for one in self._work], key=keys)
+        partitions = [(one,) for one in self._work]
+        if not as_bag:  # `map` gives earlier items the higher priority.
+            return self._client.map(self._task, partitions, key=keys)
+        # `from_sequence` and `map_partitions` would give the scheduler two tasks an item.
+        graph = {key: Task(key, self._task, one) for key, one in zip(keys, partitions, strict=True)}
+        bag = self._client.persist(Bag(graph, self._name, len(keys)), optimize_graph=False)
+        return sorted(futures_of(bag), key=lambda future: future.key[1])
 
     def _watch(self, future: Future, position: int) -> None:
         self._out[future] = position
