@@ -1,0 +1,48 @@
+"""One tiny job with every stage in it, and ways to run it and to read its tables."""
+
+import fsspec
+
+import langvar
+from tests import synthetic
+from tests.operations.servers import SCRIPTS, Process
+
+SETTINGS = {
+    "by": "year",
+    "slices.top": 2,
+    "train.epochs": 2,
+    "train.vector_size": 8,
+    "words.min_count": 3,
+}
+TABLES = {"slices", "distances", "changes", "words"}
+
+
+def write_month(folder, number, years=(2000, 2001)):
+    """Padding makes the file large enough to be a task of its own."""
+    rows = synthetic.records(years, tokens=3000, seed=number)
+    padding = "x" * (1_100_000 // len(rows))
+    return synthetic.write_jsonl(folder / f"{number}.jsonl", [r | {"pad": padding} for r in rows])
+
+
+def run(inputs, out, client=None, **settings):
+    return langvar.run(inputs=str(inputs), out=str(out), client=client, **SETTINGS | settings)
+
+
+def start(inputs, out, folder, *flags, environment=None):
+    """The same job from the command line, in a process of its own."""
+    settings = [f"--set={key}={value}" for key, value in SETTINGS.items()]
+    command = [SCRIPTS / "langvar", "run", inputs, "--out", out, *settings, *flags]
+    return Process(command, folder, environment)
+
+
+def files(out):
+    """Every file of a run by its name there, read without langvar."""
+    system, path = fsspec.url_to_fs(str(out), use_listings_cache=False, skip_instance_cache=True)
+    return {name[len(path) + 1 :]: system.cat_file(name) for name in system.find(path)}
+
+
+def tables(out):
+    """The bytes of a finished run's tables."""
+    langvar.open(out)
+    found = files(f"{out}/tables")
+    assert {f"{name}.parquet" for name in TABLES} <= found.keys()
+    return found

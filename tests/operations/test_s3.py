@@ -1,0 +1,96 @@
+"""Inputs and runs on S3, on threads."""
+
+import pytest
+
+import langvar
+from langvar import s3 as client
+from langvar.store.folder import Folder
+from tests.operations import servers, study
+
+INPUTS = "s3://private/corpus"
+
+
+def test_a_run_on_s3_is_modest_and_its_job_file_repeats_it(s3, s3_out, expected, command):
+    out = s3_out + "/odd [name]"
+    tasks = study.run(INPUTS, out).summary["tasks"]
+    outputs, requests = sum(counts["run"] for counts in tasks.values()), len(s3.requests)
+    assert study.tables(out) == expected
+    assert len(study.files(out)) < 10 * outputs
+    assert requests < 40 * outputs
+
+    assert command("run", f"{out}/job.toml", "--set", "train.epochs=1").returncode == 0
+    again = langvar.open(out).summary["tasks"]
+    assert again["tokenize"] == {"run": 0, "reused": 3} and again["train"]["reused"] == 0
+    models = [name for name in study.files(out) if name.endswith("vectors/zarr.json")]
+    assert len(models) == again["train"]["run"], "The earlier models are swept away."
+
+
+def test_a_public_bucket_needs_no_credentials(s3, monkeypatch, tmp_path, expected):
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
+    with pytest.raises(langvar.LangvarError, match=r"read\.anonymous=true"):
+        study.run("s3://public/corpus", tmp_path)
+    study.run("s3://public/corpus/*.jsonl", tmp_path, **{"read.anonymous": True})
+    assert study.tables(tmp_path) == expected
+
+
+@pytest.mark.parametrize(
+    ("bucket", "variables", "said"),
+    [
+        ("absent", {}, "s3://absent"),
+        ("private", {"AWS_SECRET_ACCESS_KEY": "a-wrong-secret"}, "No access to s3://private"),
+        ("private", {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}, "AWS_ACCESS_KEY_ID"),
+        ("private", {"AWS_SECRET_ACCESS_KEY": ""}, "AWS_SECRET_ACCESS_KEY"),
+        ("private", {"AWS_PROFILE": "absent"}, "profile (absent)"),
+        ("private", {"AWS_ENDPOINT_URL": "http://me:a-wrong-secret@127.0.0.1:PORT"}, "S3 does not"),
+        ("private", {"AWS_ENDPOINT_URL": "127.0.0.1:PORT"}, "Invalid endpoint"),
+    ],
+)
+def test_failures_are_plain(s3, monkeypatch, corpus, command, bucket, variables, said):
+    s3.fault = lambda _, path: 404 if path.startswith("/absent") else None  # SeaweedFS makes it.
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value.replace("PORT", str(*servers.free_ports(1))))
+    ended = command("run", corpus, "--by=year", f"--out=s3://{bucket}/run")
+    assert ended.returncode == 1 and said in ended.stderr
+    assert "a-wrong-secret" not in ended.stderr and servers.SECRET_KEY not in ended.stderr
+
+
+def test_an_answer_that_is_cut_short_is_asked_for_again(s3, s3_out, expected):
+    uncut = {"0.jsonl", "part-0.parquet", "shard-0.parquet", "0"}  # The last is a Zarr chunk.
+
+    def fault(method, path):
+        kind = path.rpartition("/")[2]
+        if method == "GET" and "?" not in path and kind in uncut:
+            uncut.discard(kind)
+            return "cut"
+        return None
+
+    s3.fault = fault
+    result = study.run(INPUTS, s3_out)
+    s3.fault = None
+    assert not uncut
+    assert study.tables(s3_out) == expected
+    assert not any("damaged" in warning for warning in result.summary["warnings"])
+
+
+def test_a_long_outage_stops_the_run_and_loses_nothing(s3, s3_out, expected, monkeypatch):
+    monkeypatch.setattr(client, "PATIENCE_SECONDS", 0)
+    s3.fault = lambda _, path: (
+        503 if "shard-0" in path and ("PUT", path) in s3.requests[:-1] else None
+    )
+    with pytest.raises(langvar.LangvarError, match=r"S3 does not answer.*same command"):
+        study.run(INPUTS, s3_out)
+    s3.fault = None
+    assert study.run(INPUTS, s3_out).summary["tasks"]["partition"] == {"run": 0, "reused": 1}
+    assert study.tables(s3_out) == expected
+
+
+@pytest.mark.parametrize("size", [10, 40 << 20], ids=["one request", "in parts"])
+def test_only_a_whole_file_replaces_another(s3_out, size):
+    folder = Folder(s3_out)
+    folder.write("file", b"a" * size)
+    with pytest.raises(ZeroDivisionError), folder.replacing("file") as stream:
+        stream.write(b"b" * size)
+        raise ZeroDivisionError
+    del stream
+    assert study.files(s3_out) == {"file": b"a" * size}
