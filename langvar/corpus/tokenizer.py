@@ -27,6 +27,7 @@ PASSAGE_TOKENS = 2000
 _GAP, _BREAK, _APOSTROPHE, _MARK, _LETTER = range(5)
 _JOINERS = "\u00ad\u200c\u200d"  # Soft hyphen; zero-width non-joiner and joiner.
 _TIDY = {ord("’"): "'", 0xAD: None}
+_UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
 _ASSIGNED = (range(0x33500), range(0xE0000, 0xE0200))  # Other planes have no letters or marks.
 
 
@@ -50,6 +51,10 @@ class Tokens:
         bounds = np.append(self.offsets[starts], len(self.ids))
         keys = _hash_runs((words ^ salt)[self.ids], bounds)
         return np.repeat(keys, np.diff(starts, append=len(self.documents)))
+
+    def look_unsegmented(self) -> bool:
+        """Whether many of the words are whole phrases, in a script that has no spaces."""
+        return pc.match_substring_regex(self.words, _UNSPACED).true_count > len(self.words) / 5
 
 
 def tokenize(text: pa.Array, style: Style = "words") -> Tokens:

@@ -131,6 +131,11 @@ class _PartWriter:
             self.examples.add(slices[documents], keys[first], batch.text, documents)
         if self.settings.titles and batch.title is not None:
             self.titles.add(tokenize(batch.title, self.settings.style), slices)
+        if not self.tables and tokens.look_unsegmented():
+            self.tally.warn(
+                "Much of the text has no spaces between its words, so whole phrases count as "
+                "words. Split it into words first, with a segmenter for its language."
+            )
         self.tables.append(table)
         self.dictionaries.append(tokens.words)
         self.held += (table.nbytes + tokens.words.nbytes) // 4

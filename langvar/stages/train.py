@@ -121,6 +121,12 @@ def fit(
             f"words occur {settings.min_count} times. Add text, lower train.min_count, "
             "or set small slices aside with slices.min_tokens."
         )
+    first = next(chunk for chunk in text() if len(chunk.tokens))
+    if len(first.tokens) == len(first.offsets) - 1 > 1:
+        raise LangvarError(
+            f"Each text in {name} is a single word, as 1-grams are, so there is no context to "
+            "train vectors on. Give longer n-grams, check --text, or stop at --until tokens."
+        )
     watched = cancellable()
     embedding = train(lambda: watched(text()), counts, settings, checkpoints)
     if not np.isfinite(embedding.vectors).all():

@@ -113,3 +113,18 @@ def test_help_imports_nothing_heavy():
         "import sys, langvar.cli.commands; print({'numpy', 'dask', 'pyarrow'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_text_without_spaces_gets_a_warning(run):
+    rows = [{"year": 2000, "text": "我们今天在这里讨论和平，也讨论发展问题的未来"}]
+    assert "no spaces" in run(rows, "--until", "tokens").stderr
+    rows = [{"year": 2000, "text": "我们 今天 在 这里 讨论 和平"}]
+    assert "no spaces" not in run(rows, "--until", "tokens").stderr
+
+
+def test_1grams_give_counts_but_no_vectors(command, tmp_path):
+    file = tmp_path / "googlebooks-eng-all-1gram-20120701-w"
+    file.write_text("".join(f"w{n}\t{y}\t99\t1\n" for n in range(50) for y in (1900, 1901)))
+    flags = file, "--by", "year", "--out", tmp_path / "out"
+    assert_refused(command("run", *flags), "1-grams", "--until tokens")
+    assert command("run", *flags, "--until", "tokens").returncode == 0
