@@ -1,29 +1,49 @@
-"""How each slice uses one word: frequency, nearest words and typical sentences."""
+"""How each slice uses some words: frequency, nearest words and typical sentences."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.corpus.tokenizer import Style, tokenize
+from langvar.corpus.passages import unify
+from langvar.corpus.tokenizer import Style
 from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, suggest
 from langvar.measure.anchor import centred_rows
-from langvar.store.catalog import Catalog
+from langvar.result.sentences import typical
+from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader
-from langvar.store.slices import read_examples, read_vocabularies
+from langvar.store.slices import StoredSlice, read_examples, read_vocabularies, read_vocabulary
 
 # Rarer words have vectors that are mostly noise, and would crowd out the true neighbours.
-_NEIGHBOUR_COUNT, _FEWEST_CANDIDATES = 10, 200
+_NEIGHBOUR_COUNT, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 10, 200, 50_000
+#: Examples are chosen by the company of this many frequent words.
+_COMPANY = 4000
 _SUGGESTED_FROM = 20_000
-_REACH = 6
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{2}[.!?])[\"'”’)]?\s+|(?<=[。！？।])|\n\s*\n|\x1e")
-_SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 320
+
+
+@dataclass(frozen=True)
+class Usage:
+    """One slice's use of some words. Imported vectors have NaN for counts."""
+
+    counts: list[float]
+    per_million: list[float]
+    neighbours: list[list[str]]
+    examples: list[list[str]]
+
+
+@dataclass(frozen=True)
+class _Nearness:
+    neighbours: list[list[str]]
+    #: Whether the model has each word; its frequent words; and their cosines, 0 where it has not.
+    known: np.ndarray
+    company: pa.Array
+    cosines: np.ndarray
 
 
 def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
@@ -49,73 +69,82 @@ def _vocabularies(folder: Folder, catalog: Catalog) -> Iterator[pa.Table]:
 def explain(
     folder: Folder, catalog: Catalog, word: str, neighbours: int, examples: int
 ) -> pd.DataFrame:
-    cosines = [_cosines(ModelReader(folder, model), word) for model in catalog.mains]
-    total = pd.concat(cosines).groupby(level=0).sum()
-    having = sum(len(own) > 0 for own in cosines)
-    vocabularies, rows = _vocabularies(folder, catalog), []
-    for trained, vocabulary, own in zip(catalog.trained, vocabularies, cosines, strict=True):
-        text, nearest = trained.text, own.nlargest(neighbours).index.tolist()
-        if text is None:
-            rows.append((trained.name, np.nan, np.nan, nearest, list[str]()))
-            continue
-        count = pc.sum(vocabulary["count"].filter(pc.equal(vocabulary["word"], word))).as_py() or 0
-        # How much closer each word is to this one here than elsewhere.
-        special = own - (total[own.index] - own) / max(having - 1, 1)
-        sentences = []
-        if count and examples:
-            documents = read_examples(folder, text)
-            sentences = _typical(documents, word, special, catalog.tokenizer)[:examples]
-        rows.append((trained.name, count, 1e6 * count / text.tokens, nearest, sentences))
+    used = usages(folder, catalog.trained, catalog.tokenizer, [word], neighbours, examples)
+    rows = [
+        (name, own.counts[0], own.per_million[0], own.neighbours[0], own.examples[0])
+        for name, own in zip(catalog.names, used, strict=True)
+    ]
     return pd.DataFrame(rows, columns=["slice", "count", "per_million", "neighbours", "examples"])
 
 
-def _cosines(reader: ModelReader, word: str) -> pd.Series:
-    """The word's cosine with the model's other frequent words; empty if it has no vector."""
-    words = reader.words()
-    row = words.index(word).as_py()
-    if row < 0:
-        return pd.Series([], pd.Index([], str), float)
-    frequent = max(int((reader.counts() >= _NEIGHBOUR_COUNT).sum()), _FEWEST_CANDIDATES)
-    rows = centred_rows(reader.vectors(max(frequent, row + 1)), slice(frequent))
-    cosines = pd.Series(rows[:frequent] @ rows[row], words[:frequent].to_pylist())
-    return cosines.drop(word, errors="ignore")
+def usages(
+    folder: Folder,
+    slices: Sequence[Trained],
+    style: Style,
+    words: Sequence[str],
+    neighbours: int,
+    examples: int,
+    searched_bytes: float = np.inf,
+) -> list[Usage]:
+    """Reads each slice's model once, and its sample of text once, up to about `searched_bytes`."""
+    wanted = pa.array(words, pa.large_string())
+    near = [_nearness(ModelReader(folder, trained.main), wanted, neighbours) for trained in slices]
+    found = []
+    for trained, own, special in zip(slices, near, _special(near), strict=True):
+        text, sentences = trained.text, [list[str]() for _ in words]
+        if text and text.examples is not None and examples:
+            documents = _first_documents(read_examples(folder, text), searched_bytes)
+            sentences = typical(documents, wanted, own.company, special, style, examples)
+        found.append(Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences))
+    return found
 
 
-def _uses(texts: pa.Array, word: str, style: Style) -> tuple[list[int], list[list[str]]]:
-    """The texts that have the word, and the tokens around its first use in each."""
-    tokens = tokenize(texts, style)
-    places = np.flatnonzero(tokens.ids == tokens.words.index(word).as_py())
-    passages = np.searchsorted(tokens.offsets, places, "right") - 1
-    numbers, first = np.unique(tokens.documents[passages], return_index=True)
-    places, passages = places[first], passages[first]
-    starts = np.maximum(places - _REACH, tokens.offsets[passages])
-    stops = np.minimum(places + _REACH + 1, tokens.offsets[passages + 1])
-    spelled = tokens.words.to_numpy(zero_copy_only=False)
-    around = [spelled[tokens.ids[a:b]].tolist() for a, b in zip(starts, stops, strict=True)]
-    return numbers.tolist(), around
-
-
-def _typical(documents: pa.Array, word: str, special: pd.Series, style: Style) -> list[str]:
-    """Sentences with the word, those whose company is most special to the slice first."""
-    numbers, _ = _uses(documents, word, style)
-    split = (_SENTENCE_END.split(documents[number].as_py()) for number in numbers)
-    sentences = list(dict.fromkeys(" ".join(part.split()) for parts in split for part in parts))
-    numbers, companies = _uses(pa.array(sentences, pa.large_string()), word, style)
-    weights = special.to_dict()
-    merits = [
-        (len(company) >= _SHORTEST_TOKENS, sum(weights.get(w, 0) for w in dict.fromkeys(company)))
-        for company in companies
+def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
+    vocabulary = reader.words()
+    rows = pc.index_in(words, vocabulary).fill_null(-1).to_numpy()
+    frequent = int((reader.counts() >= _NEIGHBOUR_COUNT).sum())
+    frequent = min(max(frequent, _FEWEST_CANDIDATES), _MOST_CANDIDATES, len(vocabulary))
+    vectors = reader.vectors(max(frequent, int(rows.max()) + 1))
+    vectors = centred_rows(np.vstack([vectors[:frequent], vectors[rows]]), slice(frequent))
+    cosines = vectors[frequent:] @ vectors[:frequent].T
+    cosines[rows < 0] = 0
+    candidates = vocabulary[:frequent].to_numpy(zero_copy_only=False)
+    neighbours: list[list[str]] = [
+        candidates[_highest(own, row, count)].tolist() if row >= 0 else []
+        for row, own in zip(rows, cosines, strict=True)
     ]
-    order = sorted(range(len(numbers)), key=merits.__getitem__, reverse=True)
-    return [_trimmed(sentences[numbers[index]], word) for index in order]
+    company = slice(min(frequent, _COMPANY))
+    return _Nearness(neighbours, rows >= 0, vocabulary[company], cosines[:, company].astype("f4"))
 
 
-def _trimmed(sentence: str, word: str) -> str:
-    if len(sentence) <= _LONGEST_CHARACTERS:
-        return sentence
-    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", sentence.replace("’", "'"), re.IGNORECASE)
-    if not found:  # Folding changed its spelling.
-        return sentence
-    start = sentence.rfind(" ", 0, max(found.start() - _LONGEST_CHARACTERS // 2, 0)) + 1
-    stop = sentence.find(" ", max(start + _LONGEST_CHARACTERS, found.end()))
-    return "…" * (start > 0) + (sentence[start:stop] + "…" if stop > 0 else sentence[start:])
+def _highest(cosines: np.ndarray, itself: int, count: int) -> np.ndarray:
+    top = np.argpartition(-cosines, min(count, len(cosines) - 1))[: count + 1]
+    top = top[top != itself]
+    return top[np.argsort(-cosines[top], kind="stable")][:count]
+
+
+def _special(near: list[_Nearness]) -> Iterator[np.ndarray]:
+    """For each slice, how much closer each word is to each of its company there than elsewhere."""
+    company, columns = unify([own.company for own in near])
+    total = np.zeros((len(near[0].known), len(company)), np.float32)
+    for own, ids in zip(near, columns, strict=True):
+        total[:, ids] += own.cosines
+    others = np.maximum(np.sum([own.known for own in near], axis=0) - 1, 1).astype("f4")[:, None]
+    for own, ids in zip(near, columns, strict=True):
+        yield (own.cosines - (total[:, ids] - own.cosines) / others) * own.known[:, None]
+
+
+def _first_documents(documents: pa.Array, size: float) -> pa.Array:
+    ends = np.cumsum(pc.binary_length(documents).to_numpy())
+    return documents[: int(np.searchsorted(ends, size)) + 1]
+
+
+def _frequencies(
+    folder: Folder, text: StoredSlice | None, words: pa.Array
+) -> tuple[list[float], list[float]]:
+    if text is None:
+        return [np.nan] * len(words), [np.nan] * len(words)
+    vocabulary = read_vocabulary(folder, text)
+    rows = pc.index_in(words, vocabulary["word"].combine_chunks())
+    counts = vocabulary["count"].take(rows).fill_null(0).to_numpy()
+    return counts.tolist(), (1e6 * counts / text.tokens).tolist()

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from langvar.corpus.wordlists import read_words
+from langvar.result.layout import widely_used
 from langvar.result.result import Result
 
 
@@ -39,7 +40,7 @@ def findings(result: Result) -> list[str]:
 
 
 def _terms(terms: pd.DataFrame) -> list[str]:
-    common = terms["term"][terms["pairs"] >= terms["pairs"].max() / 3]
+    common = terms["term"][widely_used(terms)]
     shown = min(10, max(len(common) // 2, 1))
     found = [
         f"The widely used terms that vary most: {', '.join(common[:shown])}.",
@@ -61,7 +62,7 @@ def _words(words: pd.DataFrame) -> list[str]:
         found.append(f"{passed} of {scored:,} words differ by more than chance (q <= 0.1).")
     if len(words):
         # The very top of the table is often words that two slices alone have, such as years.
-        common = words[words["pairs"] >= words["pairs"].max() / 3]
+        common = words[widely_used(words)]
         which = "words" if len(common) == len(words) else "widely used words"
         found.append(f"The {which} that differ most: {', '.join(common['word'][:12])}.")
     return found

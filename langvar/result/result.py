@@ -20,6 +20,8 @@ from langvar.store.tables import read_table
 if TYPE_CHECKING:
     import xarray
     from gensim.models import KeyedVectors
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _STAGES = ("tokens", "vectors", "distances", None)
 
@@ -221,6 +223,45 @@ class Result:
         from langvar.result.views import dataset
 
         return dataset(self)
+
+    def plot_heatmap(self, measure: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
+        """The distances as a heatmap: in time order, or clustered with a dendrogram.
+
+        `measure` is a distance of `distances` or `fields`; by default the corrected one, where
+        the run has it. Like every `plot_` method, this draws on `ax` if one is given, and returns
+        the matplotlib Figure, whose ``savefig`` writes SVG, PDF or PNG.
+        """
+        from langvar.result import figures
+
+        return figures.heatmap(self, measure, ax)
+
+    def plot_map(self, *, ax: "Axes | None" = None) -> "Figure":
+        """The map of the slices, with a path through time or with colours by group."""
+        from langvar.result import figures
+
+        return figures.slice_map(self, ax)
+
+    def plot_profile(
+        self, slice: str, measure: str | None = None, *, ax: "Axes | None" = None
+    ) -> "Figure":
+        """One slice's distance to each of the others; for `divergence`, with its `chance`."""
+        from langvar.result import figures
+
+        return figures.profile(self, slice, measure, ax)
+
+    def plot_course(self, word: str, *, ax: "Axes | None" = None) -> "Figure":
+        """A word's `course`: its score against the first slice and against the one before."""
+        from langvar.result import figures
+
+        return figures.course(self, word, ax)
+
+    def plot_terms(
+        self, terms: str | Sequence[str] | None = None, *, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Terms as each slice uses them, on a plane. By default, four that vary much."""
+        from langvar.result import figures
+
+        return figures.terms(self, terms, ax)
 
     def _repr_html_(self) -> str:
         from langvar.result.views import html

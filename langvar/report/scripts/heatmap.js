@@ -1,0 +1,102 @@
+// The heatmap of distances, with its dendrogram.
+
+const LABEL_HEIGHT = 13;
+
+function heatmapFrame(width, enlarged) {
+  const widest = Math.max(...names.map(textWidth));
+  const left = Math.min(widest, width * 0.26, 170) + 8;
+  const right = run.branches.length ? Math.min(width * 0.1, 70) : 7;
+  const fitting = Math.min((width - left - right) / names.length, names.length > 2 ? 76 : 130);
+  const side = enlarged ? Math.max(fitting, LABEL_HEIGHT) : fitting;
+  const upright = widest < side - 2 || side >= 100;
+  const step = (run.times ? [1, 5, 10, 20, 50] : [1, 2, 3, 5, 10]).find((every) => every * side >= LABEL_HEIGHT - 0.01) ?? 50;
+  return { left, right, side, upright, step, top: upright ? 22 : left, size: side * names.length, cramped: fitting < LABEL_HEIGHT };
+}
+
+function heatmapLabels({ left, side, upright, step }) {
+  return run.order.map((slice, place) => {
+    if (place % step) return null;
+    const middle = (place + 0.5) * side;
+    const above = upright ? { x: middle, y: -11, "text-anchor": "middle" } : { transform: `translate(${middle} -6) rotate(-90)` };
+    return [
+      svg("text", { x: -6, y: middle, "text-anchor": "end" }, fitted(names[slice], left - 7)),
+      svg("text", above, fitted(names[slice], upright ? side - 2 : left - 7)),
+    ];
+  });
+}
+
+function heatmapCell(a, b, box) {
+  const { values, range: [low, high], title } = chosen.view;
+  const value = between(values, a, b);
+  if (a === b) return svg("rect", { ...box, fill: "#eceef2" });
+  const share = (value - low) / (high - low || 1);
+  const chance = controlsOf(chosen.view);
+  const byChance = chance && value <= between(chance.chance, a, b);
+  const told = () => `${names[a]}\n${names[b]}\n${title}: ${figure(value)}${byChance ? " (within chance)" : ""}`;
+  const colour = value == null ? "#fff" : rampColour(share);
+  const [x, y] = [box.x + box.width / 2, box.y + box.width / 2];
+  const written = box.width >= 50;
+  return [
+    svg("rect", { ...box, fill: colour, class: "cell", "data-pair": [a, b], onclick: () => choose({ pair: [a, b] }), ...tip(told) }),
+    written && svg("text", { x, y, "text-anchor": "middle", class: share > 0.62 ? "light" : null }, figure(value)),
+    byChance && chanceDot(x, written ? y + 15 : y, Math.min(box.width / 9, 2.5), share > 0.62),
+  ];
+}
+
+function chanceDot(cx, cy, r, onDark) {
+  return svg("circle", { cx, cy, r, fill: onDark ? "#fff" : "#545e6f", "pointer-events": "none" });
+}
+
+function drawHeatmap() {
+  const holder = find("#heatmap");
+  const frame = heatmapFrame(holder.clientWidth - 1, find("#enlarge input").checked);
+  const { left, right, top, side, size } = frame;
+  const inner = side - (side > 14 ? 1.5 : 0);
+  const cells = run.order.map((a, row) =>
+    run.order.map((b, column) => heatmapCell(a, b, { x: column * side, y: row * side, width: inner, height: inner })),
+  );
+  const branches = run.branches.map((points) => {
+    const placed = points.map(([place, height]) => [size + 3 + height * (right - 5), (place + 0.5) * side]);
+    return svg("polyline", { points: placed.join(" "), class: "thread branch" });
+  });
+  const extra = Math.max(12 - inner, 0);
+  const ring = svg("rect", { class: "ring", width: inner + extra, height: inner + extra, transform: `translate(${-extra / 2} ${-extra / 2})` });
+  const drawn = svg("g", { transform: `translate(${left} ${top})` }, heatmapLabels(frame), cells, branches, ring);
+  fill(holder, svg("svg", { width: left + size + right, height: top + size + 7, "aria-hidden": true }, drawn));
+  find("#enlarge").hidden = !frame.cramped;
+  moveRing();
+}
+
+function moveRing() {
+  const cell = find(`#heatmap [data-pair="${chosen.pair}"]`);
+  for (const axis of "xy") find("#heatmap .ring").setAttribute(axis, cell.getAttribute(axis));
+}
+
+function describeView() {
+  const { meaning, range, values } = chosen.view;
+  const ramp = html("span", { class: "ramp", style: { background: `linear-gradient(to right, ${run.ramp})` } });
+  const byChance = controlsOf(chosen.view)?.chance.some((level, pair) => values[pair] <= level);
+  fill(find("#meaning"), meaning);
+  fill(find("#scale"), html("span", {}, figure(range[0]), ramp, figure(range[1])), byChance && legendEntry(chanceDot(12, 8, 2.5), "within chance"));
+}
+
+function stepThroughCells(event) {
+  const move = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+  if (!move) return;
+  event.preventDefault();
+  const moved = (places) => places.map((place, axis) => place + move[axis]);
+  let places = moved(chosen.pair.map((slice) => run.order.indexOf(slice)));
+  if (places[0] === places[1]) places = moved(places);
+  if (!places.every((place) => place in run.order)) return;
+  choose({ pair: places.map((place) => run.order[place]) });
+  find("#heatmap .ring").scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+function startHeatmap() {
+  choices(find("#views"), run.views.map((view) => view.label), (at) => choose({ view: run.views[at] }));
+  find("#enlarge").onchange = drawHeatmap;
+  find("#heatmap").onkeydown = stepThroughCells;
+  watch(["view"], describeView);
+  watch(["view", "width"], drawHeatmap);
+  watch(["pair"], moveRing);
+}

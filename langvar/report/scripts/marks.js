@@ -1,0 +1,82 @@
+// Colours, shapes, scales and labels.
+
+const [BLUE, ORANGE] = run.colours;
+const GREY = "#aab3c2";
+const SHAPES = [
+  "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0",
+  "M-5.5-5.5h11v11h-11z",
+  "M0-7L7 5.5H-7z",
+  "M0-7.5L7 0L0 7.5L-7 0z",
+  "M0 7L7-5.5H-7z",
+  "M-2.5-7h5v4.5H7v5H2.5V7h-5V2.5H-7v-5h4.5z",
+];
+
+function rampColour(share) {
+  const place = Math.min(Math.max(share, 0), 1) * (run.ramp.length - 1);
+  const low = Math.min(Math.floor(place), run.ramp.length - 2);
+  const channel = (stop, at) => parseInt(run.ramp[stop].slice(at, at + 2), 16);
+  const mixed = (at) => Math.round(channel(low, at) + (place - low) * (channel(low + 1, at) - channel(low, at)));
+  return `rgb(${[1, 3, 5].map(mixed)})`;
+}
+
+const timeColour = (slice) => rampColour(0.22 + (0.78 * slice) / (names.length - 1));
+
+/** A group's mark. Colours and shapes repeat at different periods, so 42 groups all differ. */
+function groupMark(group, x, y, attributes = {}) {
+  const look = { d: SHAPES[group % SHAPES.length], fill: run.colours[group % run.colours.length] };
+  return svg("path", { ...look, stroke: "#fff", transform: `translate(${x} ${y})`, ...attributes });
+}
+
+function legendEntry(mark, label) {
+  return html("span", {}, svg("svg", { width: 18, height: 16, "aria-hidden": true }, mark), html("bdi", {}, label));
+}
+
+const groupLegend = (labels) => labels.map((label, group) => legendEntry(groupMark(group, 9, 8), label));
+
+/** A linear function that takes the range of the values onto `from` to `to`. */
+function scale(values, from, to) {
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  return (value) => from + (to - from) * (high - low > 1e-12 ? (value - low) / (high - low) : 0.5);
+}
+
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "bold 12px system-ui, sans-serif";
+const textWidth = (text) => ruler.measureText(text).width;
+
+/** Text cut to a width. Long names often start alike, so the end is kept too. */
+function fitted(text, width) {
+  const letters = [...text];
+  for (let kept = Math.min(letters.length - 1, 60); textWidth(text) > width && kept > 2; kept--) {
+    const tail = Math.ceil(kept / 3);
+    text = [...letters.slice(0, kept - tail), "…", ...letters.slice(-tail)].join("");
+  }
+  return text;
+}
+
+const shortName = (slice) => html("bdi", { title: names[slice] }, fitted(names[slice] ?? "–", 150));
+
+const LABEL_REACHES = [12, 26, 42];
+const DIRECTIONS = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
+
+/** Labels beside points `{x, y, text}`, earlier ones first. One with no free place is left out. */
+function placedLabels(points, obstacles, width, height) {
+  const taken = obstacles.map(({ x, y }) => ({ x, y, w: 5, h: 5 }));
+  const isFree = (box) =>
+    box.x > box.w && box.x < width - box.w && box.y > box.h && box.y < height - box.h &&
+    taken.every((other) => Math.abs(other.x - box.x) >= other.w + box.w || Math.abs(other.y - box.y) >= other.h + box.h);
+  return points.map((point) => {
+    const text = fitted(point.text, Math.min(width / 3, 150));
+    const w = textWidth(text) / 2 + 1;
+    const boxes = LABEL_REACHES.flatMap((reach) =>
+      DIRECTIONS.map(([dx, dy]) => ({ x: point.x + dx * (w + (dy ? reach - 12 : reach)), y: point.y + dy * (7 + reach), w, h: 7, dx, dy, reach })),
+    );
+    const box = boxes.find(isFree);
+    if (!box) return null;
+    taken.push(box);
+    const leader = `M${point.x} ${point.y}L${box.x - box.dx * w} ${box.y - box.dy * 7}`;
+    return [
+      box.reach > LABEL_REACHES[0] && svg("path", { d: leader, class: "leader" }),
+      svg("text", { x: box.x, y: box.y, "text-anchor": "middle", class: `label ${point.kind ?? ""}` }, text),
+    ];
+  });
+}

@@ -1,0 +1,61 @@
+// The searchable tables of words and terms.
+
+const FIRST_ROWS = 15;
+const MEASURES = { score: "Score", distance: "Distance", jaccard_distance: "Jaccard", cosine_distance: "Cosine" };
+
+const folded = (text) => text.normalize("NFC").toLowerCase().replaceAll("’", "'");
+const measured = (row, key) => fixed(row[key], key.endsWith("_distance") ? 3 : 2);
+const measuresOf = (ranking) => Object.keys(MEASURES).filter((key) => ranking.rows[0]?.[key] != null);
+
+function rankingColumns(ranking, shown) {
+  const [main, second] = measuresOf(ranking);
+  const most = [...shown, ranking.rows.find((row) => row.common)].reduce((highest, row) => Math.max(highest, row[main]), 0);
+  const gauge = (row) => html("span", { style: { width: `${(100 * Math.max(row[main], 0)) / most}%` } });
+  const many = names.length > 2;
+  return [
+    { title: "Rank", kind: "number rank optional", cell: (row) => count(row.rank) },
+    { title: ranking.kind === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordButton(row.word) },
+    { title: MEASURES[main], kind: "number", cell: (row) => measured(row, main) },
+    { kind: "gauge optional", cell: gauge },
+    second && { title: MEASURES[second], kind: "number optional", cell: (row) => measured(row, second) },
+    ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
+    many && { title: "Pairs", kind: "number optional", cell: (row) => count(row.pairs) },
+    many && { title: "Differs most between", kind: "name apart", cell: (row) => [shortName(row.a), " and ", shortName(row.b)] },
+    many && "changed_at" in ranking.table && { title: "Changed at", kind: "optional", cell: (row) => sliceName(row.changed_at) },
+  ].filter(Boolean);
+}
+
+/** An exact match first, then words that start with the query, then those that hold it. */
+function searched(rows, query) {
+  const closeness = (row) => (folded(row.word) === query) + folded(row.word).startsWith(query);
+  return rows.filter((row) => folded(row.word).includes(query)).sort((a, b) => closeness(b) - closeness(a));
+}
+
+function startRanking(ranking) {
+  const section = find(`#${ranking.kind}s`);
+  const [search, common, more] = ["[type=search]", "[type=checkbox]", ".more"].map((selector) => find(selector, section));
+  const orders = [ranking.rows, ranking.stable.map((row) => ranking.rows[row])];
+  let [order, limit] = [0, FIRST_ROWS];
+
+  function draw(rowsWanted = FIRST_ROWS) {
+    limit = rowsWanted;
+    const query = folded(search.value.trim());
+    const rows = query ? searched(ranking.rows, query) : orders[order].filter((row) => row.common || !common.checked);
+    const shown = rows.slice(0, limit);
+    const status = rows.length
+      ? `${count(shown.length)} of ${count(rows.length)}. Click a blue ${ranking.kind} to see how each slice uses it.`
+      : `Nothing matches. This page has ${count(ranking.rows.length)} of the run's ${count(ranking.total)} ${ranking.kind}s.`;
+    fill(find(".rows", section), rows.length > 0 && table(rankingColumns(ranking, shown), shown));
+    fill(find("[role=status]", section), status);
+    more.hidden = rows.length <= limit;
+    section.querySelectorAll("[data-order]").forEach((note, at) => (note.hidden = at !== order));
+  }
+
+  choices(find(".choices", section), ["Most different", "Least different"], (at) => {
+    [order, search.value] = [at, ""];
+    draw();
+  });
+  search.oninput = common.onchange = () => draw();
+  more.onclick = () => draw(limit * 3);
+  draw();
+}

@@ -1,0 +1,98 @@
+"""What the report and the figures share: the distances as matrices, and the slices' order."""
+
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from langvar.result.result import Result
+
+#: Light to dark, so that it reads in grey and with any colour vision.
+RAMP = ("#f7f9f0", "#a6d8be", "#3ea3be", "#245aa4", "#0c1c54")
+#: Okabe and Ito's colours. Groups differ in shape as well.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
+
+_BETWEEN_MODELS = ("divergence", "anchor", "procrustes")
+_BETWEEN_TERMS = ("jaccard_distance", "field_distance", "cosine_distance")
+_SHORT_NAME = 28
+
+
+def matrices(result: "Result") -> dict[str, np.ndarray]:
+    """Each distance that the run has, the one to read first. Diagonals are NaN."""
+    tables = [(result.distances, _BETWEEN_MODELS), (result.distances, ("jsd",))]
+    if result._catalog.training.has_terms:
+        tables.insert(1, (result.fields, _BETWEEN_TERMS))
+    return {
+        measure: square(result, table, measure)
+        for table, measures in tables
+        for measure in measures
+        if table[measure].notna().any()
+    }
+
+
+def square(result: "Result", pairs: pd.DataFrame, column: str) -> np.ndarray:
+    names = pd.Index(result._catalog.names)
+    a, b = names.get_indexer(pairs["a"]), names.get_indexer(pairs["b"])
+    matrix = np.full((len(names), len(names)), np.nan)
+    matrix[a, b] = matrix[b, a] = pairs[column].to_numpy(float, na_value=np.nan)
+    return matrix
+
+
+def colour_range(measure: str, matrix: np.ndarray) -> tuple[float, float]:
+    """Raw distances start far from zero, and a scale from zero would hide their differences."""
+    low, high = float(np.nanmin(matrix)), float(np.nanmax(matrix))
+    return (0.0, max(high, 0.0)) if measure == "divergence" or low == high else (low, high)
+
+
+def shortened(name: str) -> str:
+    """A label. Long names often start alike, so the end is kept too."""
+    return name if len(name) <= _SHORT_NAME else f"{name[: _SHORT_NAME - 9]}…{name[-8:]}"
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    #: Slices by number, as the heatmap lists them.
+    order: list[int]
+    #: The dendrogram's brackets: four (place in `order`, height up to 1) points each.
+    branches: list[list[tuple[float, float]]]
+    #: Each slice's group, and the groups' names.
+    groups: list[int]
+    labels: list[str]
+
+
+def arrange(names: list[str], matrix: np.ndarray, timed: bool) -> Arrangement:
+    """Time order as it is; otherwise clustered by average linkage."""
+    if timed or len(names) < 3:
+        return Arrangement(list(range(len(names))), [], [0] * len(names), [""])
+    from scipy.cluster import hierarchy
+
+    pairs = matrix[np.triu_indices(len(names), 1)]
+    pairs = np.maximum(np.nan_to_num(pairs, nan=np.nan_to_num(pairs).max()), 0)
+    tree = hierarchy.linkage(pairs, "average", optimal_ordering=len(names) <= 300)
+    order = hierarchy.leaves_list(tree)
+    # Raw distances are mostly a floor of noise, which would leave no room for the branching.
+    floor = max(tree[0, 2] - np.ptp(tree[:, 2]) / 8, 0)
+    heights = (tree[:, 2] - floor) / (tree[-1, 2] - floor or 1)
+    nodes = [(float(place), 0.0) for place in np.argsort(order)]
+    branches = []
+    for (a, b), height in zip(tree[:, :2].astype(int), heights.tolist(), strict=True):
+        branches.append([nodes[a], (nodes[a][0], height), (nodes[b][0], height), nodes[b]])
+        nodes.append(((nodes[a][0] + nodes[b][0]) / 2, height))
+
+    groups, labels = pd.factorize(pd.Series([re.split(r"[./:]", name)[0] for name in names]))
+    if not 2 <= len(labels) <= min(len(COLOURS), len(names) / 2):
+        counts = 2 + np.argsort(np.diff(heights[::-1][: len(COLOURS)]), kind="stable")
+        cuts = [hierarchy.fcluster(tree, count, "maxclust") for count in counts]
+        # The cut at the widest gap, unless it only splits off single slices.
+        clusters = next((cut for cut in cuts if (np.bincount(cut) > 1).sum() > 1), cuts[0])
+        groups = pd.Index(pd.unique(clusters[order])).get_indexer(clusters)
+        labels = [f"Cluster {number + 1}" for number in range(groups.max() + 1)]
+    return Arrangement(order.tolist(), branches, groups.tolist(), list(labels))
+
+
+def widely_used(ranking: pd.DataFrame) -> pd.Series:
+    """Whether each word or term was scored in a third as many pairs as any was."""
+    return ranking["pairs"] >= ranking["pairs"].max() / 3
