@@ -7,6 +7,9 @@ from statistics import fmean
 from langvar.corpus.wordlists import read_text
 from langvar.errors import LangvarError
 
+#: A column's name, as against the ways in which a number goes missing.
+_HEADING = re.compile(r"(?!(nan|inf|n/?a|null|none)$)[^\W\d]", re.IGNORECASE)
+
 
 def read_gold(location: str) -> dict[str, float]:
     """Each word's mean number, over all its lines. A header and `#` comments are passed over."""
@@ -19,7 +22,7 @@ def read_gold(location: str) -> dict[str, float]:
         values = [_number(cell) for cell in cells[1:]]
         if values and all(map(math.isfinite, values)):
             votes.setdefault(cells[0], []).extend(values)
-        elif not (may_be_header and values and not any(map(math.isfinite, values))):
+        elif not (may_be_header and values and all(map(_HEADING.match, cells[1:]))):
             raise LangvarError(
                 f"{location}, line {number}: expected a word and then numbers, but found "
                 f"{line[:60]!r}. Separate them with tabs, and write decimals with a point."

@@ -72,6 +72,6 @@ def test_gold_layouts(tmp_path, text):
 
 @pytest.mark.parametrize("line", ["bank\t0,5", "bank", "bank\tnan", "river bank\t1"])
 def test_bad_gold_is_located(tmp_path, line):
-    (tmp_path / "gold").write_text(f"word\t1\n{line}")
+    (tmp_path / "gold").write_text(f"\n{line}\nword\t1")
     with pytest.raises(LangvarError, match="gold, line 2"):
         read_gold(str(tmp_path / "gold"))
