@@ -1,13 +1,13 @@
 """Saying how a job differs from the one that last ran in its folder."""
 
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from langvar.errors import listing
-from langvar.job import Job
+from langvar.job import KEYS, Job
 
 #: Where a job runs has no bearing on what it stores.
 _INCIDENTAL = ("out", "scheduler", "cores")
@@ -15,23 +15,24 @@ _INCIDENTAL = ("out", "scheduler", "cores")
 
 def describe(earlier: Mapping[str, Any], job: Job) -> str | None:
     """A sentence that names the changed settings, if there are any."""
-    before, now = dict(_flat(earlier)), dict(_flat(tomllib.loads(job.to_toml())))
+    if not earlier:
+        return None
+    now = tomllib.loads(job.to_toml())
+    values = {key: (_value(earlier, key), _value(now, key)) for key in KEYS}
     changes = [
-        f"{key} ({_shown(before.get(key))} to {_shown(now.get(key))})"
-        for key in {**now, **before}
-        if before and key not in _INCIDENTAL and before.get(key) != now.get(key)
+        f"{key} ({_shown(old)} to {_shown(new)})"
+        for key, (old, new) in values.items()
+        if old != new and key not in _INCIDENTAL
     ]
     if not changes:
         return None
     return f"Changed since the last run: {listing(changes)}. Only what depends on that is redone."
 
 
-def _flat(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flat(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
+def _value(settings: Any, key: str) -> Any:
+    for name in key.split("."):
+        settings = settings.get(name) if isinstance(settings, Mapping) else None
+    return settings
 
 
 def _shown(value: Any) -> str:

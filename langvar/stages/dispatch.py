@@ -18,7 +18,6 @@ from langvar.errors import LangvarError
 from langvar.stages import preflight, worker
 
 _POLL_SECONDS = 2.0
-_FETCH_SECONDS = 120
 #: As many as Dask gives a task whose workers die.
 _MOST_ATTEMPTS = 4
 
@@ -76,6 +75,7 @@ class Dispatch:
         self._pinned: dict[Future, str] = {}
         self._attempts: Counter[int] = Counter()
         self._stalled = False
+        self._fetch_seconds = 5
 
     def results(self, as_bag: bool, advance: Callable[[], None]) -> list[Any]:
         for position, future in enumerate(self._submit(as_bag)):
@@ -100,7 +100,7 @@ class Dispatch:
                 self._client.cancel(list(self._out))
 
     def _submit(self, as_bag: bool) -> list[Future]:
-        keys = [(self._name, position) for position in range(len(self._work))]
+        keys: list[Any] = [(self._name, position) for position in range(len(self._work))]
         partitions = [(one,) for one in self._work]
         if not as_bag:  # `map` gives earlier items the higher priority.
             return self._client.map(self._task, partitions, key=keys)
@@ -122,11 +122,13 @@ class Dispatch:
         if future not in self._out:
             return None
         try:
-            result = future.result(timeout=_FETCH_SECONDS)
+            result = future.result(timeout=self._fetch_seconds)
         except TimeoutError:
             if future.status == "error":
                 raise
-            future.add_done_callback(self._ended.put)  # Its worker left with the result.
+            # Its worker left with the result, and Dask makes it again; or the result is large.
+            self._fetch_seconds *= 2
+            future.add_done_callback(self._ended.put)
             return None
         self._pinned.pop(future, None)
         position = self._out.pop(future)
