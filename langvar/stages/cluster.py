@@ -2,10 +2,13 @@
 
 import contextlib
 import secrets
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, TypeVar
 
+import dask.bag
 import dask.threaded
 import pyarrow as pa
 from dask.system import CPU_COUNT
@@ -56,7 +59,7 @@ class Cluster:
         advance: Callable[[], None],
         as_bag: bool = False,
     ) -> list[T]:
-        """A task an item, started in their order. On a cluster, Dask chooses a bag's order."""
+        """A task an item, started in their order. Dask chooses the order of a bag's."""
         stage = f"{name}-{secrets.token_hex(4)}"
         work = [(item, memory(item)) for item in items]
         if not work:
@@ -64,28 +67,57 @@ class Cluster:
         if self._remote:
             return self._remote.map(stage, function, work, advance, as_bag)
         _check_memory(name, max(memory for _, memory in work))
-        results: dict[int, T] = {}
-        positions = iter(range(len(work)))
-
-        def run_next() -> None:
-            # Dask promises no order among independent tasks, so each takes the next item.
-            position = next(positions)
-            results[position] = worker.run_task(function, stage, work[position])
-
-        self._on_threads(stage, run_next, len(work), advance)
-        return [results[position] for position in range(len(work))]
-
-    def _on_threads(
-        self, stage: str, task: Callable[[], None], times: int, advance: Callable[[], None]
-    ) -> None:
-        graph = {(stage, number): Task((stage, number), task) for number in range(times)}
-        callbacks = [(None, None, None, lambda *_: advance(), None)]
+        task = partial(worker.run_task, function, stage)
         with ThreadPoolExecutor(self.threads) as pool:
             try:
-                dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
+                return (_in_bag if as_bag else _in_order)(_told(task, advance), work, pool)
             except BaseException:
                 worker.abandoned.add(stage)
                 raise
+
+
+def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[Item], T]:
+    lock = threading.Lock()
+
+    def run(item: Item) -> T:
+        result = task(item)
+        with lock:
+            advance()
+        return result
+
+    return run
+
+
+def _in_bag(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
+    """The bag holds positions: Dask would hash and search the items themselves."""
+    positions = dask.bag.range(len(work), npartitions=len(work))
+    return positions.map(_Unhashed(task, work)).compute(scheduler="threads", pool=pool)
+
+
+class _Unhashed:
+    """Calls a task on the item at a position, under a name that is not derived from them."""
+
+    def __init__(self, task: Callable[[Any], Any], work: list[Any]) -> None:
+        self._task, self._work = task, work
+
+    def __call__(self, position: int) -> Any:
+        return self._task(self._work[position])
+
+    def __dask_tokenize__(self) -> int:
+        return id(self)
+
+
+def _in_order(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
+    """Dask promises no order among independent tasks, so each takes the next item."""
+    positions = iter(range(len(work)))
+
+    def run_next() -> tuple[int, T]:
+        position = next(positions)
+        return position, task(work[position])
+
+    graph = {("task", n): Task(("task", n), run_next) for n in range(len(work))}
+    results = dict(dask.threaded.get(graph, list(graph), pool=pool))
+    return [results[position] for position in range(len(work))]
 
 
 def _check_memory(stage: str, task: int) -> None:
