@@ -32,6 +32,15 @@ def script_json(data: Any) -> Markup:
     return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
 
 
+def size(data: Any) -> int:
+    return len(script_json(data).encode())
+
+
+def fitting(items: list[Any], room: int) -> list[Any]:
+    """As many of the first items as fit in this many bytes."""
+    return items[: np.searchsorted(np.cumsum([size(item) + 1 for item in items]), room)]
+
+
 def number(value: float | None) -> str:
     """A count with its thousands marked, or a dash if the run has none."""
     return "–" if value is None or pd.isna(value) else f"{value:,.0f}"

@@ -13,6 +13,8 @@ from langvar.result import Result
 from langvar.result.findings import findings
 from langvar.store.run import read_job
 
+#: With the rest of the page, this stays under the 15 MB that can be mailed.
+_DATA_BYTES = 14_000_000
 _STYLES = ("page", "charts", "tables")
 #: They share one scope, in this order.
 _SCRIPTS = (
@@ -28,9 +30,10 @@ def render(result: Result) -> str:
     ranked = rankings(result, shown)
     data |= {
         "rankings": [ranking.data(data["names"]) for ranking in ranked],
-        "details": details.details(result, ranked, shown),
         "termPoints": details.term_points(result, shown),
     }
+    room = _DATA_BYTES - encoding.size(data)
+    data["details"] = encoding.fitting(details.details(result, ranked, shown), room)
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
     template = _environment().get_template("page.html")
     return template.render(

@@ -44,7 +44,7 @@ def heatmap(result: Result, measure: str | None, ax: Axes | None) -> Figure:
 
 def slice_map(result: Result, ax: Axes | None) -> Figure:
     arranged, slices = _arranged(result), result.slices
-    figure, ax = _canvas(ax, 6.4, 4.8)
+    figure, ax = _canvas(ax, 7.5, 5.6)
     if result._catalog.times:
         ax.plot(slices["x"], slices["y"], color="0.7", linewidth=1, zorder=0)
         ax.scatter(slices["x"], slices["y"], c=_RAMP(np.linspace(0.22, 1, len(slices))))

@@ -29,15 +29,19 @@ def points(ax: Axes, names: Sequence[str], places: np.ndarray) -> None:
     """Label marks on axes without units, each in the nearest place that is still free."""
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color="0.8")
-    ax.margins(0.1)
+    ax.margins(0.15)
     ax.autoscale_view()
+    if (figure := ax.get_figure(root=True)) and (engine := figure.get_layout_engine()):
+        engine.execute(figure)  # Or the axes would change size under the labels.
     marks = ax.transData.transform(places) * 72 / ax.figure.dpi
+    low, high = ax.bbox.get_points() * 72 / ax.figure.dpi
     taken = np.hstack([marks, np.full_like(marks, 3)])  # Centres, and half of each side.
     for name, place, mark in zip(map(shortened, names), places, marks, strict=True):
-        half = np.array([0.3 * _SIZE * len(name), 0.55 * _SIZE])
+        half = np.array([0.32 * _SIZE * len(name), 0.55 * _SIZE])
         shifts = np.array([way * (half + reach) for reach in _REACHES for way in _DIRECTIONS])
         covers = (abs(mark + shifts[:, None] - taken[:, :2]) < half + taken[:, 2:]).all(axis=2)
-        best = int(covers.sum(axis=1).argmin())
+        outside = ((mark + shifts - half < low) | (mark + shifts + half > high)).any(axis=1)
+        best = int((covers.sum(axis=1) + 2 * outside).argmin())
         taken = np.vstack([taken, [*(mark + shifts[best]), *half]])
         leader = {"arrowstyle": "-", "color": "0.6", "linewidth": 0.5, "shrinkA": 0}
         ax.annotate(

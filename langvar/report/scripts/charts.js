@@ -25,10 +25,12 @@ function seriesLine({ values, colour, dashed }, xs, y) {
 
 function timeLabels(xs, y, width) {
   const room = Math.max(...names.map(textWidth)) + 6;
+  const fitting = (room * xs.length) / (xs.at(-1) - xs[0]);
+  const step = xs.length > 20 ? [2, 5, 10, 20, 50].find((every) => every > fitting) ?? 1 : 1;
   let last = -Infinity;
   return xs.map((x, slice) => {
     x = Math.min(Math.max(x, room / 2), width - room / 2 + 6);
-    if (x - last < room) return null;
+    if (slice % step || x - last < room) return null;
     last = x;
     return svg("text", { x, y, "text-anchor": "middle", class: "faint" }, names[slice]);
   });

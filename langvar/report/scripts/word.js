@@ -58,8 +58,8 @@ function wordCharts({ rates, course }) {
   const inTime = run.times && names.length > 2;
   const charts = [];
   if (inTime && course) {
-    const previous = { label: "Against the slice before", values: course[0], colour: ORANGE, dashed: true };
-    charts.push(["Score over time", [{ label: "Against the first slice", values: course[1], colour: BLUE }, previous]]);
+    const previous = { label: "From the one before", values: course[0], colour: ORANGE, dashed: true };
+    charts.push(["Score over time", [{ label: "From the first", values: course[1], colour: BLUE }, previous]]);
   }
   if (rates[0] != null) charts.push(["Frequency", [{ label: "Uses per million tokens", values: rates, colour: BLUE }]]);
   const holders = charts.map(([title, series]) => html("div", {}, html("h3", {}, title), html("p", { class: "note legend" }, seriesLegend(series))));
