@@ -36,7 +36,8 @@ def test_presets_are_the_papers(preset, expected):
 def test_flags_override_the_file_which_overrides_the_preset(tmp_path):
     file = tmp_path / "job.toml"
     file.write_text(
-        'inputs = ["a/*.txt"]\nby = "file"\nout = "o"\npreset = "coha"\n[train]\nepochs = 2\nwindow = 9'
+        'inputs = ["a/*.txt"]\nby = "file"\nout = "o"\npreset = "coha"\n'
+        "[train]\nepochs = 2\nwindow = 9"
     )
     loaded = job.load(file, {"train": {"window": 3}})
     assert (loaded.train.vector_size, loaded.train.epochs, loaded.train.window) == (100, 2, 3)

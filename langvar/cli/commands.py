@@ -130,6 +130,9 @@ def words(
         list[str] | None,
         typer.Option(metavar="PATTERN", help="A group of slices, such as 'math.*'. Repeatable."),
     ] = None,
+    min_pairs: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Only words scored in at least N pairs.")
+    ] = 1,
     stable: Annotated[
         bool, typer.Option("--stable", help="The words used most alike, less stop words.")
     ] = False,
@@ -145,7 +148,13 @@ def words(
     from langvar.cli import display
 
     ranked = api.open(run).words(
-        a, b, within=within, measure=measure, stable=stable, stop_words=stop_words
+        a,
+        b,
+        within=within,
+        measure=measure,
+        min_pairs=min_pairs,
+        stable=stable,
+        stop_words=stop_words,
     )
     if csv:
         display.print_csv(ranked)

@@ -73,6 +73,7 @@ class Result:
         *,
         within: str | Sequence[str] | None = None,
         measure: str | None = None,
+        min_pairs: int = 1,
         stable: bool = False,
         stop_words: str | os.PathLike[str] | Sequence[str] | None = None,
     ) -> pd.DataFrame:
@@ -86,6 +87,8 @@ class Result:
             Slice names or patterns, such as ``"math.*"``. Every pair of them counts.
         measure
             The order: ``score`` (the default), ``distance``, ``procrustes`` or ``neighbours``.
+        min_pairs
+            Leave out words scored in fewer pairs. Those of one pair alone often top the list.
         stable
             Put the words used most alike first instead, by ``distance`` unless `measure` says
             otherwise. Stop words are left out, and so are words that some of the slices lack.
@@ -104,6 +107,7 @@ class Result:
         chosen = self._choose(a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = words.table(self._folder, self._catalog, chosen, measure)
+        table = table[table["pairs"] >= min_pairs]
         return words.ordered(table, measure, stable, stop_words, self._catalog.tokenizer)
 
     @cached_property
@@ -293,7 +297,7 @@ class Result:
         if not within:
             if a is None or b is None or str(a) == str(b):
                 raise LangvarError("Name two different slices, or none to rank over them all.")
-            return [self._trained(a), self._trained(b)]
+            return sorted([self._trained(a), self._trained(b)], key=self._catalog.trained.index)
         if a is not None or b is not None:
             raise LangvarError("Give either two slices or a group, not both.")
         names, chosen = self._catalog.names, set()

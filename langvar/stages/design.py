@@ -1,8 +1,10 @@
 """Which slices are compared, on how much text, for how many epochs."""
 
 import statistics
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from langvar.errors import LangvarError, listing
 from langvar.job import Job
@@ -39,13 +41,27 @@ def choose_epochs(tokens: float) -> int:
     return round(min(max(20 * (300_000 / tokens) ** 0.5, 5), 20))
 
 
+def _default_least(job: Job, sizes: list[int]) -> int:
+    """A fifth of the median of these ascending sizes, so that one small slice starves no others."""
+
+    def fifth(median: float) -> int:
+        return max(min(int(median / 5), job.slices.tokens or sizes[-1]), _DEFAULT_FLOOR)
+
+    if not job.controls:
+        return _DEFAULT_FLOOR
+    least = fifth(statistics.median(sizes))
+    kept = [size for size in sizes if size >= least]
+    if len(kept) > 2 and kept[0] < _THIN_TOKENS and 10 * kept[0] * len(kept) < sum(kept):
+        # A long tail, as of subreddits, has dragged the median down. Count tokens, not slices.
+        middle = kept[bisect_left(list(accumulate(kept)), sum(kept) / 2)]
+        least = max(least, fifth(min(middle, kept[-2])))
+    return least
+
+
 def design(job: Job, sizes: Mapping[str, int], weighted: bool) -> Design:
     """Plan the training for slices of these sizes, in tokens."""
-    least = job.slices.min_tokens
-    if least is None:
-        fifth = int(statistics.median(sizes.values()) / 5) if job.controls else 0
-        least = max(min(fifth, job.slices.tokens or fifth), _DEFAULT_FLOOR)
-    least = max(least, _FLOOR)
+    given = job.slices.min_tokens
+    least = _default_least(job, sorted(sizes.values())) if given is None else max(given, _FLOOR)
     kept = {name: size for name, size in sizes.items() if size >= least}
     small = {name: size for name, size in sizes.items() if size < least}
     _check_enough(job, kept, small, least)

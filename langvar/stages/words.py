@@ -128,8 +128,6 @@ def _top(pair: PairWords, words: pa.Array, kept: int) -> pa.Table:
             "word": words.take(pair.ids[rows]),
             "score": score[rows],
             "q": q[rows],
-            "count_a": pair.counts[0][rows],
-            "count_b": pair.counts[1][rows],
         }
     )
 

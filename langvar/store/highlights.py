@@ -15,7 +15,7 @@ def write_pair_words(folder: Folder, home: str, table: pa.Table) -> None:
 
 
 def read_pair_words(folder: Folder, home: str) -> pa.Table:
-    """Each pair's top words, highest first: `a, b` by number, `word, score, q` and two counts."""
+    """Each pair's top words, highest first: `a, b` by number, and `word, score, q`."""
     return parquet.read(folder, home, "pairs.parquet")
 
 

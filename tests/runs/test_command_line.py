@@ -97,7 +97,7 @@ def test_names_stay_text(run, tmp_path):
     ended = run([{"who": names[row["year"]], "text": row["text"]} for row in ROWS], by="who")
     assert ended.returncode == 0 and "\x1b" not in ended.stdout + ended.stderr
     assert set(langvar.open(tmp_path / "out").slices["slice"]) == set(names.values())
-    assert not [path for path in tmp_path.parent.rglob("up*")]
+    assert not list(tmp_path.parent.rglob("up*"))
     table = (tmp_path / "out/tables/slices.csv").read_text()
     assert "'" + names[2000] in [row[0] for row in csv.reader(io.StringIO(table))]
 

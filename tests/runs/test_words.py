@@ -45,6 +45,8 @@ def test_the_moved_word_comes_first_and_is_dated(result):
 
 def test_pairs_and_groups(result):
     assert result.words("2003", "2000")["word"][0] == MOVED
+    assert result.words("2003", "2000").equals(result.words("2000", "2003"))
+    assert set(result.words(min_pairs=4)["pairs"]) == {6} < set(result.words()["pairs"])
     assert result.words("2000", "2001").set_index("word")["q"][MOVED] > 0.1
     pairs = [result.words(a, b).set_index("word") for a, b in [NAMES[:2], NAMES[1:3], NAMES[:3:2]]]
     group = result.words(within="200[0-2]").set_index("word")
