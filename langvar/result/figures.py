@@ -1,5 +1,6 @@
 """A result's figures, in matplotlib."""
 
+import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -126,9 +127,18 @@ def terms(result: Result, given: str | Sequence[str] | None, ax: Axes | None) ->
     return figure
 
 
+class _Figure(Figure):
+    """Shows itself in Jupyter, where a plain Figure does so only after pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def _canvas(ax: Axes | None, width: float, height: float) -> tuple[Figure, Axes]:
     if ax is None:
-        ax = Figure((width, height), layout="constrained").subplots()
+        ax = _Figure((width, height), layout="constrained").subplots()
         ax.spines[["top", "right"]].set_visible(False)
     figure = ax.get_figure(root=True)
     assert figure is not None
