@@ -1,0 +1,121 @@
+"""The two promises: public names keep working, and stored runs keep opening.
+
+Add to these lists freely. Never remove from them, and never make a fixture anew.
+"""
+
+import inspect
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import typer
+
+import langvar
+from langvar.cli.commands import app
+from langvar.job import KEYS, PRESETS
+
+FUNCTIONS = {
+    "anchor_distance": "E F normalize",
+    "compare": "vectors client settings",
+    "open": "location",
+    "run": "job client settings",
+}
+METHODS = {
+    "course": "word",
+    "evaluate": "gold measures ranks",
+    "explain": "word neighbours examples",
+    "export": "slice file binary align_to",
+    "plot_course": "word ax",
+    "plot_heatmap": "measure ax",
+    "plot_map": "ax",
+    "plot_profile": "slice measure ax",
+    "plot_terms": "terms ax",
+    "to_xarray": "",
+    "vectors": "slice align_to",
+    "words": "a b within measure min_pairs stable stop_words",
+}
+ATTRIBUTES = "anchors changes distances fields location slices summary term_pairs term_slices terms"
+RUN = "--by --out --text --title --time --format --preset --scheduler --cores --until --set"
+FLAGS = {
+    "compare": "--out --scheduler --cores --set",
+    "demo": "--out",
+    "evaluate": "--measure --rank",
+    "explain": "--neighbours --examples",
+    "export": "--binary --align-to",
+    "plan": RUN,
+    "report": "",
+    "run": RUN,
+    "words": "--within --min-pairs --stable --measure --stop-words --top --csv",
+}
+JOB = {
+    "": "inputs out by text title time format preset controls seed until scheduler cores",
+    "read.": "encoding separator time_format bots anonymous max_bad truncated",
+    "tokens.": "tokenizer duplicates examples",
+    "slices.": "span edges include exclude top tokens min_tokens weights",
+    "train.": "model engine vector_size window min_count negative sample alpha epochs seed threads",
+    "compare.": "anchors procrustes",
+    "words.": "min_count",
+    "terms.": "count words stop_words neighbours",
+}
+COLUMNS = {
+    "slices": "slice documents tokens tokens_used x y",
+    "distances": "a b anchor procrustes jsd divergence noise chance",
+    "changes": "a b years anchor procrustes jsd divergence noise chance rate",
+    "terms": "term jaccard_distance cosine_distance q a b highest count_a count_b pairs "
+    "nearest_a nearest_b",
+    "fields": "a b field_dis_ab field_dis_ba field_distance jaccard_distance cosine_distance terms",
+    "term_pairs": "term a b jaccard_distance cosine_distance count_a count_b p",
+    "term_slices": "term slice count nearest x y",
+}
+WORDS = "word score distance q a b count_a count_b pairs changed_at change"
+
+
+def parameters(function):
+    return " ".join(name for name in inspect.signature(function).parameters if name != "self")
+
+
+def test_python_names():
+    assert set(langvar.__all__) == {*FUNCTIONS, "LangvarError", "Result", "__version__"}
+    assert {name: parameters(getattr(langvar, name)) for name in FUNCTIONS} == FUNCTIONS
+    public = {name for name in dir(langvar.Result) if not name.startswith("_")}
+    assert public == {*METHODS, *ATTRIBUTES.split()}
+    assert {name: parameters(getattr(langvar.Result, name)) for name in METHODS} == METHODS
+
+
+def test_commands_and_job_keys():
+    flags = {
+        name: " ".join(one.opts[0] for one in command.params if one.opts[0].startswith("--"))
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+    assert flags == FLAGS
+    assert set(KEYS) == {table + key for table, keys in JOB.items() for key in keys.split()}
+    assert set(PRESETS) == {"arxiv", "reddit", "google-books", "coha", "fields"}
+
+
+@pytest.fixture
+def stored(tmp_path):
+    """Three years of generated text, with controls and terms, as format version 1 stores them."""
+    with zipfile.ZipFile(Path(__file__).with_name("fixtures") / "format-1.zip") as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+def test_a_run_of_format_1_opens_whole(stored, command):
+    result = langvar.open(stored / "run")
+    assert {name: " ".join(getattr(result, name).columns) for name in COLUMNS} == COLUMNS
+    assert " ".join(result.words().columns) == WORDS
+    E, F = (result.vectors(name)[result.anchors] for name in ("2000", "2001"))
+    assert langvar.anchor_distance(E, F) == pytest.approx(result.distances["anchor"][0])
+    again = result.words(within="*").set_index("word").loc[result.words()["word"]]
+    np.testing.assert_allclose(again["distance"], result.words()["distance"])
+    assert all(result.explain("the")["examples"].map(len))
+    assert len(result.course("the")) == 3
+    assert command("report", stored / "run").returncode == 0
+
+
+def test_its_job_still_runs_and_gives_the_same_columns(stored):
+    result = langvar.run(stored / "run/job.toml", out=stored / "again")
+    assert {name: " ".join(getattr(result, name).columns) for name in COLUMNS} == COLUMNS
+    assert " ".join(result.words().columns) == WORDS
+    assert result.slices["tokens"].equals(langvar.open(stored / "run").slices["tokens"])
