@@ -109,7 +109,9 @@ def measure(folder: Folder, share: Share) -> Measured:
 
 
 def joined(parts: list[Measured]) -> Measured:
-    return Measured(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+    return Measured(
+        *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
+    )
 
 
 def _block(space: _Space, rows: np.ndarray, k: int) -> Measured:
@@ -124,11 +126,16 @@ def _block(space: _Space, rows: np.ndarray, k: int) -> Measured:
         cosines = space.cosines(field, own)
         near = measures.neighbourhoods(cosines, k)
         weights[has, field] = np.where(near, np.maximum(cosines, 0), 0)
-        vectors[has, field], counts[has, field] = space.vectors[field][own], space.counts[field][own]
+        vectors[has, field], counts[has, field] = (
+            space.vectors[field][own],
+            space.counts[field][own],
+        )
         nearest[has, field] = space.nearest(field, cosines)
         if space.joint is not None:
             tagged = space.tagged
-            similarity[has, field] = space.shares[space.columns[field][own] - tagged.start, None] * (
+            similarity[has, field] = space.shares[
+                space.columns[field][own] - tagged.start, None
+            ] * (
                 measures.field_similarities(
                     cosines[:, tagged], near[:, tagged], space.shares, space.fields, slices
                 )
