@@ -2,7 +2,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# uv installs ten times as fast as pip, so it is used if it is there.
+PIP := $(if $(shell command -v uv),uv pip install --python $(VENV),$(BIN)/python -m pip install)
+INSTALL := $(PIP) --quiet -c constraints.txt
 
 .PHONY: demo test lint
 
