@@ -18,7 +18,7 @@ class _OffsetTrainer(Trainer):
     def __init__(self, counts: np.ndarray, settings: Training, slices: int) -> None:
         super().__init__(counts, settings)
         self.offsets = np.zeros((slices, *self.inner.shape), np.float32)
-        self.state.append(self.offsets)
+        self.state.append(self.offsets[:, :, : settings.vector_size])
 
     def learn(self, chunk: Chunk, done: int, pool: ThreadPoolExecutor) -> None:
         rows = np.unique(self.thinning[chunk.tokens, 1])

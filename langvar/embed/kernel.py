@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from langvar.embed.lanes import LANES, indices, padded, prefetch, splat, store
+from langvar.embed.lanes import LANES, LINE, indices, prefetch, splat, store
 from langvar.embed.sampling import advance, below, draw
-from langvar.embed.steps import cbow, skipgram
+from langvar.embed.steps import cbow, skipgram, stride_for
 from langvar.jit import kernel
 
 
@@ -18,7 +18,7 @@ def compile_for(width: int, outputs: int, is_cbow: bool) -> Any:
     It may close over integers alone. A compiled function in the closure would make Numba miss
     its disk cache in every process.
     """
-    stride, parts = padded(outputs), width // LANES
+    stride, parts = stride_for(outputs), width // LANES
 
     @kernel
     def train(
@@ -53,11 +53,11 @@ def compile_for(width: int, outputs: int, is_cbow: bool) -> Any:
                             store(outer, blank + x, splat(0))
                     state = advance(state)
                     upcoming[k] = draw(state, noise) * width
-                    for x in range(0, width, 2 * LANES):
+                    for x in range(0, width, LINE):
                         prefetch(outer, upcoming[k] + x)
                 if at + window + 1 < end:
                     ahead = rows[np.uint64(at + window + 1)] * width
-                    for x in range(0, width, 2 * LANES):
+                    for x in range(0, width, LINE):
                         prefetch(inner, ahead + x)
                         prefetch(outer, ahead + x)
 

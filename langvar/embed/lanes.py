@@ -1,4 +1,4 @@
-"""Eight float32 values in one register, as a Numba type.
+"""A register of float32 values, as a Numba type: sixteen with AVX-512, and otherwise eight.
 
 LLVM lowers these to whatever the host has (AVX2, NEON), so installing needs no C compiler.
 Offsets count float32 elements from the start of a flat array, and nothing is bounds-checked.
@@ -7,12 +7,26 @@ Offsets count float32 elements from the start of a flat array, and nothing is bo
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, types
+from llvmlite import binding, ir
+from numba import config, extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-LANES = 8
+
+def _has_avx512() -> bool:
+    """Whether Numba compiles for it. Its cache is kept apart for each set of features."""
+    given = getattr(config, "CPU_FEATURES", None)
+    if given is not None:
+        return "+avx512f" in given
+    try:
+        return bool(binding.get_host_cpu_features().get("avx512f"))
+    except RuntimeError:  # LLVM cannot tell on some processors, none of which has it.
+        return False
+
+
+LANES = 16 if _has_avx512() else 8
+#: The float32 values in a cache line.
+LINE = 16
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("fast",)
@@ -28,8 +42,8 @@ def padded(count: int) -> int:
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
     """A float32 matrix that starts on a cache line, so that no load straddles two."""
-    memory = np.zeros(rows * width + 16, np.float32)
-    start = -memory.ctypes.data % 64 // 4
+    memory = np.zeros(rows * width + LINE, np.float32)
+    start = -memory.ctypes.data // 4 % LINE
     return memory[start : start + rows * width].reshape(rows, width)
 
 
@@ -121,12 +135,19 @@ def registers(_: Any, count: Any) -> Any:
     return types.CPointer(Lanes)(count), emit
 
 
-# Each round adds pairs of lanes while it merges pairs of registers: 8 -> 4 -> 2 -> 1.
-_ROUNDS = (
-    ([0, 8, 1, 9, 4, 12, 5, 13], [2, 10, 3, 11, 6, 14, 7, 15]),
-    ([0, 1, 8, 9, 4, 5, 12, 13], [2, 3, 10, 11, 6, 7, 14, 15]),
-    ([0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]),
-)
+def _rounds() -> list[tuple[list[int], list[int]]]:
+    """Shuffles that add pairs of lanes while they merge pairs of registers, until one is left.
+
+    The first two stay within groups of four lanes, which is cheapest, and the rest move groups.
+    """
+
+    def within(picks: tuple[int, ...]) -> list[int]:
+        return [group + pick for group in range(0, LANES, 4) for pick in picks]
+
+    singles, doubles = within((0, LANES, 1, LANES + 1)), within((0, 1, LANES, LANES + 1))
+    groups = [group + lane for group in range(0, 2 * LANES, 8) for lane in range(4)]
+    steps = [(singles, 2), (doubles, 2), *[(groups, 4)] * (LANES // 8)]
+    return [(low, [pick + step for pick in low]) for low, step in steps]
 
 
 @intrinsic
@@ -136,7 +157,7 @@ def totals(_: Any, sums: Any, first: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         start = builder.gep(args[0], [args[1]])
         values = [builder.load(builder.gep(start, [_INT(k)])) for k in range(LANES)]
-        for low, high in _ROUNDS:
+        for low, high in _rounds():
             values = [
                 builder.fadd(_shuffle(builder, a, b, low), _shuffle(builder, a, b, high))
                 for a, b in zip(values[::2], values[1::2], strict=True)
@@ -147,8 +168,8 @@ def totals(_: Any, sums: Any, first: Any) -> Any:
 
 
 @intrinsic
-def gradient(_: Any, score: Any, positive: Any, rate: Any) -> Any:
-    """`rate * (label - sigmoid(score))`; the label is 1 in lane 0 if `positive`, else 0.
+def gradient(_: Any, score: Any, first: Any, stride: Any, rate: Any) -> Any:
+    """`rate * (label - sigmoid(score))`. Counting from `first`, each `stride`th label is 1.
 
     The sigmoid is (1 + tanh(score / 2)) / 2 with the [5/4] Pade approximant of tanh, cut off
     where that reaches 1. It is within 0.0007 of the true one.
@@ -171,11 +192,15 @@ def gradient(_: Any, score: Any, positive: Any, rate: Any) -> Any:
         square = builder.fmul(x, x)
         above = builder.fmul(x, polynomial(square, 1, 420, 15120))
         centred = builder.fdiv(above, polynomial(square, 60, 6720, 60480))  # sigmoid - 1/2
-        first = ir.Constant(_VECTOR, [0.5] + [-0.5] * (LANES - 1))
-        label = builder.select(args[1], first, full(-0.5))
-        return builder.fmul(builder.fsub(label, centred), args[2])
+        label = full(-0.5)
+        for lane in range(LANES):  # The arguments are constants, so this folds into one.
+            place = builder.urem(builder.add(args[1], _INT(lane)), args[2])
+            positive = builder.icmp_unsigned("==", place, _INT(0))
+            value = builder.select(positive, ir.FloatType()(0.5), ir.FloatType()(-0.5))
+            label = builder.insert_element(label, value, _INT(lane))
+        return builder.fmul(builder.fsub(label, centred), args[3])
 
-    return Lanes(Lanes, types.boolean, Lanes), emit
+    return Lanes(Lanes, types.int32, types.int32, Lanes), emit
 
 
 @intrinsic

@@ -9,6 +9,7 @@ from langvar.embed.kernel import compile_for
 from langvar.embed.lanes import aligned_zeros, padded
 from langvar.embed.sampling import alias_table, thin, thinning_table
 from langvar.embed.settings import Training
+from langvar.embed.steps import SPARE
 from langvar.embed.text import NO_CHECKPOINTS, Checkpoints, Chunk, Embedding, Text, frequent
 
 _FINAL_RATE = 1e-4
@@ -29,8 +30,8 @@ class Trainer:
         self.outer = aligned_zeros(len(self.ids) + 1, width)
         start = np.random.default_rng(settings.seed).random((len(self.ids), size), np.float32)
         self.inner[:, :size] = (2 * start - 1) / size
-        #: All that changes in training.
-        self.state = [self.inner, self.outer]
+        #: All that changes in training, without the padding, which differs between processors.
+        self.state = [self.inner[:, :size], self.outer[:, :size]]
 
     def fit(self, text: Text, checkpoints: Checkpoints) -> Embedding:
         """Random choices follow the position in the text, so a resumed fit ends the same."""
@@ -63,6 +64,7 @@ class Trainer:
         ends = np.empty(len(chunk.offsets) - 1, np.int64)
         thin(chunk.tokens, chunk.offsets, self.thinning, states[0], rows, ends)
         fall = max(settings.alpha - _FINAL_RATE, 0)
+        room = 2 * settings.window + SPARE
         self.kernel(
             rows,
             ends,
@@ -73,8 +75,8 @@ class Trainer:
             settings.alpha - fall * before,
             fall * (after - before) / max(ends.max(initial=0), 1),
             states[1],
-            np.empty(2 * settings.window, np.int64),
-            aligned_zeros(2 * settings.window, padded(settings.negative + 1)).reshape(-1),
+            np.empty(room, np.int64),
+            aligned_zeros(room, padded(settings.negative + 1)).reshape(-1),
         )
 
 

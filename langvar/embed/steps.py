@@ -2,7 +2,8 @@
 
 `inner` and `outer` are the flat input and output matrices. The first `size` entries of `context`
 are offsets into `inner`. `targets` holds offsets into `outer`: the centre, then its negatives.
-`width` (the padded row), `outputs` (the targets) and `stride` (those, padded) must be constants.
+`width` (the padded row), `outputs` (the targets) and `stride` (see `stride_for`) must be constants.
+`context` and `grid` need `SPARE` rows beyond `size`.
 """
 
 from typing import Any
@@ -15,12 +16,20 @@ from langvar.embed.lanes import (
     add_product,
     gradient,
     load,
+    padded,
     registers,
     splat,
     store,
     totals,
 )
 from langvar.jit import inline
+
+SPARE = LANES // 4
+
+
+def stride_for(outputs: int) -> int:
+    """The room for one context word's scores: whole registers, or a share that divides one."""
+    return 4 if outputs <= 4 else 8 if outputs <= 8 else padded(outputs)
 
 
 @inline
@@ -41,14 +50,19 @@ def skipgram(
     The whole window shares its negatives (Ji et al. 2016, arXiv:1604.04661), which makes the step
     a small matrix product that stays in registers.
     """
-    for j in range(size):
-        sums = registers(outputs)
+    together = (LANES - 1) // stride + 1  # The context words whose scores fill a register.
+    for j in range(together - 1):
+        context[size + j] = 0  # Any row will do: its scores are not used.
+    for j in range(0, size, together):
+        sums = registers(stride)
         for x in range(0, width, LANES):
-            word = load(inner, context[j] + x)
-            for k in range(outputs):
-                sums[k] = add_product(sums[k], word, load(outer, targets[k] + x))
+            for i in range(together):
+                word = load(inner, context[j + i] + x)
+                for k in range(outputs):
+                    at = i * stride + k
+                    sums[at] = add_product(sums[at], word, load(outer, targets[k] + x))
         for k in range(0, outputs, LANES):
-            store(grid, j * stride + k, gradient(totals(sums, k), k == 0, splat(rate)))
+            store(grid, j * stride + k, gradient(totals(sums, k), k, stride, splat(rate)))
 
     for x in range(0, width, LANES):
         before, change = registers(outputs), registers(outputs)
@@ -92,7 +106,7 @@ def cbow(
         for k in range(outputs):
             sums[k] = add_product(sums[k], row[x], load(outer, targets[k] + x * LANES))
     for k in range(0, outputs, LANES):
-        store(grid, k, gradient(totals(sums, k), k == 0, splat(rate)))
+        store(grid, k, gradient(totals(sums, k), k, outputs + LANES, splat(rate)))
 
     for x in range(parts):  # `row` turns from the mean into its gradient.
         mean, row[x] = row[x], splat(0)

@@ -81,7 +81,7 @@ def memory(tokens: int, distinct_words: int, weighted: bool, settings: Training)
     """Bytes that training holds: two matrices and a copy of one, the vocabulary, and some text."""
     rows = min(distinct_words, tokens // settings.min_count)
     text = 7 * tokens if weighted else 4 * min(tokens, HELD_TOKENS)
-    return 3 * 4 * rows * (settings.vector_size + 8) + 100 * distinct_words + text + 50_000_000
+    return 3 * 4 * rows * (settings.vector_size + 16) + 100 * distinct_words + text + 50_000_000
 
 
 def _memory(model: _Model) -> int:

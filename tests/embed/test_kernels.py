@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,9 +10,9 @@ from numba import njit
 from scipy.special import expit
 from scipy.stats import chisquare
 
-from langvar.embed.lanes import padded
+from langvar.embed.lanes import LANES, padded
 from langvar.embed.sampling import advance, alias_table, draw, thin, thinning_table
-from langvar.embed.steps import cbow, skipgram
+from langvar.embed.steps import SPARE, cbow, skipgram, stride_for
 
 
 def matrices(size, scale=1.0):
@@ -21,17 +25,18 @@ def matrices(size, scale=1.0):
 
 
 def window_step(width, outputs):
-    stride = padded(outputs)
+    stride = stride_for(outputs)
 
     @njit
     def step(inner, outer, context, targets, rate):
+        size, context = len(context), np.append(context, np.zeros(SPARE, np.int64))
         grid = np.zeros(len(context) * stride, np.float32)
-        skipgram(inner, outer, context, len(context), targets, grid, rate, width, outputs, stride)
+        skipgram(inner, outer, context, size, targets, grid, rate, width, outputs, stride)
 
     return step
 
 
-@pytest.mark.parametrize(("size", "negative"), [(8, 1), (50, 3), (64, 7), (13, 10)])
+@pytest.mark.parametrize(("size", "negative"), [(8, 1), (50, 3), (64, 7), (13, 10), (20, 17)])
 def test_skipgram_step_equals_numpy(size, negative):
     inner, outer = matrices(size)
     context, rate = np.array([3, 9, 0, 17, 39]), 0.05
@@ -65,7 +70,7 @@ def test_cbow_step_equals_numpy(size, negative):
     np.add.at(expected_inner, context, gradient @ outer[targets])
     expected_outer[targets] += np.outer(gradient, mean)
 
-    width, parts, outputs = padded(size), padded(size) // 8, len(targets)
+    width, parts, outputs = padded(size), padded(size) // LANES, len(targets)
 
     @njit
     def step(inner, outer, context, targets):
@@ -76,6 +81,15 @@ def test_cbow_step_equals_numpy(size, negative):
     step(inner.ravel(), outer.ravel(), context * width, targets * width)
     np.testing.assert_allclose(inner, expected_inner, atol=2e-4)
     np.testing.assert_allclose(outer, expected_outer, atol=2e-4)
+
+
+@pytest.mark.skipif(LANES == 8, reason="the tests above had eight lanes already")
+def test_the_steps_on_a_processor_without_avx512():
+    chosen = "step_equals_numpy and (50-3 or 13-10)"
+    command = [sys.executable, "-m", "pytest", __file__, "-q", "-k", chosen]
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    ended = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "3 passed" in ended.stdout and ended.returncode == 0, ended.stdout
 
 
 @given(st.lists(st.integers(1, 10**6) | st.integers(1, 4), min_size=1, max_size=60))
