@@ -36,7 +36,7 @@ class Totals:
         self.smallest = np.full((size, min(pairs, _SMALLEST)), np.inf)
         #: Running sums of this along time give, at t, the scores and the number of the pairs that
         #: have one slice before t and one from t on.
-        self.steps = np.zeros((times, 2, size), np.float32)
+        self.steps = np.zeros((times, 2, size))
         self.courses = Courses(times, size)
 
     def add(self, pair: PairWords) -> None:
@@ -82,7 +82,7 @@ class Totals:
         among which one of score 0 is counted. The best cut has the largest step for its standard
         error. Of equal cuts, the last is the slice in which the word is next seen.
         """
-        across, spanning = np.cumsum(self.steps, axis=0, dtype=np.float64).transpose(1, 0, 2)
+        across, spanning = np.cumsum(self.steps, axis=0).transpose(1, 0, 2)
         others = self.pairs - spanning + 1
         rest = self.sums[:, self.measures.index("score")] - across
         step = across / np.maximum(spanning, 1) - rest / others

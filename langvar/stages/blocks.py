@@ -23,13 +23,13 @@ class Block(Generic[T]):
     def is_diagonal(self) -> bool:
         return self.rows == self.columns
 
-    def pairs(self, with_self: bool = False) -> list[tuple[int, int]]:
+    def pairs(self) -> list[tuple[int, int]]:
         """Positions in `left` and `right`, with each unordered pair once."""
         return [
             (i, j)
             for i, row in enumerate(self.rows)
             for j, column in enumerate(self.columns)
-            if row < column + with_self
+            if row < column
         ]
 
 

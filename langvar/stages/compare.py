@@ -56,9 +56,8 @@ def _frequencies(context: Context, catalog: Catalog) -> np.ndarray:
 def _raw(
     context: Context, catalog: Catalog, anchors: Marker[Found], method: procrustes.Method
 ) -> Matrices:
-    size = 8 * anchors.content.main * max(model.width for model in catalog.mains)
     task = partial(_main_block, anchors.home, method)
-    squares, traces = _pairwise(context, "compare", task, catalog.mains, size)
+    squares, traces = _overlaps(context, "compare", task, catalog.mains, anchors.content.main)
     return {
         "anchor": np.sqrt(anchor.squared_distances(squares)),
         "procrustes": np.sqrt(anchor.squared_distances(traces)),
@@ -67,9 +66,8 @@ def _raw(
 
 def _corrected(context: Context, catalog: Catalog, anchors: Marker[Found]) -> Matrices:
     words = anchors.content.halves or 0
-    size = 8 * words * catalog.halves[0].width
     task = partial(_half_block, anchors.home)
-    (squares,) = _pairwise(context, "halves", task, catalog.halves, size)
+    (squares,) = _overlaps(context, "halves", task, catalog.halves, words)
     distances = anchor.squared_distances(squares) / words**2
     ends = 2 * np.cumsum([len(group) for group in (catalog.trained, *catalog.controls)])
     own, *deals = (distances[rows][:, rows] for rows in np.split(np.arange(ends[-1]), ends[:-1]))
@@ -79,6 +77,27 @@ def _corrected(context: Context, catalog: Catalog, anchors: Marker[Found]) -> Ma
         "noise": noise,
         "chance": noise * controls.chance_ratio(deals),
     }
+
+
+def _overlaps(
+    context: Context,
+    stage: str,
+    task: Callable[[anchor.Precision, Folder, Block[StoredModel]], np.ndarray],
+    models: Sequence[StoredModel],
+    anchors: int,
+) -> np.ndarray:
+    """The task's matrices, of which the first is ‖C‖², in the fastest precision that will do."""
+    width = max(model.width for model in models)
+
+    def matrices(precision: anchor.Precision) -> np.ndarray:
+        size = np.dtype(precision).itemsize * anchors * width
+        return _pairwise(context, stage, partial(task, precision), models, size)
+
+    if anchor.precision_for(anchors, width) is np.float32:
+        found = matrices(np.float32)
+        if anchor.resolved(found[0]):
+            return found
+    return matrices(np.float64)
 
 
 def _pairwise(
@@ -113,24 +132,31 @@ def _products(
 
 
 def _main_block(
-    anchors: str, method: procrustes.Method, folder: Folder, block: Block[StoredModel]
+    anchors: str,
+    method: procrustes.Method,
+    precision: anchor.Precision,
+    folder: Folder,
+    block: Block[StoredModel],
 ) -> np.ndarray:
-    products = _products(folder, block, read_anchors(folder, anchors), anchor.unit_rows)
-    result = np.zeros((2, len(block.rows), len(block.columns)))
-    for i, j in block.pairs(with_self=True):
-        C = products[i][j]
-        is_self = block.rows[i] == block.columns[j]
-        result[:, i, j] = (
-            np.square(C).sum(),
-            C.trace() if is_self else procrustes.best_trace(C, method),
-        )
-    return result
+    prepare = partial(anchor.unit_rows, precision=precision)
+    products = _products(folder, block, read_anchors(folder, anchors), prepare)
+    traces = np.zeros((len(block.rows), len(block.columns)))
+    for i, row in enumerate(products):
+        first = i if block.is_diagonal else 0
+        traces[i, first:] = procrustes.best_traces(row[first:], method, precision is np.float32)
+    return np.array([_squares(products), traces])
 
 
-def _half_block(anchors: str, folder: Folder, block: Block[StoredModel]) -> np.ndarray:
+def _half_block(
+    anchors: str, precision: anchor.Precision, folder: Folder, block: Block[StoredModel]
+) -> np.ndarray:
     words = read_anchors(folder, anchors, halves=True)
-    products = _products(folder, block, words, anchor.centred_rows)
-    return np.array([[[np.square(C).sum() for C in row] for row in products]])
+    prepare = partial(anchor.centred_rows, precision=precision)
+    return np.array([_squares(_products(folder, block, words, prepare))])
+
+
+def _squares(products: list[list[np.ndarray]]) -> list[list[float]]:
+    return [[np.square(C).sum() for C in row] for row in products]
 
 
 def _frequency_block(folder: Folder, block: Block[StoredSlice]) -> np.ndarray:

@@ -58,7 +58,9 @@ def test_procrustes_equals_scipy(method, n, d, k, seed):
     E, F = pair(n, d, k, seed)
     wide = [np.pad(matrix, [(0, 0), (0, max(d, k) - matrix.shape[1])]) for matrix in (E, F)]
     rotation, trace = orthogonal_procrustes(wide[1], wide[0])
-    assert procrustes.best_trace(E.T @ F, method) == pytest.approx(trace, rel=1e-7)
+    products = [E.T @ F, np.eye(3, 14)]  # Of any shapes.
+    assert procrustes.best_traces(products, method) == pytest.approx([trace, 3], rel=1e-7)
+    assert procrustes.best_traces(products, rough=True) == pytest.approx([trace, 3], rel=1e-6)
     if n > d == k:
         np.testing.assert_allclose(procrustes.rotation(E.T @ F, method), rotation, atol=1e-5)
 

@@ -9,7 +9,9 @@ import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
+from sklearn.preprocessing import normalize
 
 import langvar
 from langvar.corpus.vectors import read_vectors
@@ -57,6 +59,19 @@ def test_files_of_each_format_give_the_dense_distances(result, models):
     assert result.slices["tokens"].isna().all() and result.words()["count_a"].isna().all()
     assert result.words("1990", "2000")["word"][0] == WORDS[40]
     assert result.explain("Été")["neighbours"].map(len).tolist() == [10] * 3
+
+
+@pytest.mark.parametrize("noise", [1, 0.05, 1e-4])
+def test_wide_vectors_give_the_dense_distances_however_close_they_are(noise, tmp_path):
+    """These are large enough for float32 products, which cannot resolve the closest pair."""
+    random, words = np.random.default_rng(1), [f"w{number}" for number in range(700)]
+    base = random.normal(0.2, 1, (700, 300))
+    pair = [keyed(base + random.normal(0, noise, base.shape), words) for _ in range(2)]
+    found = langvar.compare(dict(zip("ab", pair, strict=True)), out=tmp_path).distances.iloc[0]
+    E, F = (normalize(model.vectors.astype(float)) for model in pair)
+    assert found["anchor"] == pytest.approx(np.linalg.norm(E @ E.T - F @ F.T), rel=1e-5)
+    aligned = F @ orthogonal_procrustes(F, E)[0]
+    assert found["procrustes"] == pytest.approx(np.linalg.norm(E - aligned), rel=1e-5)
 
 
 def test_objects_give_what_files_do(result, models, tmp_path):
