@@ -1,14 +1,11 @@
 """Zarr v3 groups that xarray opens, and whose damage shows."""
 
-import asyncio
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
+import msgspec
+import numcodecs
 import numpy as np
-import zarr
-from zarr.buffer.cpu import Buffer
-from zarr.codecs import Crc32cCodec, ZstdCodec
-from zarr.storage import MemoryStore
 
 from langvar.store.folder import Folder
 
@@ -19,27 +16,28 @@ _STRINGS = np.dtypes.StringDType()
 Variable = tuple[tuple[str, ...], np.ndarray]
 
 
+class _Grid(msgspec.Struct):
+    configuration: dict[Literal["chunk_shape"], list[int]]
+
+
+class _Layout(msgspec.Struct):
+    shape: list[int]
+    data_type: Literal["string", "int64", "float32", "float64"]
+    chunk_grid: _Grid
+
+
 def strings(values: list[str]) -> np.ndarray:
     return np.array(values, _STRINGS)
-
-
-class _Reader(MemoryStore):
-    """Reads an array's files through the folder, and so with its connections and retries."""
-
-    def __init__(self, folder: Folder, name: str) -> None:
-        super().__init__(read_only=True)
-        self._folder, self._name = folder, name
-
-    async def get(self, key: str, prototype: Any = None, byte_range: Any = None) -> Any:
-        assert byte_range is None, "Only sharded arrays are read in ranges."
-        content = await asyncio.to_thread(self._folder.read, f"{self._name}/{key}")
-        return None if content is None else Buffer.from_bytes(content)
 
 
 def write_group(
     folder: Folder, name: str, variables: Mapping[str, Variable], attributes: dict[str, Any]
 ) -> None:
     """Write arrays into a group, replacing any of the same names and leaving the rest."""
+    import zarr
+    from zarr.codecs import Crc32cCodec, ZstdCodec
+    from zarr.storage import MemoryStore
+
     # Zarr encodes into memory, a chunk at a time. On S3 it would probe for every file it writes.
     encoded: dict[str, Any] = {}
 
@@ -68,5 +66,29 @@ def write_group(
     flush(keep=None)
 
 
-def open_array(folder: Folder, name: str) -> Any:
-    return zarr.open_array(_Reader(folder, name), mode="r", zarr_format=3)
+def read_array(folder: Folder, name: str, rows: int | None = None) -> np.ndarray:
+    """The first rows of an array that `write_group` stored. Damage is a ValueError or RuntimeError.
+
+    A run reads its small models thousands of times, and Zarr's own reader would take most of that
+    time, with the GIL held. It would also read a missing chunk as the fill value.
+    """
+
+    def content(key: str) -> bytes:
+        if (found := folder.read(f"{name}/{key}")) is None:
+            raise ValueError(f"{name.rpartition('/')[2]}/{key} is missing")
+        return found
+
+    layout = msgspec.json.decode(content("zarr.json"), type=_Layout)
+    shape, kind = layout.chunk_grid.configuration["chunk_shape"], layout.data_type
+    wanted = layout.shape[0] if rows is None else min(rows, layout.shape[0])
+    chunks = []
+    for number in range(-(-wanted // shape[0])):
+        values = numcodecs.CRC32C().decode(content(f"c/{number}" + "/0" * (len(shape) - 1)))
+        if not kind.startswith("float"):
+            values = numcodecs.Zstd().decode(values)
+        if kind == "string":
+            values = numcodecs.VLenUTF8().decode(values)
+        else:
+            values = np.frombuffer(values, np.dtype(kind).newbyteorder("<"))
+        chunks.append(values.reshape(shape)[: wanted - number * shape[0]])
+    return np.concatenate(chunks)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.store.arrays import open_array, strings, write_group
+from langvar.store.arrays import read_array, strings, write_group
 from langvar.store.folder import Folder
 from langvar.store.outputs import MODELS, checked
 
@@ -63,14 +64,11 @@ class ModelReader:
     model: StoredModel
 
     def _read(self, name: str, rows: int | None = None) -> np.ndarray:
-        with checked(self.folder, self.model.home, ValueError, RuntimeError):
-            values = open_array(self.folder, f"{self.model.path}/{name}")[:rows]
-            if (np.isnan(values) if values.dtype.kind == "f" else ~values.astype(bool)).any():
-                raise ValueError(f"a chunk of {name} is missing")
-        return values
+        with checked(self.folder, self.model.home, ValueError, RuntimeError, msgspec.DecodeError):
+            return read_array(self.folder, f"{self.model.path}/{name}", rows)
 
     def words(self) -> pa.Array:
-        return pa.array(self._read("word").tolist(), pa.large_string())
+        return pa.array(self._read("word"), pa.large_string())
 
     def counts(self) -> np.ndarray:
         """Imported vectors have none, but come in order of frequency: Zipf's law stands in."""
