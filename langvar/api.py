@@ -18,6 +18,8 @@ from langvar.store.run import REPORT, Summary, finished_summary
 
 #: Stands for an input while the rest of its job is checked, before anything is written.
 _IN_MEMORY = "memory"
+#: More would only wait for the GIL.
+_REPORT_THREADS = 4
 
 
 def run(job: Any = None, /, *, client: Any = None, **settings: Any) -> Result:
@@ -122,17 +124,19 @@ def execute(job: Job, progress: Progress, client: Any = None) -> Result:
     from langvar.stages import imported, lifecycle
 
     def report(summary: Summary) -> None:
-        write_report(Result(Folder(job.out), summary))
+        write_report(
+            Result(Folder(job.out), summary), job.cores or min(os.cpu_count() or 1, _REPORT_THREADS)
+        )
 
     (imported if job.format == jobs.VECTORS else lifecycle).run(job, progress, report, client)
     remove_inputs(Folder(job.out), but=job.inputs)
     return open(job.out)
 
 
-def write_report(result: Result) -> str:
+def write_report(result: Result, threads: int = 1) -> str:
     """Write `report.html`, and give its location."""
     from langvar.report import render
 
     folder = Folder(result.location)
-    folder.write(REPORT, render(result).encode())
+    folder.write(REPORT, render(result, threads).encode())
     return folder.url(REPORT)

@@ -14,7 +14,7 @@ Precision = type[np.float32] | type[np.float64]
 
 _CHUNK_ANCHORS = 2048
 #: Multiplications in one product from which float32 saves time that matters.
-_LARGE_PRODUCT = 50_000_000
+_LARGE_PRODUCT = 2_000_000
 #: With `anchor`² over this share of ‖A‖² + ‖B‖², float32 gives `anchor` to better than 1e-5.
 _RESOLVED_SHARE = 2e-3
 

@@ -16,9 +16,10 @@ class Courses:
     def add(self, a: int, b: int, ids: np.ndarray, scores: np.ndarray) -> None:
         if b < len(self.scores):
             for side, fit in enumerate((a + 1, b - a)):
-                better = fit > self.fits[b, side, ids]
-                self.fits[b, side, ids[better]] = fit
-                self.scores[b, side, ids[better]] = scores[better]
+                fits = self.fits[b, side]
+                better = np.flatnonzero(fit > fits[ids])
+                fits[ids[better]] = fit
+                self.scores[b, side][ids[better]] = scores[better]
 
     def merge(self, other: "Courses", ids: np.ndarray) -> None:
         """Take in other pairs' scores, whose words have these ids here."""

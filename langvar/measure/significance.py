@@ -28,26 +28,40 @@ class Bands(Struct, frozen=True):
 
     @classmethod
     def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Bands":
-        count = min(max(len(values) // _BAND_WORDS, 1), _BANDS)
-        bands = np.array_split(np.argsort(frequencies, kind="stable"), count)
-        # Interpolation is flat beyond the outer centres, so the outer bands are made narrow.
-        while len(bands[-1]) >= 4 * _BAND_WORDS:
-            bands[:1] = np.array_split(bands[0], 2)
-            bands[-1:] = np.array_split(bands[-1], 2)
-        centres = [float(frequencies[band[len(band) // 2]]) for band in bands]
-        medians = [_median(values[band]) for band in bands]
+        order = np.argsort(frequencies, kind="stable")
+        values, frequencies = values[order], frequencies[order]
+        edges = _band_edges(len(values))
+        centres = frequencies[(edges[:-1] + edges[1:]) // 2]
+        medians = _medians(values, edges)
         gaps = np.abs(values - np.interp(frequencies, centres, medians))
-        return cls(centres, medians, [_MAD_TO_DEVIATION * _median(gaps[b]) or 1.0 for b in bands])
+        spreads = [_MAD_TO_DEVIATION * gap or 1.0 for gap in _medians(gaps, edges).tolist()]
+        return cls(centres.tolist(), medians.tolist(), spreads)
 
     def standardize(self, values: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
         centred = values - np.interp(frequencies, self.centres, self.medians)
         return centred / np.interp(frequencies, self.centres, self.spreads)
 
 
-def _median(values: np.ndarray) -> float:
-    """Several times quicker than `np.median` on a band's few hundred values."""
-    ordered = np.sort(values)
-    return float(ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2
+def _band_edges(words: int) -> np.ndarray:
+    """Where each band starts among words in order of frequency, and where the last one ends."""
+    count = min(max(words // _BAND_WORDS, 1), _BANDS)
+    size, larger = divmod(words, count)
+    sizes = [size + 1] * larger + [size] * (count - larger)
+    # Interpolation is flat beyond the outer centres, so the outer bands are made narrow.
+    while sizes[-1] >= 4 * _BAND_WORDS:
+        sizes[:1] = -(-sizes[0] // 2), sizes[0] // 2
+        sizes[-1:] = -(-sizes[-1] // 2), sizes[-1] // 2
+    return np.cumsum([0, *sizes])
+
+
+def _medians(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Of each band. It runs twice for every pair of slices, so all are sorted in one call."""
+    sizes = edges[1:] - edges[:-1]
+    bands = np.full((len(sizes), sizes.max()), np.inf)
+    bands[np.arange(sizes.max()) < sizes[:, None]] = values
+    bands.sort()
+    rows = np.arange(len(sizes))
+    return (bands[rows, sizes // 2] + bands[rows, (sizes - 1) // 2]) / 2
 
 
 class Null(Struct, frozen=True):
@@ -77,7 +91,7 @@ class Null(Struct, frozen=True):
         """For all the words of one pair."""
         scores = self.bands.standardize(values, frequencies)
         # A model's noise lifts all its words together, and so do a few changed anchors.
-        scores = scores - np.clip(_median(scores), 0, _COMMON_SHIFT)
+        scores = scores - np.clip(np.median(scores), 0, _COMMON_SHIFT)
         body = np.interp(scores, self.quantiles, np.linspace(1, self.tail_share, _QUANTILES))
         # An exponential tail, averaged over the doubt about its scale, is a Lomax tail.
         excess = np.maximum(scores - self.quantiles[-1], 0) / self.tail_scale

@@ -29,7 +29,7 @@ class Totals:
     def __init__(self, size: int, measures: tuple[str, ...], pairs: int, times: int) -> None:
         self.measures, self.shape = measures, (pairs, times)
         self.pairs = np.zeros(size, np.int64)
-        self.sums = np.zeros((size, len(measures)))
+        self.sums = np.zeros((len(measures), size))
         self.top_score = np.full(size, -np.inf)
         #: The slices and counts of the pair with that score.
         self.top_pair = np.zeros((size, 4), np.int64)
@@ -42,35 +42,35 @@ class Totals:
     def add(self, pair: PairWords) -> None:
         ids, score = pair.ids, pair.measures["score"]
         self.pairs[ids] += 1
-        self.sums[ids] += np.column_stack([pair.measures[name] for name in self.measures])
-        slices = np.broadcast_to([pair.a, pair.b], (len(ids), 2))
-        self._raise_top(ids, score, np.column_stack([slices, *pair.counts]))
+        for sums, name in zip(self.sums, self.measures, strict=True):
+            sums[ids] += pair.measures[name]
+        higher = np.flatnonzero(score > self.top_score[ids])
+        self.top_score[ids[higher]] = score[higher]
+        self.top_pair[ids[higher], :2] = pair.a, pair.b
+        self.top_pair[ids[higher], 2:] = np.column_stack([own[higher] for own in pair.counts])
         if pair.p is not None:
-            largest = self.smallest[ids].argmax(axis=1)
+            largest = self.smallest.take(ids, axis=0).argmax(axis=1)
             self.smallest[ids, largest] = np.minimum(self.smallest[ids, largest], pair.p)
         self.courses.add(pair.a, pair.b, ids, score)
         for time, sign in ((pair.a + 1, 1), (pair.b + 1, -1)):
             if time < len(self.steps):
-                self.steps[time, 0, ids] += sign * score
-                self.steps[time, 1, ids] += sign
+                self.steps[time, 0][ids] += sign * score
+                self.steps[time, 1][ids] += sign
 
     def merge(self, other: "Totals", ids: np.ndarray) -> None:
         """Add other pairs' totals, whose words have these ids here."""
         self.pairs[ids] += other.pairs
-        self.sums[ids] += other.sums
-        self._raise_top(ids, other.top_score, other.top_pair)
+        self.sums[:, ids] += other.sums
+        higher = other.top_score > self.top_score[ids]
+        self.top_score[ids[higher]] = other.top_score[higher]
+        self.top_pair[ids[higher]] = other.top_pair[higher]
         both = np.sort(np.hstack([self.smallest[ids], other.smallest]))
         self.smallest[ids] = both[:, : self.smallest.shape[1]]
         self.steps[:, :, ids] += other.steps
         self.courses.merge(other.courses, ids)
 
-    def _raise_top(self, ids: np.ndarray, scores: np.ndarray, pairs: np.ndarray) -> None:
-        higher = scores > self.top_score[ids]
-        self.top_score[ids[higher]] = scores[higher]
-        self.top_pair[ids[higher]] = pairs[higher]
-
     def mean(self, measure: str) -> np.ndarray:
-        return self.sums[:, self.measures.index(measure)] / np.maximum(self.pairs, 1)
+        return self.sums[self.measures.index(measure)] / np.maximum(self.pairs, 1)
 
     def p_values(self) -> np.ndarray:
         return simes(self.smallest, np.maximum(self.pairs, 1))
@@ -84,7 +84,7 @@ class Totals:
         """
         across, spanning = np.cumsum(self.steps, axis=0).transpose(1, 0, 2)
         others = self.pairs - spanning + 1
-        rest = self.sums[:, self.measures.index("score")] - across
+        rest = self.sums[self.measures.index("score")] - across
         step = across / np.maximum(spanning, 1) - rest / others
         fit = np.where(spanning > 0, step * np.sqrt(spanning * others), -np.inf)
         cut = len(fit) - 1 - fit[::-1].argmax(axis=0)

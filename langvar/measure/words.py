@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from langvar.measure.anchor import centred_rows
+from langvar.measure.anchor import centred_rows, precision_for
 from langvar.measure.procrustes import rotation
 
 NEIGHBOURS = 100
 _BLOCK_CELLS = 4_000_000
-# Losses are means of squared differences of cosines; below this they are rounding error.
+#: Stands for a loss of zero in a logarithm.
 _TINY = 1e-12
+#: The most rounding error in a loss, in units of the last place of its terms.
+_ROUNDING = 16
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class Space:
     @classmethod
     def of(cls, vectors: np.ndarray, anchors: np.ndarray, words: np.ndarray) -> "Space":
         """From a model's vectors, and the row numbers of the anchors and the words in it."""
-        rows = centred_rows(vectors[np.concatenate([anchors, words])], slice(len(anchors)))
+        rows = vectors.take(np.concatenate([anchors, words]), axis=0)
+        rows = centred_rows(rows, slice(len(anchors)), precision_for(len(anchors), rows.shape[1]))
         places = np.full(len(vectors), -1)
         places[anchors] = np.arange(len(anchors))
         return cls(rows[: len(anchors)], rows[len(anchors) :], places[words])
@@ -56,13 +59,15 @@ Rows = tuple[np.ndarray, np.ndarray]
 
 
 def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", first, second)
+    return np.vecdot(first, second)
 
 
 def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
     """‖eEᵀ − fFᵀ‖² for each word, as eAeᵀ + fBfᵀ − 2eCfᵀ."""
-    shared = _dots(a.words[rows[0]] @ (a.anchors.T @ b.anchors), b.words[rows[1]])
-    return np.maximum(a.own[rows[0]] + b.own[rows[1]] - 2 * shared, 0)
+    mapped = a.words.take(rows[0], axis=0) @ (a.anchors.T @ b.anchors)
+    own = np.add(a.own[rows[0]], b.own[rows[1]], dtype=np.float64)
+    loss = own - 2 * _dots(mapped, b.words.take(rows[1], axis=0))
+    return np.where(loss > _ROUNDING * np.finfo(mapped.dtype).eps * own, loss, 0)
 
 
 def procrustes_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:

@@ -18,7 +18,9 @@ _NEIGHBOURS = 8
 _SEARCHED_BYTES, _EXAMPLE_BYTES, _WORD_BYTES = 100_000_000, 700, 60
 
 
-def details(result: Result, rankings: list[Ranking], shown: list[int]) -> list[dict[str, Any]]:
+def details(
+    result: Result, rankings: list[Ranking], shown: list[int], threads: int
+) -> list[dict[str, Any]]:
     if not rankings:
         return []
     wanted = pd.concat([ranking.wanted() for ranking in rankings]).groupby(level=0).min()
@@ -30,7 +32,9 @@ def details(result: Result, rankings: list[Ranking], shown: list[int]) -> list[d
     slices = [catalog.trained[number] for number in shown]
     examples = 2 if 2 * len(words) * len(shown) <= _CELLS else 1
     searched = _SEARCHED_BYTES // len(shown)
-    used = usages(folder, slices, catalog.tokenizer, words, _NEIGHBOURS, examples, searched)
+    used = usages(
+        folder, slices, catalog.tokenizer, words, _NEIGHBOURS, examples, searched, threads
+    )
     courses = {}
     if catalog.times and catalog.highlights:
         courses = read_courses(folder, catalog.highlights, words)

@@ -23,7 +23,7 @@ _SCRIPTS = (
 )
 
 
-def render(result: Result) -> str:
+def render(result: Result, threads: int = 1) -> str:
     """The whole page. The same run always gives the same text."""
     shown = distances.shown_slices(result)
     data = distances.data(result, shown)
@@ -33,7 +33,7 @@ def render(result: Result) -> str:
         "termPoints": details.term_points(result, shown),
     }
     room = _DATA_BYTES - encoding.size(data)
-    data["details"] = encoding.fitting(details.details(result, ranked, shown), room)
+    data["details"] = encoding.fitting(details.details(result, ranked, shown, threads), room)
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
     template = _environment().get_template("page.html")
     return template.render(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,18 +86,26 @@ def usages(
     neighbours: int,
     examples: int,
     searched_bytes: float = np.inf,
+    threads: int = 1,
 ) -> list[Usage]:
     """Reads each slice's model once, and its sample of text once, up to about `searched_bytes`."""
     wanted = pa.array(words, pa.large_string())
-    near = [_nearness(ModelReader(folder, trained.main), wanted, neighbours) for trained in slices]
-    found = []
-    for trained, own, special in zip(slices, near, _special(near), strict=True):
+
+    def nearness(trained: Trained) -> _Nearness:
+        return _nearness(ModelReader(folder, trained.main), wanted, neighbours)
+
+    def usage(trained: Trained, own: _Nearness, ids: np.ndarray) -> Usage:
         text, sentences = trained.text, [list[str]() for _ in words]
         if text and text.examples is not None and examples:
             documents = _first_documents(read_examples(folder, text), searched_bytes)
-            sentences = typical(documents, wanted, own.company, special, style, examples)
-        found.append(Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences))
-    return found
+            sentences = typical(documents, wanted, own.company, special(own, ids), style, examples)
+        return Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences)
+
+    with ThreadPoolExecutor(threads) as pool:
+        near = list(pool.map(nearness, slices))
+        company, columns = unify([own.company for own in near])
+        special = _Special(near, columns, len(company))
+        return list(pool.map(usage, slices, near, columns))
 
 
 def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
@@ -105,7 +114,9 @@ def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
     frequent = int((reader.counts() >= _NEIGHBOUR_COUNT).sum())
     frequent = min(max(frequent, _FEWEST_CANDIDATES), _MOST_CANDIDATES, len(vocabulary))
     vectors = reader.vectors(max(frequent, int(rows.max()) + 1))
-    vectors = centred_rows(np.vstack([vectors[:frequent], vectors[rows]]), slice(frequent))
+    vectors = centred_rows(
+        np.vstack([vectors[:frequent], vectors[rows]]), slice(frequent), np.float32
+    )
     cosines = vectors[frequent:] @ vectors[:frequent].T
     cosines[rows < 0] = 0
     candidates = vocabulary[:frequent].to_numpy(zero_copy_only=False)
@@ -114,7 +125,7 @@ def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
         for row, own in zip(rows, cosines, strict=True)
     ]
     company = slice(min(frequent, _COMPANY))
-    return _Nearness(neighbours, rows >= 0, vocabulary[company], cosines[:, company].astype("f4"))
+    return _Nearness(neighbours, rows >= 0, vocabulary[company], cosines[:, company].copy())
 
 
 def _highest(cosines: np.ndarray, itself: int, count: int) -> np.ndarray:
@@ -123,15 +134,19 @@ def _highest(cosines: np.ndarray, itself: int, count: int) -> np.ndarray:
     return top[np.argsort(-cosines[top], kind="stable")][:count]
 
 
-def _special(near: list[_Nearness]) -> Iterator[np.ndarray]:
-    """For each slice, how much closer each word is to each of its company there than elsewhere."""
-    company, columns = unify([own.company for own in near])
-    total = np.zeros((len(near[0].known), len(company)), np.float32)
-    for own, ids in zip(near, columns, strict=True):
-        total[:, ids] += own.cosines
-    others = np.maximum(np.sum([own.known for own in near], axis=0) - 1, 1).astype("f4")[:, None]
-    for own, ids in zip(near, columns, strict=True):
-        yield (own.cosines - (total[:, ids] - own.cosines) / others) * own.known[:, None]
+class _Special:
+    """How much closer each word is to each of its company in one slice than in the others."""
+
+    def __init__(self, near: list[_Nearness], columns: list[np.ndarray], company: int) -> None:
+        self._total = np.zeros((company, len(near[0].known)), np.float32)
+        for own, ids in zip(near, columns, strict=True):
+            self._total[ids] += own.cosines.T
+        others = np.sum([own.known for own in near], axis=0) - 1
+        self._others = np.maximum(others, 1).astype("f4")[:, None]
+
+    def __call__(self, own: _Nearness, ids: np.ndarray) -> np.ndarray:
+        elsewhere = (self._total[ids].T - own.cosines) / self._others
+        return (own.cosines - elsewhere) * own.known[:, None]
 
 
 def _first_documents(documents: pa.Array, size: float) -> pa.Array:

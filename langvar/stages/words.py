@@ -113,23 +113,20 @@ def _sum_block(study: _Study, folder: Folder, block: Block[Trained]) -> _Summed:
     for i, j in block.pairs():
         pair = scorer.pair(block.rows[i], block.columns[j])
         totals.add(pair)
-        tops.append(_top(pair, scorer.words, kept))
-    return scorer.words, totals, [pa.concat_tables(tops).combine_chunks()] if tops else []
+        tops.append(_top(pair, kept))
+    if not tops:
+        return scorer.words, totals, []
+    columns = {name: np.concatenate([top[name] for top in tops]) for name in tops[0]}
+    return scorer.words, totals, [pa.table(columns | {"word": scorer.words.take(columns["word"])})]
 
 
-def _top(pair: PairWords, words: pa.Array, kept: int) -> pa.Table:
+def _top(pair: PairWords, kept: int) -> dict[str, np.ndarray]:
+    """A pair's highest words, by their ids."""
     score = pair.measures["score"]
     rows = np.argsort(-score)[:kept]
     q = np.full(len(score), np.nan) if pair.p is None else benjamini_hochberg(pair.p)
-    return pa.table(
-        {
-            "a": np.full(len(rows), pair.a),
-            "b": np.full(len(rows), pair.b),
-            "word": words.take(pair.ids[rows]),
-            "score": score[rows],
-            "q": q[rows],
-        }
-    )
+    a, b = np.full(len(rows), pair.a), np.full(len(rows), pair.b)
+    return {"a": a, "b": b, "word": pair.ids[rows], "score": score[rows], "q": q[rows]}
 
 
 def _merge(study: _Study, sums: Iterable[_Summed]) -> _Summed:
