@@ -54,7 +54,13 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, form):
 )
 def test_any_cells_come_back(tmp_path, rows, separator):
     path = write(tmp_path / "a.csv", table(rows, delimiter=separator))
-    assert load(path, "kind").rows == [row for row in rows if row[1]]
+
+    def stored(cell):
+        """Spaces after a separator, as in `a, b`, are layout unless the cell is quoted."""
+        is_quoted = set(cell) & {separator, '"', "\r", "\n"}
+        return cell if is_quoted or separator == "\t" else cell.lstrip(" ")
+
+    assert load(path, "kind").rows == [(kind, stored(text)) for kind, text in rows if stored(text)]
 
 
 def test_an_encoding_that_is_given_is_held_to(tmp_path):

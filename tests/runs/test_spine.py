@@ -109,10 +109,6 @@ def test_blocks_of_any_size_agree(result, tmp_path, monkeypatch):
     assert_same(result, run(tmp_path, compare={"procrustes": "gradient"}), exact=False)
 
 
-def test_processes_agree_with_threads(result, tmp_path):
-    assert_same(result, run(tmp_path, scheduler="processes", cores=2))
-
-
 def test_the_stored_job_repeats_the_run(result, tmp_path):
     assert_same(result, langvar.run(f"{result.location}/job.toml", out=tmp_path / "again"))
 

@@ -8,8 +8,9 @@ from benchmarks.validation.corpus import Corpus
 from tests import synthetic
 
 
-def study(slices, tokens, **keys):
+def study(slices, tokens, epochs=12, **keys):
     corpus = Corpus(synthetic.WORDS, slices)
+    keys["settings"] = {"train.vector_size": 32, "train.epochs": epochs}
     return checks.Study(corpus, (min(slices), max(slices)), tokens, planted=12, **keys)
 
 
@@ -46,7 +47,9 @@ def test_planted_words_are_found(uniform):
 
 
 def test_planted_words_are_dated():
-    still = study({str(2000 + n): synthetic.documents(60_000, n) for n in range(5)}, 110_000)
+    """With less text, some of the words miss q <= 0.1, and so get no date."""
+    years = {str(2000 + n): synthetic.documents(210_000, n) for n in range(4)}
+    still = study(years, 400_000, epochs=6)
     assert checks.dating(still, 1)["dated to the right slice, 75% of uses changed"][0] == 1
 
 
