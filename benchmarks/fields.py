@@ -39,17 +39,16 @@ def inputs(data: Path) -> list[str]:
     return [str(path) for path in (data / "cvf", *files)]
 
 
-def paper_terms(data: Path) -> list[str]:
-    """Prints how well each engine ranks the paper's varied terms above its steady ones."""
-    for engine in ("gensim", "simd"):
-        with tempfile.TemporaryDirectory() as out:
-            job = {"by": "category", "preset": "fields", "train.engine": engine, "cores": 1}
-            result = langvar.run(inputs(data), out=out, **job)
-            distances = result.terms.set_index("term")["jaccard_distance"]
-            terms = result.term_slices["term"].unique().tolist()
-        varied, steady = (distances.reindex(own.split()).dropna() for own in (VARIED, STEADY))
-        auc = mannwhitneyu(varied, steady).statistic / len(varied) / len(steady)
-        print(f"{engine}: AUC {auc:.3f} for {len(varied)} varied and {len(steady)} steady terms")
+def paper_terms(data: Path, engine: str) -> list[str]:
+    """Prints how well the paper's varied terms rank above its steady ones. Gives all terms."""
+    with tempfile.TemporaryDirectory() as out:
+        job = {"by": "category", "preset": "fields", "train.engine": engine}
+        result = langvar.run(inputs(data), out=out, **job)
+        distances = result.terms.set_index("term")["jaccard_distance"]
+        terms = result.term_slices["term"].unique().tolist()
+    varied, steady = (distances.reindex(own.split()).dropna() for own in (VARIED, STEADY))
+    auc = mannwhitneyu(varied, steady).statistic / len(varied) / len(steady)
+    print(f"{engine}: AUC {auc:.3f} for {len(varied)} varied and {len(steady)} steady terms")
     return terms
 
 
@@ -107,13 +106,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=["speed", "planted"])
+    parser.add_argument("--engine", default="simd", help="for the paper's terms")
     parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
     given = parser.parse_args()
     logging.getLogger("langvar").setLevel(logging.ERROR)
     print_machine()
     corpus = load(inputs(given.data), Source(by="category"))
     if given.only != "planted":
-        speed(corpus, paper_terms(given.data))
+        speed(corpus, paper_terms(given.data, given.engine))
     if given.only != "speed":
         planted_table(corpus, given.seeds)
 

@@ -8,6 +8,7 @@ import gzip
 import re
 import tempfile
 import time
+import timeit
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,8 +21,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import langvar_run, print_machine, row
 from langvar.corpus.tokenizer import Tokens, tokenize
 from langvar.embed import simd_engine
+from langvar.embed.sampling import thinning_table
 from langvar.embed.settings import Training
-from langvar.embed.text import Chunk
+from langvar.embed.text import Chunk, frequent
 
 WORDS, LINE = 4_000_000, 1000
 SETTINGS = {"window": 5, "min_count": 3, "negative": 3, "epochs": 5, "seed": 1}
@@ -47,6 +49,36 @@ def train_gensim(file: Path, **settings: int) -> tuple[float, KeyedVectors]:
     started = time.perf_counter()
     model.train(corpus_file=str(file), total_words=model.corpus_total_words, epochs=model.epochs)
     return time.perf_counter() - started, model.wv
+
+
+def train_fasttext(file: Path, size: int) -> tuple[float, KeyedVectors]:
+    """Without subwords. The time includes its one pass for the vocabulary."""
+    import fasttext
+
+    names = {"window": "ws", "min_count": "minCount", "negative": "neg", "epochs": "epoch"}
+    settings = {theirs: SETTINGS[ours] for ours, theirs in names.items()}
+    started = time.perf_counter()
+    model = fasttext.train_unsupervised(
+        str(file), dim=size, maxn=0, bucket=0, t=1e-3, lr=0.025, thread=1, verbose=0, **settings
+    )
+    seconds = time.perf_counter() - started
+    vectors = KeyedVectors(size)
+    vectors.add_vectors(model.words, model.get_input_matrix())
+    return seconds, vectors
+
+
+def operations(tokens: Tokens, settings: Training) -> float:
+    """Floating-point operations: three products for each context word and target, unpadded."""
+    counts = np.bincount(tokens.ids)
+    chances = thinning_table(counts, frequent(counts, settings.min_count), settings.sample)[:, 0]
+    pairs = counts @ (chances / 2**31) * (settings.window + 1) * (settings.negative + 1)
+    return 6 * settings.vector_size * pairs * settings.epochs
+
+
+def sgemm_rate(size: int = 3000) -> float:
+    """Operations a second in a large float32 product, at the best of three."""
+    first, second = np.random.default_rng(0).random((2, size, size), np.float32)
+    return 2 * size**3 / min(timeit.repeat(lambda: first @ second, number=1, repeat=3))
 
 
 def train_ours(tokens: Tokens, settings: Training) -> tuple[float, KeyedVectors]:
@@ -78,6 +110,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gcide", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[50, 100, 300])
+    parser.add_argument(
+        "--fasttext", type=int, nargs="+", default=[], help="sizes at which to run that package too"
+    )
     given = parser.parse_args()
     print_machine()
     lines = dictionary_lines(given.gcide)
@@ -85,23 +120,25 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         file = Path(scratch, "corpus")
         file.write_text("\n".join(lines))
-        row("Work", "langvar", "gensim", "Ratio", "WordSim-353", "SimLex-999")
+        peak = sgemm_rate()
+        print(f"sgemm: {peak / 1e9:.0f} GFLOPS")
+        row("Dimensions", "Trainer", "Time", "Ratio to ours", "WordSim-353", "SimLex-999")
         for size in given.sizes:
-            theirs, their_vectors = train_gensim(file, sg=1, vector_size=size, **SETTINGS)
-            ours, our_vectors = train_ours(tokens, Training(vector_size=size, **SETTINGS))
-            scores = zip(quality(our_vectors), quality(their_vectors), strict=True)
-            times = f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x"
-            row(f"{size} dimensions", *times, *(f"{a:.3f} / {b:.3f}" for a, b in scores))
+            settings = Training(vector_size=size, **SETTINGS)
+            runs = {
+                "langvar": train_ours(tokens, settings),
+                "gensim": train_gensim(file, sg=1, vector_size=size, **SETTINGS),
+            }
+            if size in given.fasttext:
+                runs["fastText"] = train_fasttext(file, size)
+            ours = runs["langvar"][0]
+            for name, (seconds, vectors) in runs.items():
+                scores = (f"{score:.3f}" for score in quality(vectors))
+                row(size, name, f"{seconds:.1f} s", f"{seconds / ours:.1f}x", *scores)
+            print(f"Our share of sgemm: {operations(tokens, settings) / ours / peak:.0%}")
             if size == 50:
                 whole = whole_run(lines, Path(scratch))
-                row(
-                    "Whole run",
-                    f"{whole:.1f} s",
-                    f"{theirs:.1f} s",
-                    f"{theirs / whole:.1f}x",
-                    "",
-                    "",
-                )
+                print(f"A whole run: {whole:.1f} s, {runs['gensim'][0] / whole:.1f}x gensim's")
 
 
 if __name__ == "__main__":

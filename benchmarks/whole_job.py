@@ -1,0 +1,64 @@
+"""Whole runs, from files to the report, beside a gensim and NumPy script. All use two cores.
+
+python -m benchmarks.whole_job DATA
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+import langvar
+from benchmarks.timing import langvar_run, print_machine, row, timed
+
+CORPORA = {"ungdc": "year", "arxiv": "category"}
+RUNS = {"--preset arxiv": ["--preset", "arxiv"], "default": []}
+
+
+def summary(out: Path) -> dict:
+    return json.loads((out / "summary.json").read_text())
+
+
+def largest_stages(out: Path) -> str:
+    seconds = sorted(summary(out)["seconds"].items(), key=lambda stage: -stage[1])
+    return ", ".join(f"{stage} {time:.0f}" for stage, time in seconds[:4])
+
+
+def agreement(script: Path, out: Path) -> float:
+    """Spearman's correlation between the two programs' raw distances."""
+    found, ours = summary(script), langvar.open(out).distances
+    matrix = pd.DataFrame(found["distances"], found["names"], found["names"])
+    theirs = pd.Series([matrix.at[a, b] for a, b in zip(ours["a"], ours["b"], strict=True)])
+    return ours["anchor"].corr(theirs, "spearman")
+
+
+def compare(inputs: Path, field: str, folder: Path) -> None:
+    """Every run starts with no compiled kernels."""
+    script = folder / "script"
+    usual = timed("-m", "benchmarks.usual_script", inputs, field, script, cores=2).seconds
+    row(inputs.name, "The usual script", f"{usual:.0f} s", "", largest_stages(script))
+    for name, flags in RUNS.items():
+        out = folder / name.strip("-")
+        ours = langvar_run(inputs, "--by", field, *flags, "--out", out, cores=2, cold=True)
+        times = f"{ours.seconds:.1f} s, {ours.peak_gb:.1f} GB", f"{usual / ours.seconds:.1f}x"
+        row(inputs.name, name, *times, largest_stages(out))
+        if flags:
+            print(f"Its `anchor` and the script's agree at {agreement(script, out):.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--only", choices=CORPORA)
+    given = parser.parse_args()
+    print_machine()
+    row("Corpus", "Run", "Time", "Ratio", "Seconds in the largest stages")
+    for corpus in [given.only] if given.only else CORPORA:
+        with tempfile.TemporaryDirectory() as scratch:
+            compare(given.data / corpus, CORPORA[corpus], Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
