@@ -1,6 +1,9 @@
 """How langvar compiles its hot loops."""
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from numba import njit
@@ -16,8 +19,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+@cache
+def _revision(folder: Path) -> int:
+    files = [Path(__file__), *sorted(folder.glob("*.py"))]
+    return zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls. It releases the GIL and is cached on disk if possible."""
+    # Numba's cache watches only the function's own file, and outlives an upgrade. Its files go by
+    # this name, so a change to any code in the same folder now compiles the kernel anew.
+    function.__qualname__ += f"_{_revision(Path(function.__code__.co_filename).parent):08x}"
     try:
         return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Numba found no writable folder for its cache.
@@ -25,7 +37,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def step(function: Callable[..., Any]) -> Any:
-    """Compile a function that only kernels call, so it needs no entry point for Python."""
+    """Compile a function that only kernels call. LLVM inlines it: passing arrays is costly."""
     options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
     return njit(**options)(function)
 
