@@ -7,7 +7,9 @@ One in twenty gains a word of its own, so that the vocabulary keeps growing as a
 import bz2
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +22,7 @@ _LINE = (
     '"author_flair_text":null,"gilded":0,"retrieved_on":1425124282,"ups":%d,"controversiality":0,'
     '"subreddit_id":"t5_%05x","edited":false}\n'
 )
-_BLOCK = 50_000
+_BLOCK = 125_000
 
 
 def real_pieces(data: Path) -> list[str]:
@@ -31,29 +33,32 @@ def real_pieces(data: Path) -> list[str]:
     return [json.dumps(piece)[1:-1] for piece in pieces if 0 < len(piece) < 300]
 
 
-def _blocks(pieces: list[str], count: int, subreddits: int, seed: int) -> Iterator[bytes]:
-    random, sizes = np.random.default_rng(seed), 1 / np.arange(1, subreddits + 1)
-    for start in range(0, count, _BLOCK):
-        size = min(_BLOCK, count - start)
-        draws = zip(
-            range(start, start + size),
-            random.integers(len(pieces), size=(size, 2)).tolist(),
-            random.choice(subreddits, size, p=sizes / sizes.sum()).tolist(),
-            random.integers(1 << 24, size=size).tolist(),
-            strict=True,
-        )
-        yield "".join(
-            _LINE
-            % (n, any_, pieces[a], pieces[b], "" if n % 20 else f" w{any_:x}", 1420070400 + n // 20,
-               any_ % 30, any_ % 999_983, n, any_, sub, any_ % 30, sub)
-            for n, (a, b), sub, any_ in draws
-        ).encode()  # fmt: skip
+def _block(
+    pieces: list[str], count: int, subreddits: int, seed: int, compress: Callable, start: int
+) -> bytes:
+    random, sizes = np.random.default_rng([seed, start]), 1 / np.arange(1, subreddits + 1)
+    size = min(_BLOCK, count - start)
+    draws = zip(
+        range(start, start + size),
+        random.integers(len(pieces), size=(size, 2)).tolist(),
+        random.choice(subreddits, size, p=sizes / sizes.sum()).tolist(),
+        random.integers(1 << 24, size=size).tolist(),
+        strict=True,
+    )
+    text = "".join(
+        _LINE
+        % (n, any_, pieces[a], pieces[b], "" if n % 20 else f" w{any_:x}", 1420070400 + n // 20,
+           any_ % 30, any_ % 999_983, n, any_, sub, any_ % 30, sub)
+        for n, (a, b), sub, any_ in draws
+    )  # fmt: skip
+    return compress(text.encode())
 
 
 def write_dump(file: Path, pieces: list[str], count: int, subreddits: int, seed: int = 0) -> Path:
     """The file's suffix picks the compression: `.zst` or `.bz2`."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with (bz2 if file.suffix == ".bz2" else zstd).open(file, "wb") as stream:
-        for block in _blocks(pieces, count, subreddits, seed):
-            stream.write(block)
+    compress = (bz2 if file.suffix == ".bz2" else zstd).compress
+    block = partial(_block, pieces, count, subreddits, seed, compress)
+    with ProcessPoolExecutor() as pool, file.open("wb") as stream:
+        stream.writelines(pool.map(block, range(0, count, _BLOCK)))
     return file

@@ -5,6 +5,7 @@ python -m benchmarks.tokenizing DATA
 
 import argparse
 import shutil
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -46,8 +47,8 @@ def main() -> None:
         row("Work", "Time", "Comments a second", "Ratio")
         show("The usual script, zstd", usual)
         show("langvar, zstd, first run (compiles)", ours(dump, cold=True))
-        ours(write_dump(folder / "warm/RC_2015-01.zst", pieces, count // 4, 50))
-        show("langvar, zstd", ours(dump))
+        # The first of these may compile too.
+        show("langvar, zstd, median of three", statistics.median(ours(dump) for _ in range(3)))
         wide = write_dump(folder / "wide/RC_2015-01.zst", pieces, count, 20_000)
         show("langvar, zstd, top 50 of 20,000 subreddits", ours(wide, "--set", "slices.top=50"))
         show("langvar, bz2", ours(write_dump(folder / "RC_2015-01.bz2", pieces, count, 50)))

@@ -65,8 +65,10 @@ def with_tokens(table: pa.Table, ids: np.ndarray, offsets: np.ndarray) -> pa.Tab
 
 
 def renumber(table: pa.Table, new_ids: np.ndarray) -> pa.Table:
+    from langvar.corpus.gather import look_up  # Numba is slow to import, and a result needs none.
+
     ids, offsets = flat(table)
-    return with_tokens(table, new_ids.take(ids), offsets)
+    return with_tokens(table, look_up(new_ids, ids), offsets)
 
 
 def unify(dictionaries: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
@@ -87,10 +89,14 @@ def word_counts(table: pa.Table, size: int) -> np.ndarray:
 
 def merge(table: pa.Table) -> pa.Table:
     """Order by slice and key, with equal documents as one whose weight is their sum."""
-    order = pc.sort_indices(table, [(name, "ascending") for name in _ORDER]).to_numpy()
-    starts = _run_starts(*(column(table, name)[order] for name in _ORDER))
-    weights = np.add.reduceat(column(table, "weight")[order], starts)
-    return replace(table.take(order[starts]), weight=weights)
+    from langvar.corpus.gather import take_runs
+
+    rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
+    order = pc.sort_indices(rows, [(name, "ascending") for name in _ORDER]).to_numpy()
+    starts = _run_starts(*(column(rows, name)[order] for name in _ORDER))
+    weights = np.add.reduceat(column(rows, "weight")[order], starts)
+    merged = replace(rows.take(order[starts]), weight=weights)
+    return with_tokens(merged, *take_runs(*flat(table), order[starts]))
 
 
 def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:

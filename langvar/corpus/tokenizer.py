@@ -13,18 +13,23 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.corpus import columns
 from langvar.corpus.batch import BREAK
+from langvar.corpus.gather import look_up
 from langvar.hashing import rekey
-from langvar.jit import kernel
+from langvar.jit import kernel, step
 
 Style = Literal["words", "whitespace"]
 
 #: A document is stored as passages of at most this many tokens.
 PASSAGE_TOKENS = 2000
+#: A batch's table of spellings starts small enough for the cache, and grows when it fills.
+_FEWEST_SLOTS = 1 << 16
 
 # What a character does. A token starts at a LETTER, runs through LETTERs and MARKs, and passes
 # an APOSTROPHE that a LETTER follows.
 _GAP, _BREAK, _APOSTROPHE, _MARK, _LETTER = range(5)
+_ONE = np.uint64(1)
 _JOINERS = "\u00ad\u200c\u200d"  # Soft hyphen; zero-width non-joiner and joiner.
 _TIDY = {ord("’"): "'", 0xAD: None}
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
@@ -68,21 +73,20 @@ def tokenize(text: pa.Array, style: Style = "words") -> Tokens:
     size = int(bounds[-1] - bounds[0])
     most = (size + len(text)) // 2 + 1
     # Untouched pages cost nothing, so these are sized for the worst case.
-    spelled, ends = np.empty(size + 1, np.uint8), np.zeros(most + 1, np.int32)
-    offsets, documents = np.zeros(most + 1, np.int64), np.empty(most, np.int64)
-    classes, lower = _tables(style)
-    count, passages = _scan(data, bounds, classes, lower, spelled, ends, offsets, documents)
-    spellings = pa.StringArray.from_buffers(count, pa.py_buffer(ends), pa.py_buffer(spelled))
-    encoded = pc.dictionary_encode(spellings)
-    words, ids = encoded.dictionary, encoded.indices.to_numpy()
+    spelled, ids = np.empty(size + 1, np.uint8), np.empty(most, np.int32)
+    ends, offsets, documents = (np.empty(most + 1, np.int64) for _ in range(3))
+    ends[0] = offsets[0] = 0
+    count, slots = -1, _FEWEST_SLOTS
+    while count < 0:
+        table = np.zeros((min(slots, 4 << most.bit_length()), 2), np.uint64)
+        found = spelled, ends, table, ids, offsets, documents
+        count, passages = _scan(data, bounds, *_tables(style), *found)
+        slots *= 8
+    ids = ids[: offsets[passages]].copy()
+    words = columns.from_bytes(spelled[: ends[count]].copy(), ends[: count + 1].copy())
     if style == "words":
         words, ids = _normalize(words, ids)
-    return Tokens(
-        words.cast(pa.large_string()),
-        ids,
-        offsets[: passages + 1].copy(),
-        documents[:passages].copy(),
-    )
+    return Tokens(words, ids, offsets[: passages + 1].copy(), documents[:passages].copy())
 
 
 def fold(word: str) -> str:
@@ -97,7 +101,7 @@ def _normalize(words: pa.Array, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
         return words, ids
     folded = pa.array([fold(word) for word in words.filter(foreign).to_pylist()], words.type)
     merged = pc.dictionary_encode(pc.replace_with_mask(words, foreign, folded))
-    return merged.dictionary, merged.indices.to_numpy()[ids]
+    return merged.dictionary, look_up(merged.indices.to_numpy(), ids)
 
 
 def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +115,7 @@ def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def _tables(style: Style) -> tuple[np.ndarray, np.ndarray]:
-    """The class of each code point, and what each byte is copied as."""
+    """The class of each code point, and what each ASCII letter is copied as; other bytes have 0."""
     lower = np.arange(256, dtype=np.uint8)
     if style == "whitespace":
         classes = np.full(0x110000, _LETTER, np.uint8)
@@ -128,6 +132,8 @@ def _tables(style: Style) -> tuple[np.ndarray, np.ndarray]:
         classes[[ord(joiner) for joiner in _JOINERS]] = _MARK
         classes[[ord("'"), ord("’")]] = _APOSTROPHE
     classes[ord(BREAK)] = _BREAK
+    lower[128:] = 0
+    lower[:128][classes[:128] != _LETTER] = 0
     return classes, lower
 
 
@@ -139,15 +145,30 @@ def _scan(
     lower: Any,
     spelled: Any,
     ends: Any,
+    table: Any,
+    ids: Any,
     offsets: Any,
     documents: Any,
 ) -> tuple[int, int]:
-    """Copy each token to `spelled`, noting where tokens and passages end."""
-    written = count = passages = 0
+    """Number the tokens, and keep each new spelling. Gives the spellings, or -1, and the passages.
+
+    Spelling i is `spelled[ends[i]:ends[i + 1]]`. A slot of the hash `table` holds its code and i.
+    The code of a spelling of up to seven bytes is those bytes, so it needs no other comparison.
+    """
+    written = count = spellings = passages = 0
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
         start = whole = written  # The open token is spelled[start:whole]; an apostrophe may follow.
+        state = code = _ONE
         while at <= stop:
+            while at < stop:  # Most text is ASCII letters.
+                letter = lower[data[np.uint64(at)]]
+                if not letter:
+                    break
+                spelled[np.uint64(written)] = letter
+                code = state = _mixed(state, letter)
+                at += 1
+                whole = written = written + 1
             kind, length = _BREAK, 1
             if at < stop:
                 point: Any = np.int64(data[np.uint64(at)])
@@ -158,24 +179,60 @@ def _scan(
                         point = point << 6 | data[np.uint64(at + extra)] & 0x3F
                 kind = classes[np.uint64(point)]
             if kind == _LETTER or (kind >= _APOSTROPHE and start < whole == written):
-                spelled[np.uint64(written)] = lower[data[np.uint64(at)]]
-                if length > 1:
-                    for extra in range(1, length):
-                        spelled[np.uint64(written + extra)] = data[np.uint64(at + extra)]
+                for extra in range(length):
+                    byte = spelled[np.uint64(written + extra)] = data[np.uint64(at + extra)]
+                    state = _mixed(state, byte)
                 written += length
                 if kind != _APOSTROPHE:
-                    whole = written
+                    whole, code = written, state
             else:
                 if start < whole:
+                    slot, code = _find(table, code, spelled, start, whole, ends)
+                    if not table[slot, 0]:
+                        table[slot, 0], table[slot, 1] = code, spellings
+                        spellings += 1
+                        if 4 * spellings > 3 * len(table):
+                            return -1, 0
+                        ends[np.uint64(spellings)] = start = whole
+                    ids[np.uint64(count)] = table[slot, 1]
                     count += 1
-                    ends[np.uint64(count)] = start = written = whole
+                    written = whole = start
+                    state = _ONE
                 held = count - offsets[np.uint64(passages)]
                 if held == PASSAGE_TOKENS or (kind == _BREAK and held > 0):
                     documents[passages] = document
                     passages += 1
                     offsets[passages] = count
             at += length
-    return count, passages
+    return spellings, passages
+
+
+@step
+def _mixed(state: Any, byte: Any) -> Any:
+    return (state << np.uint64(8) | state >> np.uint64(56)) ^ np.uint64(byte)
+
+
+@step
+def _find(table: Any, code: Any, spelled: Any, start: int, stop: int, ends: Any) -> tuple[Any, Any]:
+    """The slot that holds `spelled[start:stop]` or is free for it, and its code there."""
+    is_short = stop - start < 8
+    code |= np.uint64(not is_short) << np.uint64(63)
+    mask = np.uint64(len(table) - 1)
+    slot = (code ^ code >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(36) & mask
+    while table[slot, 0]:
+        if table[slot, 0] == code:
+            if is_short:
+                break
+            at, known = start, ends[table[slot, 1]]
+            if ends[table[slot, 1] + _ONE] - known == stop - start:
+                while (
+                    at < stop and spelled[np.uint64(at)] == spelled[np.uint64(known + at - start)]
+                ):
+                    at += 1
+                if at == stop:
+                    break
+        slot = slot + _ONE & mask
+    return slot, code
 
 
 def _hash_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:

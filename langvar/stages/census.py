@@ -43,9 +43,6 @@ def _ensure_piece(source: Source, folder: Folder, piece: Piece) -> tuple[str, bo
 def _choose(top: int, folder: Folder, homes: list[str]) -> tuple[list[str], int]:
     total: Counter[str] = Counter()
     for home in homes:
-        total.update(
-            dict(
-                zip(*parquet.read(folder, home, "sizes.parquet").to_pydict().values(), strict=True)
-            )
-        )
+        table = parquet.read(folder, home, "sizes.parquet")
+        total.update(dict(zip(table["slice"].to_pylist(), table["size"].to_pylist(), strict=True)))
     return sorted(total, key=lambda name: (-total[name], name))[:top], len(total)

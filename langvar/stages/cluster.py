@@ -91,7 +91,10 @@ def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[I
 def _in_bag(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
     """The bag holds positions: Dask would hash and search the items themselves."""
     positions = dask.bag.range(len(work), npartitions=len(work))
-    return positions.map(_Unhashed(task, work)).compute(scheduler="threads", pool=pool)
+    bag = positions.map(_Unhashed(task, work))
+    # `compute` would import `distributed`, to look for a client.
+    partitions = dask.threaded.get(dict(bag.dask), bag.__dask_keys__(), pool=pool)
+    return [result for (result,) in partitions]
 
 
 class _Unhashed:

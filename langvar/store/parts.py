@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,8 @@ from langvar.store.outputs import PARTS, damaged, read_marker
 EXAMPLES, TITLES = "examples.parquet", "titles.parquet"
 _GROUP_TOKENS = 250_000
 _GROUP_BYTES = 1_000_000
+#: A slice that would fill this part of a row group gets its own.
+_OWN_GROUP_SHARE = 8
 
 #: The first and last slice name in each row group of a file.
 Ranges = list[tuple[str, str]]
@@ -44,6 +47,18 @@ def _write(folder: Folder, name: str, groups: Iterator[pa.Table], names: list[st
     return ranges
 
 
+def _groups(table: pa.Table, sizes: np.ndarray, most: int) -> Iterator[pa.Table]:
+    """Row groups of up to about `most`. Only small slices share one: a reader reads all of it."""
+    before = np.cumsum(sizes) - sizes
+    codes = passages.column(table, "slice")
+    firsts = np.flatnonzero(np.diff(codes, prepend=-1))
+    is_large = np.diff(before[firsts], append=sizes.sum()) >= most // _OWN_GROUP_SHARE
+    bands = np.flatnonzero(np.diff(before // most, prepend=-1))
+    ends = np.append(firsts[1:], len(table))
+    cuts = np.unique(np.concatenate([bands, firsts[is_large], ends[is_large], [len(table)]]))
+    return (table.slice(start, stop - start) for start, stop in pairwise(cuts))
+
+
 def _in_name_order(table: pa.Table, names: list[str]) -> tuple[pa.Table, list[str]]:
     order = sorted(range(len(names)), key=names.__getitem__)
     ranks = np.argsort(order).astype(np.int32)
@@ -58,7 +73,7 @@ def write_part(
     table, names = _in_name_order(table, names)
     table = passages.merge(table)
     parquet.write(folder, f"{home}/words-{number}.parquet", pa.table({"word": words}))
-    groups = passages.regroup([table], _GROUP_TOKENS)
+    groups = _groups(table, passages.lengths(table), _GROUP_TOKENS)
     ranges = _write(folder, f"{home}/part-{number}.parquet", groups, names)
     sizes = np.bincount(passages.column(table, "slice"), passages.lengths(table))
     return ranges, {names[code]: int(sizes[code]) for code in np.flatnonzero(sizes)}
@@ -70,8 +85,7 @@ def write_by_slice(
     """Store examples or title counts. An empty table leaves no file."""
     table, names = _in_name_order(table, names)
     table = table.take(np.argsort(passages.column(table, "slice"), kind="stable"))
-    rows = max(len(table) * _GROUP_BYTES // max(table.nbytes, 1), 1)
-    groups = (table.slice(start, rows) for start in range(0, len(table), rows))
+    groups = _groups(table, np.full(len(table), table.nbytes // max(len(table), 1)), _GROUP_BYTES)
     return _write(folder, f"{home}/{file}", groups, names)
 
 

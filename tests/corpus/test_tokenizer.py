@@ -47,6 +47,14 @@ def test_equals_a_regular_expression(texts):
     assert passages(texts) == expected
 
 
+def test_many_spellings_and_long_ones_that_hash_alike():
+    """Swapping bytes that are eight apart leaves a spelling's code as it was."""
+    alike = ["a1234567b1234567", "b1234567a1234567", "a1234567a1234567", "b1234567b1234567"]
+    words = [*alike, *(f"w{number}" for number in range(70_000)), *alike]
+    (found,) = passages([" ".join(words)])
+    assert [word for passage in found for word in passage] == words
+
+
 @given(TEXTS)
 def test_whitespace_style_equals_split(texts):
     expected = [[part.split() for part in text.split(BREAK) if part.split()] for text in texts]

@@ -14,7 +14,8 @@ import pyarrow as pa
 
 from langvar.corpus import columns
 from langvar.corpus.formats.utf8 import encode
-from langvar.jit import kernel
+from langvar.corpus.formats.wide import WIDTH, plain_bytes
+from langvar.jit import kernel, step
 
 _NEWLINE, _RETURN, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n\r ",:\\'
 _OBJECT, _ARRAY, _MINUS, _PLUS, _DOT, _ZERO, _NINE, _E, _U = b"{[-+.09eu"
@@ -35,11 +36,11 @@ def scan(block: bytes, keys: Sequence[str]) -> list[pa.Array] | None:
     data, names = np.frombuffer(block, np.uint8), columns.strings(keys)
     # Untouched pages cost nothing, so each column has room for the whole block.
     values = np.empty((len(keys), len(data)), np.uint8)
-    ends = np.zeros((len(keys), np.count_nonzero(data == _NEWLINE) + 1), np.int64)
+    ends = np.empty((len(data) // len(b"{}\n") + 2, len(keys)), np.int64)
     spelled = np.frombuffer(names.buffers()[2], np.uint8)
-    if not _scan(data, spelled, columns.offsets_of(names), values, ends):
+    if not (rows := _scan(data, spelled, columns.offsets_of(names), values, ends)):
         return None
-    found = list(map(columns.from_bytes, values, ends))
+    found = list(map(columns.from_bytes, values, ends[: rows + 1].T.copy()))
     try:
         for column in found:
             column.validate(full=True)
@@ -51,13 +52,17 @@ def scan(block: bytes, keys: Sequence[str]) -> list[pa.Array] | None:
 @kernel
 def _scan(
     data: np.ndarray, keys: np.ndarray, bounds: np.ndarray, values: np.ndarray, ends: np.ndarray
-) -> bool:
-    at = 0
-    for row in range(1, ends.shape[1]):
-        for column in range(len(ends)):
-            ends[column, row] = ends[column, row - 1]
+) -> int:
+    """Gives the number of rows, or 0 to decline."""
+    at = row = 0
+    for column in range(len(values)):
+        ends[0, column] = 0
+    while at < len(data):
+        row += 1
+        for column in range(len(values)):
+            ends[row, column] = ends[row - 1, column]
         if data[at] != _OBJECT:
-            return False
+            return 0
         # Bit 0 of `objects` says whether the innermost open container is an object.
         at, depth, objects, fresh = _blank(data, at + 1), 1, 1, True
         while depth:
@@ -66,42 +71,47 @@ def _scan(
                 continue
             if not fresh:
                 if data[at] != _COMMA:
-                    return False
+                    return 0
                 at = _blank(data, at + 1)
             column, fresh = -1, False
             if objects & 1:
                 at, column = _key(data, at, keys, bounds)
                 if at < 0:
-                    return False
+                    return 0
             if column >= 0 and depth == 1:
-                at, ends[column, row] = _keep(data, at, values[column], ends[column, row - 1])
+                at, ends[row, column] = _keep(data, at, values[column], ends[row - 1, column])
             elif (data[at] == _OBJECT or data[at] == _ARRAY) and depth < _DEPTH:
                 objects = objects << 1 | (1 if data[at] == _OBJECT else 0)
                 at, depth, fresh = at + 1, depth + 1, True
             else:
                 at = _skip(data, at)
             if at < 0:
-                return False
+                return 0
             at = _blank(data, at)
         if data[at] != _NEWLINE:
-            return False
+            return 0
         at += 1
-    return True
+    return row
 
 
 # Each step returns the position after what it has read, or -1 to decline.
 
 
-@kernel
+@step
 def _blank(data: np.ndarray, at: int) -> int:
     while data[np.uint64(at)] == _SPACE or data[np.uint64(at)] == _RETURN:
         at += 1
     return at
 
 
-@kernel
+@step
 def _plain(data: np.ndarray, at: int) -> int:
     """Up to a string's end, an escape or a control character."""
+    while at + WIDTH <= len(data):
+        count = plain_bytes(data, at)
+        at += count
+        if count < WIDTH:
+            return at
     byte = data[np.uint64(at)]
     while byte != _QUOTE and byte != _BACKSLASH and byte >= _SPACE:
         at += 1
@@ -109,7 +119,7 @@ def _plain(data: np.ndarray, at: int) -> int:
     return at
 
 
-@kernel
+@step
 def _key(data: np.ndarray, at: int, keys: np.ndarray, bounds: np.ndarray) -> tuple[int, int]:
     """A key and its colon. Also gives the key's column, or -1."""
     if data[at] != _QUOTE:
@@ -131,7 +141,7 @@ def _key(data: np.ndarray, at: int, keys: np.ndarray, bounds: np.ndarray) -> tup
     return at, -1
 
 
-@kernel
+@step
 def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int]:
     """A value, written to `values` at `out`. Also gives where it ends there."""
     if data[at] != _QUOTE:
@@ -156,7 +166,7 @@ def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int,
         out = encode(values, out, code)
 
 
-@kernel
+@step
 def _skip(data: np.ndarray, at: int) -> int:
     """A string, a word or a number."""
     if data[at] == _QUOTE:
@@ -178,7 +188,7 @@ def _skip(data: np.ndarray, at: int) -> int:
     return at
 
 
-@kernel
+@step
 def _digits(data: np.ndarray, at: int) -> int:
     end = at
     while _ZERO <= data[np.uint64(end)] <= _NINE:
@@ -186,7 +196,7 @@ def _digits(data: np.ndarray, at: int) -> int:
     return end if end > at else -1
 
 
-@kernel
+@step
 def _word(data: np.ndarray, at: int) -> int:
     word = 0
     while word < 1 << 32 and 0x61 <= data[np.uint64(at)] <= 0x7A:
@@ -195,7 +205,7 @@ def _word(data: np.ndarray, at: int) -> int:
     return at if word == _NULL or word == _TRUE or word == _FALSE else -1
 
 
-@kernel
+@step
 def _escape(data: np.ndarray, at: int) -> tuple[int, int]:
     """An escape, or the two that make a surrogate pair. Also gives the character."""
     if data[at] != _BACKSLASH:
@@ -213,7 +223,7 @@ def _escape(data: np.ndarray, at: int) -> tuple[int, int]:
     return at + 12, 0x10000 + (code - 0xD800 << 10) + low - 0xDC00
 
 
-@kernel
+@step
 def _unit(data: np.ndarray, at: int) -> int:
     r"""The value of \uXXXX, or -1."""
     if data[at] != _BACKSLASH or data[at + 1] != _U:

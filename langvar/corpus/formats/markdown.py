@@ -11,7 +11,7 @@ import pyarrow as pa
 from langvar.corpus import columns
 from langvar.corpus.batch import BREAK
 from langvar.corpus.formats.utf8 import encode
-from langvar.jit import kernel
+from langvar.jit import kernel, step
 
 _BREAK = ord(BREAK)
 _TAB, _NEWLINE, _SPACE, _BANG, _QUOTE, _HASH, _AMPERSAND = b'\t\n !"#&'
@@ -57,7 +57,7 @@ def _clean(text: np.ndarray, ends: np.ndarray, data: np.ndarray, entities: np.nd
         ends[row], start, out = end, stop, end
 
 
-@kernel
+@step
 def _copy(text: np.ndarray, start: int, stop: int, data: np.ndarray, out: int) -> bool:
     """Copy a document, and say whether it may hold markup. Most hold none.
 
@@ -73,7 +73,7 @@ def _copy(text: np.ndarray, start: int, stop: int, data: np.ndarray, out: int) -
     return marked
 
 
-@kernel
+@step
 def _unescape(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> int:
     out = at
     while at < stop:
@@ -92,7 +92,7 @@ def _unescape(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> int
     return out
 
 
-@kernel
+@step
 def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple[int, int]:
     """The character of the entity whose name starts at `at`, or 0, and where it ends."""
     end, name = at, 0
@@ -117,7 +117,7 @@ def _entity(data: np.ndarray, at: int, stop: int, entities: np.ndarray) -> tuple
     return (0 if code > 0x10FFFF or 0xD800 <= code < 0xE000 else code), end + 1
 
 
-@kernel
+@step
 def _strip(data: np.ndarray, at: int, stop: int) -> int:
     out, line_start, previous = at, True, _SPACE
     while at < stop:
@@ -143,7 +143,7 @@ def _strip(data: np.ndarray, at: int, stop: int) -> int:
     return out
 
 
-@kernel
+@step
 def _starts(data: np.ndarray, at: int, stop: int, word: np.ndarray) -> bool:
     """Whether a word is at `at`, in either letter case."""
     if at + len(word) > stop:
@@ -155,14 +155,14 @@ def _starts(data: np.ndarray, at: int, stop: int, word: np.ndarray) -> bool:
     return True
 
 
-@kernel
+@step
 def _is_address(data: np.ndarray, at: int, stop: int, previous: int) -> bool:
     if _starts(data, at, stop, _WWW):
         return not 0x61 <= previous | 0x20 <= 0x7A  # Not "awww."
     return _starts(data, at, stop, _HTTP) or _starts(data, at, stop, _HTTPS)
 
 
-@kernel
+@step
 def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
     """Whether what follows "](" is an address, not an aside as in "[sic](he means well)"."""
     while at < stop and data[at] > _SPACE and data[at] != _CLOSE:
@@ -174,7 +174,7 @@ def _is_target(data: np.ndarray, at: int, stop: int) -> bool:
     return False
 
 
-@kernel
+@step
 def _address_end(data: np.ndarray, at: int, stop: int) -> int:
     """An address ends at white space, a quote or a bracket that it did not open."""
     depth = 0

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from langvar.jit import kernel
+from langvar.jit import step
 
 
-@kernel
+@step
 def encode(data: np.ndarray, out: int, code: int) -> int:
     """Write a character at `out`, and give the position after it."""
     if code < 0x80:

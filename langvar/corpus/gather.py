@@ -1,0 +1,55 @@
+"""Looking up and copying token ids. NumPy and Arrow first widen every index, at several times the
+cost of the copy."""
+
+from typing import Any
+
+import numpy as np
+
+from langvar.jit import kernel
+
+
+def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`table[ids]`, as int32.
+
+    >>> look_up(np.array([7, 8, 9]), np.array([2, 0])).tolist()
+    [9, 7]
+    """
+    found = np.empty(len(ids), np.int32)
+    if not _look_up(_fixed(table, np.int32), _fixed(ids, np.int32), found):
+        raise IndexError("a token id is outside its dictionary")
+    return found
+
+
+def take_runs(
+    ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The runs `ids[offsets[row]:offsets[row + 1]]` one after another, and their new offsets."""
+    new_offsets = np.concatenate([[0], np.cumsum(np.diff(offsets)[rows])])
+    taken = np.empty(new_offsets[-1], np.int32)
+    _take_runs(_fixed(ids, np.int32), offsets[rows], new_offsets, taken)
+    return taken, new_offsets
+
+
+def _fixed(values: np.ndarray, kind: type) -> np.ndarray:
+    """Contiguous and read-only: each type of array would compile anew."""
+    view: np.ndarray = np.ascontiguousarray(values, kind).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _look_up(table: Any, ids: Any, found: Any) -> bool:
+    for at in range(len(ids)):
+        row = np.uint32(ids[at])
+        if row >= len(table):
+            return False
+        found[at] = table[row]
+    return True
+
+
+@kernel
+def _take_runs(ids: Any, starts: Any, offsets: Any, taken: Any) -> None:
+    for run in range(len(starts)):
+        start, out = starts[run], offsets[run]
+        for step in range(offsets[run + 1] - out):
+            taken[np.uint64(out + step)] = ids[np.uint64(start + step)]
