@@ -6,13 +6,19 @@ BIN := $(VENV)/bin
 PIP := $(if $(shell command -v uv),uv pip install --python $(VENV),$(BIN)/python -m pip install)
 INSTALL := $(PIP) --quiet -c constraints.txt
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 demo: $(VENV)/.demo
 	$(BIN)/langvar demo
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+# The lowest versions that pyproject.toml allows. Needs uv.
+test-lowest:
+	uv venv --quiet --clear --python $(PYTHON) .venv-lowest
+	uv pip install --quiet --python .venv-lowest --resolution lowest-direct -e '.[demo,dev]'
+	.venv-lowest/bin/python -m pytest -n 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
