@@ -69,7 +69,7 @@ def nearest(pairs: pd.DataFrame) -> pd.Series:
 
 
 def ratio(data: Path, folder: Path) -> None:
-    """Alignment over anchor distance, on the UN decades from the 1950s to the 2010s."""
+    """Alignment over anchor distance, on a million tokens from each of four UN decades."""
     row("Dimensions", "Anchors", "Unit rows", "Centred rows")
     for width in (100, 200, 400, 500):
         result = langvar.run(
@@ -78,7 +78,7 @@ def ratio(data: Path, folder: Path) -> None:
             preset="coha",
             out=folder,
             until="distances",
-            slices={"exclude": ["1940s", "2020s"], "tokens": 1_000_000},
+            slices={"include": ["1950s", "1970s", "1990s", "2010s"], "tokens": 1_000_000},
             train={"vector_size": width},
         )
         vectors = [result.vectors(name)[result.anchors] for name in result.slices["slice"]]
