@@ -5,6 +5,7 @@ python -m benchmarks.training /usr/share/dictd/gcide.dict.dz
 
 import argparse
 import gzip
+import os
 import re
 import tempfile
 import time
@@ -52,14 +53,17 @@ def train_gensim(file: Path, **settings: int) -> tuple[float, KeyedVectors]:
 
 
 def train_fasttext(file: Path, size: int) -> tuple[float, KeyedVectors]:
-    """Without subwords. The time includes its one pass for the vocabulary."""
+    """Without subwords. The time includes its one pass for the vocabulary.
+
+    With under ten threads it leaves part of its matrix uninitialized, so ten share the one core.
+    """
     import fasttext
 
     names = {"window": "ws", "min_count": "minCount", "negative": "neg", "epochs": "epoch"}
     settings = {theirs: SETTINGS[ours] for ours, theirs in names.items()}
     started = time.perf_counter()
     model = fasttext.train_unsupervised(
-        str(file), dim=size, maxn=0, bucket=0, t=1e-3, lr=0.025, thread=1, verbose=0, **settings
+        str(file), dim=size, maxn=0, bucket=0, t=1e-3, lr=0.025, thread=10, verbose=0, **settings
     )
     seconds = time.perf_counter() - started
     vectors = KeyedVectors(size)
@@ -115,6 +119,7 @@ def main() -> None:
     )
     given = parser.parse_args()
     print_machine()
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     lines = dictionary_lines(given.gcide)
     tokens = tokenize(pa.array(lines, pa.large_string()))
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
