@@ -35,13 +35,15 @@ FILES, SLICES = 20_000, 500
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
 
 
-def two_workers(data: Path, folder: Path) -> None:
+def two_workers(data: Path, folder: Path, preset: str) -> None:
     """The whole command on a local cluster, with as many cores as workers."""
-    job = data / "arxiv", "--by=category", "--preset=arxiv", "--scheduler=processes"
-    langvar_run(*job, "--set=slices.tokens=10000", "--until=vectors", "--out", folder / "warm")
-    one, two = (langvar_run(*job, "--out", folder / str(n), cores=n).seconds for n in (1, 2))
-    row("arXiv by category", "one worker", "two workers", "ratio")
-    row("", f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x")
+    job = data / "arxiv", "--by=category", f"--preset={preset}", "--scheduler=processes"
+    small = "--set=slices.tokens=10000", "--until=vectors"
+    langvar_run(data / "arxiv/cs.AR.jsonl.zst", *job[1:], *small, "--out", folder / "warm")
+    one, two = (
+        langvar_run(*job, "--out", folder / f"{preset}{n}", cores=n).seconds for n in (1, 2)
+    )
+    row(f"--preset {preset}", f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x")
 
 
 def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
@@ -142,11 +144,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with arxiv/*.jsonl.zst")
     parser.add_argument("--only", choices=["workers", "graph"])
+    parser.add_argument("--presets", nargs="+", default=["arxiv", "coha"])
     arguments = parser.parse_args()
     print_machine()
     with tempfile.TemporaryDirectory() as scratch:
         if arguments.only != "graph":
-            two_workers(arguments.data, Path(scratch))
+            row("arXiv by category", "one worker", "two workers", "ratio")
+            for preset in arguments.presets:
+                two_workers(arguments.data, Path(scratch), preset)
         if arguments.only != "workers":
             heads = "tokenize tasks", "partition tasks", "train tasks", "client", "scheduler"
             row(f"{FILES:,} files, {SLICES} slices", *heads)
