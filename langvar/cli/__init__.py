@@ -5,21 +5,34 @@ import gc
 import os
 import signal
 import sys
+import threading
 
 from langvar.errors import LangvarError
+
+
+def _interrupt_again(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a KeyboardInterrupt that lands in a finalizer, and the run would go on."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        again = threading.Timer(0.1, signal.raise_signal, [signal.SIGTERM])
+        again.daemon = True
+        again.start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 def main() -> None:
     # Tasks are the parallelism. This has to be said before NumPy loads.
     for library in ("OPENBLAS", "OMP", "MKL"):
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # Importing makes many objects, and none of them is garbage.
-    atexit.register(gc.freeze)  # Nor is it worth collecting them when the process ends.
+    # Stages import and compile as they start, which makes many objects that are never garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Words come in any script, terminals do not.
             stream.reconfigure(errors="backslashreplace")
     # Kubernetes and batch queues stop a job with SIGTERM. It ends a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.unraisablehook = _interrupt_again
 
     from langvar.cli.commands import app
     from langvar.cli.display import plain

@@ -20,6 +20,7 @@ from langvar.errors import LangvarError
 from langvar.stages import worker
 from langvar.stages.preflight import Needs
 from langvar.stages.progress import Progress
+from langvar.stages.waiting import interruptibly
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -67,13 +68,18 @@ class Cluster:
         if self._remote:
             return self._remote.map(stage, function, work, advance, as_bag)
         _check_memory(name, max(memory for _, memory in work))
-        task = partial(worker.run_task, function, stage)
-        with ThreadPoolExecutor(self.threads) as pool:
-            try:
-                return (_in_bag if as_bag else _in_order)(_told(task, advance), work, pool)
-            except BaseException:
-                worker.abandoned.add(stage)
-                raise
+        task = _told(partial(worker.run_task, function, stage), advance)
+        abandon = partial(worker.abandoned.add, stage)
+
+        def on_threads() -> list[T]:
+            with ThreadPoolExecutor(self.threads) as pool:
+                try:
+                    return (_in_bag if as_bag else _in_order)(task, work, pool)
+                except BaseException:
+                    abandon()
+                    raise
+
+        return interruptibly(on_threads, abandon)
 
 
 def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[Item], T]:

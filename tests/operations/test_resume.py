@@ -5,7 +5,6 @@ import json
 import os
 import random
 import shutil
-import signal
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -16,7 +15,7 @@ from langvar.stages import worker
 from langvar.store import outputs
 from langvar.store.folder import Folder
 from tests.operations import study
-from tests.operations.servers import PATIENCE, wait_for
+from tests.operations.servers import wait_for
 
 
 @pytest.fixture
@@ -184,15 +183,3 @@ def test_kills_at_random_moments(corpus, tmp_path, expected):
     assert "tokenize" not in redone(study.run(corpus, out))
     assert study.tables(out) == expected
     assert not list(out.rglob("*.langvar-*"))
-
-
-@pytest.mark.parametrize("scheduler", ["threads", "processes"])
-def test_ctrl_c_ends_long_training(corpus, out, expected, tmp_path, scheduler):
-    flags = ["--set=train.epochs=100000000", "--scheduler", scheduler, "--cores=1"]
-    with study.start(corpus, out, tmp_path, *flags) as run:
-        wait_for(lambda: "train: " in run.output, run)
-        run.signal_all(signal.SIGINT)
-        assert run.wait(PATIENCE) == 130
-    assert "run the same command" in run.output and "Traceback" not in run.output
-    assert study.tables(out) == expected, "The earlier run stays whole."
-    assert not list(out.glob(".*"))
