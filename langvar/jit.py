@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+import numpy as np
+from numba import extending, njit
 
 # Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
 # reference counting.
@@ -17,6 +18,16 @@ _OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
+
+# Kernels call an intrinsic without its first argument, which Numba's annotations do not express.
+intrinsic: Any = extending.intrinsic
+
+
+def read_only(values: np.ndarray, kind: type) -> np.ndarray:
+    """An array as kernels take it: one that is writable or strided would compile them anew."""
+    view: np.ndarray = np.ascontiguousarray(values, kind).view()
+    view.flags.writeable = False
+    return view
 
 
 @cache

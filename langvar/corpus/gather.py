@@ -1,11 +1,10 @@
-"""Looking up and copying token ids. NumPy and Arrow first widen every index, at several times the
-cost of the copy."""
+"""Looking up and copying token ids, without first widening every index as NumPy and Arrow do."""
 
 from typing import Any
 
 import numpy as np
 
-from langvar.jit import kernel
+from langvar.jit import kernel, read_only
 
 
 def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -15,7 +14,7 @@ def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
     [9, 7]
     """
     found = np.empty(len(ids), np.int32)
-    if not _look_up(_fixed(table, np.int32), _fixed(ids, np.int32), found):
+    if not _look_up(read_only(table, np.int32), read_only(ids, np.int32), found):
         raise IndexError("a token id is outside its dictionary")
     return found
 
@@ -26,15 +25,8 @@ def take_runs(
     """The runs `ids[offsets[row]:offsets[row + 1]]` one after another, and their new offsets."""
     new_offsets = np.concatenate([[0], np.cumsum(np.diff(offsets)[rows])])
     taken = np.empty(new_offsets[-1], np.int32)
-    _take_runs(_fixed(ids, np.int32), offsets[rows], new_offsets, taken)
+    _take_runs(read_only(ids, np.int32), offsets[rows], new_offsets, taken)
     return taken, new_offsets
-
-
-def _fixed(values: np.ndarray, kind: type) -> np.ndarray:
-    """Contiguous and read-only: each type of array would compile anew."""
-    view: np.ndarray = np.ascontiguousarray(values, kind).view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel

@@ -17,7 +17,7 @@ from langvar.corpus import columns
 from langvar.corpus.batch import BREAK
 from langvar.corpus.gather import look_up
 from langvar.hashing import rekey
-from langvar.jit import kernel, step
+from langvar.jit import kernel, read_only, step
 
 Style = Literal["words", "whitespace"]
 
@@ -105,12 +105,10 @@ def _normalize(words: pa.Array, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
 
 
 def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """A `large_string` array's offsets and bytes, read-only: each array type compiles anew."""
+    """A `large_string` array's offsets and bytes."""
     _, offsets, data = strings.buffers()
     bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
-    octets = np.frombuffer(data or b"", np.uint8)
-    bounds.flags.writeable = octets.flags.writeable = False
-    return bounds, octets
+    return read_only(bounds, np.int64), read_only(np.frombuffer(data or b"", np.uint8), np.uint8)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from langvar.embed.lanes import LANES, LINE, indices, prefetch, splat, store
 from langvar.embed.sampling import advance, below, draw
-from langvar.embed.steps import cbow, skipgram, stride_for
+from langvar.embed.steps import cbow, held_for, skipgram, stride_for
 from langvar.jit import kernel
 
 
@@ -18,7 +18,7 @@ def compile_for(width: int, outputs: int, is_cbow: bool) -> Any:
     It may close over integers alone. A compiled function in the closure would make Numba miss
     its disk cache in every process.
     """
-    stride, parts = stride_for(outputs), width // LANES
+    stride, held, parts = stride_for(outputs), held_for(outputs), width // LANES
 
     @kernel
     def train(
@@ -70,7 +70,17 @@ def compile_for(width: int, outputs: int, is_cbow: bool) -> Any:
                 now = rate - decay * at
                 if not is_cbow:
                     skipgram(
-                        inner, outer, context, size, targets, grid, now, width, outputs, stride
+                        inner,
+                        outer,
+                        context,
+                        size,
+                        targets,
+                        grid,
+                        now,
+                        width,
+                        outputs,
+                        stride,
+                        held,
                     )
                 elif size:
                     cbow(inner, outer, context, size, targets, grid, now, parts, outputs)

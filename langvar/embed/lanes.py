@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import config, extending, types
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import models, register_model
+
+from langvar.jit import intrinsic
 
 
 def _has_avx512() -> bool:
@@ -30,9 +32,6 @@ LINE = 16
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _FAST = ("fast",)
-
-# Kernels call these without their first argument, which Numba's annotations do not express.
-intrinsic: Any = extending.intrinsic
 
 
 def padded(count: int) -> int:

@@ -9,8 +9,9 @@ from langvar.embed.kernel import compile_for
 from langvar.embed.lanes import aligned_zeros, padded
 from langvar.embed.sampling import alias_table, thin, thinning_table
 from langvar.embed.settings import Training
-from langvar.embed.steps import SPARE
+from langvar.embed.steps import SPARE, stride_for
 from langvar.embed.text import NO_CHECKPOINTS, Checkpoints, Chunk, Embedding, Text, frequent
+from langvar.jit import read_only
 
 _FINAL_RATE = 1e-4
 _NOISE_POWER = 0.75
@@ -76,14 +77,13 @@ class Trainer:
             fall * (after - before) / max(ends.max(initial=0), 1),
             states[1],
             np.empty(room, np.int64),
-            aligned_zeros(room, padded(settings.negative + 1)).reshape(-1),
+            aligned_zeros(room, stride_for(settings.negative + 1)).reshape(-1),
         )
 
 
 def _shares(chunk: Chunk, count: int) -> list[Chunk]:
-    """Views of about equal size, on passage boundaries. The kernels compile for one type."""
-    tokens, offsets = chunk.tokens.view(), chunk.offsets.view()
-    tokens.flags.writeable = offsets.flags.writeable = False
+    """Views of about equal size, on passage boundaries."""
+    tokens, offsets = read_only(chunk.tokens, np.int32), read_only(chunk.offsets, np.int64)
     cuts = np.searchsorted(offsets, np.linspace(0, offsets[-1], count + 1))
     return [Chunk(tokens, offsets[low : high + 1]) for low, high in pairwise(cuts)]
 

@@ -2,7 +2,7 @@
 
 `inner` and `outer` are the flat input and output matrices. The first `size` entries of `context`
 are offsets into `inner`. `targets` holds offsets into `outer`: the centre, then its negatives.
-`width` (the padded row), `outputs` (the targets) and `stride` (see `stride_for`) must be constants.
+`width` (the padded row), `outputs` (the targets), `stride` and `held` must be constants.
 `context` and `grid` need `SPARE` rows beyond `size`.
 """
 
@@ -32,6 +32,11 @@ def stride_for(outputs: int) -> int:
     return 4 if outputs <= 4 else 8 if outputs <= 8 else padded(outputs)
 
 
+def held_for(outputs: int) -> int:
+    """The targets' registers that are updated at a time: two of each if the processor has room."""
+    return 2 * outputs if LANES == 16 and outputs <= 6 else outputs
+
+
 @inline
 def skipgram(
     inner: Any,
@@ -44,6 +49,7 @@ def skipgram(
     width: int,
     outputs: int,
     stride: int,
+    held: int,
 ) -> None:
     """Each context word predicts the centre.
 
@@ -64,20 +70,31 @@ def skipgram(
         for k in range(0, outputs, LANES):
             store(grid, j * stride + k, gradient(totals(sums, k), k, stride, splat(rate)))
 
-    for x in range(0, width, LANES):
-        before, change = registers(outputs), registers(outputs)
-        for k in range(outputs):
-            before[k] = load(outer, targets[k] + x)
+    span = held // outputs
+    for start in range(0, width, span * LANES):
+        before, change, steps = registers(held), registers(held), registers(outputs)
+        for x in range(span):
+            if start + x * LANES < width:
+                for k in range(outputs):
+                    before[x * outputs + k] = load(outer, targets[k] + start + x * LANES)
         for j in range(size):
-            at = context[j] + x
-            word = moved = load(inner, at)
+            row = context[j] + start
             for k in range(outputs):
-                step = splat(grid[np.uint64(j * stride + k)])
-                moved = add_product(moved, step, before[k])
-                change[k] = add_product(change[k], step, word)
-            store(inner, at, moved)
-        for k in range(outputs):  # Added, not stored: a word may be drawn twice.
-            store(outer, targets[k] + x, add(load(outer, targets[k] + x), change[k]))
+                steps[k] = splat(grid[np.uint64(j * stride + k)])
+            for x in range(span):
+                if start + x * LANES < width:
+                    word = moved = load(inner, row + x * LANES)
+                    for k in range(outputs):
+                        at = x * outputs + k
+                        moved = add_product(moved, steps[k], before[at])
+                        change[at] = add_product(change[at], steps[k], word)
+                    store(inner, row + x * LANES, moved)
+        for k in range(outputs):
+            row = targets[k] + start
+            for x in range(span):
+                if start + x * LANES < width:  # Added, not stored: a word may be drawn twice.
+                    at = row + x * LANES
+                    store(outer, at, add(load(outer, at), change[x * outputs + k]))
 
 
 @inline

@@ -12,7 +12,7 @@ from scipy.stats import chisquare
 
 from langvar.embed.lanes import LANES, padded
 from langvar.embed.sampling import advance, alias_table, draw, thin, thinning_table
-from langvar.embed.steps import SPARE, cbow, skipgram, stride_for
+from langvar.embed.steps import SPARE, cbow, held_for, skipgram, stride_for
 
 
 def matrices(size, scale=1.0):
@@ -25,13 +25,13 @@ def matrices(size, scale=1.0):
 
 
 def window_step(width, outputs):
-    stride = stride_for(outputs)
+    stride, held = stride_for(outputs), held_for(outputs)
 
     @njit
     def step(inner, outer, context, targets, rate):
         size, context = len(context), np.append(context, np.zeros(SPARE, np.int64))
         grid = np.zeros(len(context) * stride, np.float32)
-        skipgram(inner, outer, context, size, targets, grid, rate, width, outputs, stride)
+        skipgram(inner, outer, context, size, targets, grid, rate, width, outputs, stride, held)
 
     return step
 

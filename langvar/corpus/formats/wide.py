@@ -3,15 +3,15 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
+
+from langvar.jit import intrinsic
 
 WIDTH = 16
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
-# Kernels call it without its first argument, which Numba's annotations do not express.
-_intrinsic: Any = extending.intrinsic
 
 
-@_intrinsic
+@intrinsic
 def plain_bytes(_: Any, data: Any, at: Any) -> Any:
     """How many of the WIDTH bytes from `at` precede a quote, backslash or control character."""
 
