@@ -37,7 +37,7 @@ class Space:
     @cached_property
     def own(self) -> np.ndarray:
         """eAeᵀ for each word."""
-        return _dots(self.words @ (self.anchors.T @ self.anchors), self.words)
+        return np.vecdot(self.words @ (self.anchors.T @ self.anchors), self.words)
 
     @cached_property
     def nearest(self) -> np.ndarray:
@@ -58,22 +58,41 @@ class Space:
 Rows = tuple[np.ndarray, np.ndarray]
 
 
-def _dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.vecdot(first, second)
-
-
 def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
     """‖eEᵀ − fFᵀ‖² for each word, as eAeᵀ + fBfᵀ − 2eCfᵀ."""
     mapped = a.words.take(rows[0], axis=0) @ (a.anchors.T @ b.anchors)
     own = np.add(a.own[rows[0]], b.own[rows[1]], dtype=np.float64)
-    loss = own - 2 * _dots(mapped, b.words.take(rows[1], axis=0))
+    loss = own - 2 * np.vecdot(mapped, b.words.take(rows[1], axis=0))
     return np.where(loss > _ROUNDING * np.finfo(mapped.dtype).eps * own, loss, 0)
+
+
+@dataclass(frozen=True)
+class Halves:
+    """A slice's two half models, kept so that one product compares them with another's two."""
+
+    #: A word's eEᵀ here is the mean of those in the halves.
+    mean: Space
+    #: Each word's squared loss between the halves.
+    within: np.ndarray
+
+    @classmethod
+    def of(cls, first: Space, second: Space) -> "Halves":
+        anchors = np.hstack([first.anchors, second.anchors])
+        mean = Space(anchors, np.hstack([first.words, second.words]) / 2, first.places)
+        everything = np.arange(len(first.words))
+        return cls(mean, squared_loss(first, second, (everything, everything)))
+
+
+def half_losses(a: Halves, b: Halves, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's mean squared loss between halves of different slices, and of one slice."""
+    within = (a.within[rows[0]] + b.within[rows[1]]) / 2
+    return squared_loss(a.mean, b.mean, rows) + within / 2, within
 
 
 def procrustes_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:
     """1 − cosine, once b's anchors are rotated onto a's."""
     rotated = b.words[rows[1]] @ rotation(a.anchors.T @ b.anchors)
-    return 1 - _dots(a.words[rows[0]], rotated)
+    return 1 - np.vecdot(a.words[rows[0]], rotated)
 
 
 def neighbour_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ from langvar.corpus.passages import unify
 from langvar.measure import words as measures
 from langvar.measure.significance import Bands, Null, frequency
 from langvar.measure.totals import PairWords
-from langvar.measure.words import Rows, Space
+from langvar.measure.words import Halves, Rows, Space
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Trained
 from langvar.store.folder import Folder
@@ -60,15 +59,10 @@ class Usage:
         #: The main model on the run's anchors, which a control slice need not have.
         self.main = None if is_control else space(0, read_anchors(folder, rules.anchors))
         #: With controls, the main model and both halves, on the anchors that every half has.
-        self.matched: list[Space] = []
+        self.matched: tuple[Space, Halves] | None = None
         if trained.halves:
             anchors = read_anchors(folder, rules.anchors, halves=True)
-            self.matched = [space(model, anchors) for model in range(3)]
-
-    @cached_property
-    def within(self) -> np.ndarray:
-        everything = np.arange(len(self.words))
-        return measures.squared_loss(self.matched[1], self.matched[2], (everything, everything))
+            self.matched = space(0, anchors), Halves.of(space(1, anchors), space(2, anchors))
 
 
 class Scorer:
@@ -88,12 +82,11 @@ class Scorer:
         return self._ids[a][rows[0]], rows, counts
 
     def _evidence(self, a: int, b: int, rows: Rows) -> np.ndarray:
-        first, second = self._usages[a], self._usages[b]
-        (main_a, *halves_a), (main_b, *halves_b) = first.matched, second.matched
-        across = [measures.squared_loss(x, y, rows) for x in halves_a for y in halves_b]
-        within = (first.within[rows[0]] + second.within[rows[1]]) / 2
+        first, second = self._usages[a].matched, self._usages[b].matched
+        assert first is not None and second is not None
+        (main_a, halves_a), (main_b, halves_b) = first, second
         main = measures.squared_loss(main_a, main_b, rows)
-        return measures.evidence(main, np.mean(across, axis=0), within)
+        return measures.evidence(main, *measures.half_losses(halves_a, halves_b, rows))
 
     def null_sample(self, a: int, b: int) -> tuple[np.ndarray, np.ndarray]:
         """The evidence and the frequency of each word of two control slices."""
