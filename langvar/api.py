@@ -123,10 +123,8 @@ def open(location: str | os.PathLike[str]) -> Result:
 def execute(job: Job, progress: Progress, client: Any = None) -> Result:
     from langvar.stages import imported, lifecycle
 
-    def report(summary: Summary) -> None:
-        write_report(
-            Result(Folder(job.out), summary), job.cores or min(os.cpu_count() or 1, _REPORT_THREADS)
-        )
+    def report(summary: Summary, cores: int) -> None:
+        write_report(Result(Folder(job.out), summary), min(cores, _REPORT_THREADS))
 
     (imported if job.format == jobs.VECTORS else lifecycle).run(job, progress, report, client)
     remove_inputs(Folder(job.out), but=job.inputs)

@@ -38,7 +38,7 @@ class Examples:
 
     def table(self) -> pa.Table:
         """The sample so far, by slice and key."""
-        table = pa.concat_tables(self._held).combine_chunks()  # Chunks sort several times slower.
+        table = pa.concat_tables(self._held).combine_chunks()  # Chunks are slower to sort.
         order = pc.sort_indices(table, [(name, "ascending") for name in SCHEMA.names]).to_numpy()
         slices, keys = table["slice"].to_numpy()[order], table["key"].to_numpy()[order]
         distinct = np.ones(len(order), bool)

@@ -93,7 +93,7 @@ def merge(table: pa.Table) -> pa.Table:
 
     rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
     order = pc.sort_indices(rows, [(name, "ascending") for name in _ORDER]).to_numpy()
-    starts = _run_starts(*(column(rows, name)[order] for name in _ORDER))
+    starts = run_starts(*(column(rows, name)[order] for name in _ORDER))
     weights = np.add.reduceat(column(rows, "weight")[order], starts)
     merged = replace(rows.take(order[starts]), weight=weights)
     return with_tokens(merged, *take_runs(*flat(table), order[starts]))
@@ -102,14 +102,14 @@ def merge(table: pa.Table) -> pa.Table:
 def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
     """Each run of rows with one slice code."""
     codes = column(table, "slice")
-    starts = _run_starts(codes)
+    starts = run_starts(codes)
     for start, size in zip(starts, np.diff(starts, append=len(codes)), strict=True):
         yield int(codes[start]), table.slice(start, size)
 
 
 def document_sizes(table: pa.Table) -> np.ndarray:
     """For each row of a table in key order, the tokens in its whole document."""
-    starts = _run_starts(column(table, "key"))
+    starts = run_starts(column(table, "key"))
     return np.repeat(np.add.reduceat(lengths(table), starts), np.diff(starts, append=len(table)))
 
 
@@ -159,7 +159,7 @@ def regroup(tables: Iterable[pa.Table], tokens: int) -> Iterator[pa.Table]:
         sizes = lengths(table)
         groups = (done + np.cumsum(sizes) - sizes) // tokens
         done += int(sizes.sum())
-        starts = _run_starts(groups)
+        starts = run_starts(groups)
         for start, size in zip(starts, np.diff(starts, append=len(table)), strict=True):
             if groups[start] != current and held:
                 yield pa.concat_tables(held)
@@ -170,7 +170,7 @@ def regroup(tables: Iterable[pa.Table], tokens: int) -> Iterator[pa.Table]:
         yield pa.concat_tables(held)
 
 
-def _run_starts(*columns: np.ndarray) -> np.ndarray:
+def run_starts(*columns: np.ndarray) -> np.ndarray:
     """Where any of the columns differs from the row before."""
     new = np.zeros(len(columns[0]), bool)
     new[:1] = True

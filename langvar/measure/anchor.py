@@ -2,7 +2,7 @@
 
 With A = EᵀE, B = FᵀF and C = EᵀF, ‖EEᵀ − FFᵀ‖² = ‖A‖² + ‖B‖² − 2‖C‖². That subtracts large
 numbers, so products are summed in float64. Large ones are taken in float32, a chunk at a time,
-which is twice as fast and holds to about 1e-8 of ‖A‖².
+which is faster and holds to about 1e-8 of ‖A‖².
 """
 
 from collections.abc import Sequence

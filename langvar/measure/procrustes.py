@@ -24,8 +24,8 @@ def best_traces(
 ) -> np.ndarray:
     """Each tr(CQ) at the best Q, so that the squared distance is ‖E‖² + ‖F‖² less twice this.
 
-    `rough` takes the singular values from the eigenvalues of CᵀC, in a third of the time. Each is
-    then right to 1e-8 of the largest.
+    `rough` takes the singular values from the eigenvalues of CᵀC, which is faster. Each is then
+    right to 1e-8 of the largest.
     """
     if method == "gradient":
         return np.array([np.sum(C.T * _descend(C)) for C in products])

@@ -44,8 +44,7 @@ class Totals:
         self.pairs[ids] += 1
         for sums, name in zip(self.sums, self.measures, strict=True):
             sums[ids] += pair.measures[name]
-        higher = np.flatnonzero(score > self.top_score[ids])
-        self.top_score[ids[higher]] = score[higher]
+        higher = self._raise_top_scores(ids, score)
         self.top_pair[ids[higher], :2] = pair.a, pair.b
         self.top_pair[ids[higher], 2:] = np.column_stack([own[higher] for own in pair.counts])
         if pair.p is not None:
@@ -61,13 +60,18 @@ class Totals:
         """Add other pairs' totals, whose words have these ids here."""
         self.pairs[ids] += other.pairs
         self.sums[:, ids] += other.sums
-        higher = other.top_score > self.top_score[ids]
-        self.top_score[ids[higher]] = other.top_score[higher]
+        higher = self._raise_top_scores(ids, other.top_score)
         self.top_pair[ids[higher]] = other.top_pair[higher]
         both = np.sort(np.hstack([self.smallest[ids], other.smallest]))
         self.smallest[ids] = both[:, : self.smallest.shape[1]]
         self.steps[:, :, ids] += other.steps
         self.courses.merge(other.courses, ids)
+
+    def _raise_top_scores(self, ids: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Gives the places of the scores that are their words' highest so far."""
+        higher = np.flatnonzero(scores > self.top_score[ids])
+        self.top_score[ids[higher]] = scores[higher]
+        return higher
 
     def mean(self, measure: str) -> np.ndarray:
         return self.sums[self.measures.index(measure)] / np.maximum(self.pairs, 1)

@@ -81,6 +81,5 @@ def _standing(scorer: Scorer, a: int, b: int, word: str) -> tuple[float, float]:
     """The word's score and q in one pair."""
     pair = scorer.pair(a, b)
     (row,) = np.flatnonzero(pair.ids == scorer.words.index(word).as_py())
-    return pair.measures["score"][row], np.nan if pair.p is None else benjamini_hochberg(pair.p)[
-        row
-    ]
+    q = np.nan if pair.p is None else benjamini_hochberg(pair.p)[row]
+    return pair.measures["score"][row], q

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import pyarrow as pa
@@ -24,7 +23,7 @@ from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel, write_model
 from langvar.store.outputs import MODELS, ensure
-from langvar.store.run import Records, Summary
+from langvar.store.run import Records
 
 NO_CONTROLS = (
     "Controls are not possible on imported vectors, because they need the text. These distances "
@@ -42,7 +41,7 @@ class _Imported(Struct):
     dropped: dict[str, int]
 
 
-def run(job: Job, progress: Progress, report: Callable[[Summary], None], client: Any) -> None:
+def run(job: Job, progress: Progress, report: lifecycle.Report, client: Any) -> None:
     folder = Folder(job.out)
     is_own = all(inputs.is_stored_input(folder, location) for location in job.inputs)
     files = expand(job.inputs, "" if is_own else job.out, job.read.anonymous)

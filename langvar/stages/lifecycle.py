@@ -32,9 +32,12 @@ from langvar.version import __version__
 
 _LIBRARIES = ("dask", "distributed", "gensim", "numba", "numpy", "pyarrow", "scipy", "zarr")
 
+#: Writes the page of a run whose tables are there, on so many cores.
+Report = Callable[[Summary, int], None]
 
-def run(job: Job, progress: Progress, report: Callable[[Summary], None], client: Any) -> None:
-    """Do what is missing of the job. `report` writes the page, once the tables are there."""
+
+def run(job: Job, progress: Progress, report: Report, client: Any) -> None:
+    """Do what is missing of the job."""
     folder = Folder(job.out)
     with _explained(folder):
         check_usable(folder)
@@ -68,9 +71,7 @@ def claimed(
         yield Context(job, folder, cluster, progress, check_lock=lock.check)
 
 
-def complete(
-    context: Context, stages: Callable[[], None], report: Callable[[Summary], None]
-) -> None:
+def complete(context: Context, stages: Callable[[], None], report: Report) -> None:
     """Run the stages and finish. Damage withdraws a marker, so a second pass rebuilds it."""
     rebuilt: set[str] = set()
     while True:
@@ -87,7 +88,7 @@ def complete(
             context.homes.clear()
 
 
-def _finish(context: Context, report: Callable[[Summary], None]) -> None:
+def _finish(context: Context, report: Report) -> None:
     summary, until = context.summary, context.job.until
     summary.until = until
     summary.versions = {
@@ -97,7 +98,7 @@ def _finish(context: Context, report: Callable[[Summary], None]) -> None:
     }
     if until is None:
         with context.timed("report"):
-            report(summary)
+            report(summary, context.cluster.threads)
     summary.status = "finished"
     write_summary(context.folder, summary)
 

@@ -50,10 +50,9 @@ def _write(folder: Folder, name: str, groups: Iterator[pa.Table], names: list[st
 def _groups(table: pa.Table, sizes: np.ndarray, most: int) -> Iterator[pa.Table]:
     """Row groups of up to about `most`. Only small slices share one: a reader reads all of it."""
     before = np.cumsum(sizes) - sizes
-    codes = passages.column(table, "slice")
-    firsts = np.flatnonzero(np.diff(codes, prepend=-1))
+    firsts = passages.run_starts(passages.column(table, "slice"))
     is_large = np.diff(before[firsts], append=sizes.sum()) >= most // _OWN_GROUP_SHARE
-    bands = np.flatnonzero(np.diff(before // most, prepend=-1))
+    bands = passages.run_starts(before // most)
     ends = np.append(firsts[1:], len(table))
     cuts = np.unique(np.concatenate([bands, firsts[is_large], ends[is_large], [len(table)]]))
     return (table.slice(start, stop - start) for start, stop in pairwise(cuts))
