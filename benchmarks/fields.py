@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.stats import mannwhitneyu
 from threadpoolctl import threadpool_limits
 
 import langvar
@@ -19,6 +18,7 @@ from benchmarks.timing import print_machine, row
 from benchmarks.training import quality, train_gensim, train_ours
 from benchmarks.validation import planting
 from benchmarks.validation.corpus import Corpus, deal, load, running, size
+from benchmarks.validation.statistics import auc
 from langvar.corpus.source import Source
 from langvar.corpus.tokenizer import tokenize
 from langvar.embed.settings import Training
@@ -47,8 +47,8 @@ def paper_terms(data: Path, engine: str) -> list[str]:
         distances = result.terms.set_index("term")["jaccard_distance"]
         terms = result.term_slices["term"].unique().tolist()
     varied, steady = (distances.reindex(own.split()).dropna() for own in (VARIED, STEADY))
-    auc = mannwhitneyu(varied, steady).statistic / len(varied) / len(steady)
-    print(f"{engine}: AUC {auc:.3f} for {len(varied)} varied and {len(steady)} steady terms")
+    separated = auc(varied, steady)
+    print(f"{engine}: AUC {separated:.3f} for {len(varied)} varied and {len(steady)} steady terms")
     return terms
 
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mannwhitneyu
 
 import langvar
 from benchmarks.timing import print_machine, row
+from benchmarks.validation.statistics import auc, follows_size
 from langvar.measure.anchor import centred_rows, unit_rows
 from langvar.measure.procrustes import rotation
 
@@ -55,13 +55,7 @@ def side_by_side(results: Results, figures: Callable[[pd.DataFrame, langvar.Resu
 
 
 def size_gap(pairs: pd.DataFrame, result: langvar.Result) -> dict[str, float]:
-    sizes = np.log(result.slices.set_index("slice")["tokens"])
-    gaps = (pairs["a"].map(sizes) - pairs["b"].map(sizes)).abs()
-    return {"Spearman with the gap in log size": gaps.corr(pairs["distance"], "spearman")}
-
-
-def auc(within: pd.Series, across: pd.Series) -> float:
-    return mannwhitneyu(across, within).statistic / len(across) / len(within)
+    return {"Spearman with the gap in log size": follows_size(pairs, "distance", result)}
 
 
 def nearest(pairs: pd.DataFrame) -> pd.Series:
@@ -126,7 +120,7 @@ def fields(data: Path, folder: Path) -> None:
         to_maths = pairs[(own == "cs") & (other == "maths")].groupby("a")["distance"].mean()
         alike = (field(closest["a"]) == field(closest["b"])).sum()
         return {
-            "AUC, across fields against within": auc(within, pairs["distance"][own != other]),
+            "AUC, across fields against within": auc(pairs["distance"][own != other], within),
             "Nearest category is of the same field": f"{alike} of {len(closest)}",
             **size_gap(pairs, result),
             "Fields, most uniform first": ", ".join(within.groupby(own).mean().nsmallest().index),
@@ -150,7 +144,7 @@ def subreddits(data: Path, folder: Path) -> None:
         alike = (themed.index.map(theme) == themed.map(theme)).sum()
         apart = pairs.groupby("a")["distance"].mean().nlargest(3).index
         return {
-            "AUC, across themes against within": auc(pairs.distance[same], pairs.distance[~same]),
+            "AUC, across themes against within": auc(pairs.distance[~same], pairs.distance[same]),
             "Nearest subreddit is of the same theme": f"{alike} of {len(themed)}",
             **size_gap(pairs, result),
             **{f"Nearest to {name}": closest[name] for name in THEMES["guns"].split()},

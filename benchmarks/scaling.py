@@ -5,7 +5,6 @@ python -m benchmarks.scaling DATA
 
 import argparse
 import gzip
-import json
 import re
 import tempfile
 from pathlib import Path
@@ -13,11 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.comments import real_pieces, write_dump
-from benchmarks.timing import Usage, folder_bytes, langvar_run, print_machine, row
-
-
-def summary(out: Path) -> dict:
-    return json.loads((out / "summary.json").read_text())
+from benchmarks.timing import Usage, folder_bytes, langvar_run, print_machine, row, summary
 
 
 def show(work: str, small: Usage, large: Usage) -> None:

@@ -1,5 +1,6 @@
 """Timing whole commands, and printing results."""
 
+import json
 import os
 import platform
 import subprocess
@@ -47,6 +48,10 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 
 def langvar_run(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
     return timed("-m", "langvar", "run", *arguments, "--cores", cores, cores=cores, cold=cold)
+
+
+def summary(out: Path) -> dict:
+    return json.loads((out / "summary.json").read_text())
 
 
 def folder_bytes(folder: Path) -> int:

@@ -4,21 +4,21 @@ python -m benchmarks.whole_job DATA
 """
 
 import argparse
-import json
 import tempfile
 from pathlib import Path
 
 import pandas as pd
 
 import langvar
-from benchmarks.timing import langvar_run, print_machine, row, timed
+from benchmarks.timing import langvar_run, print_machine, row, summary, timed
 
 CORPORA = {"ungdc": "year", "arxiv": "category"}
-RUNS = {"--preset arxiv": ["--preset", "arxiv"], "default": []}
-
-
-def summary(out: Path) -> dict:
-    return json.loads((out / "summary.json").read_text())
+#: Each run's flags, and whether it starts with no compiled kernels.
+RUNS = {
+    "--preset arxiv, compiling": (["--preset", "arxiv"], True),
+    "--preset arxiv": (["--preset", "arxiv"], False),
+    "default": ([], False),
+}
 
 
 def largest_stages(out: Path) -> str:
@@ -35,16 +35,16 @@ def agreement(script: Path, out: Path) -> float:
 
 
 def compare(inputs: Path, field: str, folder: Path) -> None:
-    """Every run starts with no compiled kernels."""
-    script = folder / "script"
+    script, compiling = folder / "script", ["--set=slices.tokens=20000", "--until=vectors"]
+    langvar_run(inputs, "--by", field, *compiling, "--out", folder / "warm", cores=2)
     usual = timed("-m", "benchmarks.usual_script", inputs, field, script, cores=2).seconds
     row(inputs.name, "The usual script", f"{usual:.0f} s", "", largest_stages(script))
-    for name, flags in RUNS.items():
-        out = folder / name.strip("-")
-        ours = langvar_run(inputs, "--by", field, *flags, "--out", out, cores=2, cold=True)
+    for number, (name, (flags, cold)) in enumerate(RUNS.items()):
+        out = folder / str(number)
+        ours = langvar_run(inputs, "--by", field, *flags, "--out", out, cores=2, cold=cold)
         times = f"{ours.seconds:.1f} s, {ours.peak_gb:.1f} GB", f"{usual / ours.seconds:.1f}x"
         row(inputs.name, name, *times, largest_stages(out))
-        if flags:
+        if cold:
             print(f"Its `anchor` and the script's agree at {agreement(script, out):.3f}")
 
 

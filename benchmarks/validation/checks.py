@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import mannwhitneyu, spearmanr
 
 import langvar
 from benchmarks.validation import planting
 from benchmarks.validation.corpus import Corpus, Documents, deal, running, size
+from benchmarks.validation.statistics import auc, follows_size
 
 Figures = dict[str, tuple[float, float]]
 NONE = float("nan")
@@ -183,11 +183,9 @@ def grouping(study: Study, seed: int) -> Figures:
 
     def figures(measure: str, **settings: Any) -> tuple[float, float]:
         with study.run(study.corpus.slices, seed, **settings) as result:
-            pairs, sizes = result.distances, np.log(result.slices.set_index("slice")["tokens"])
+            pairs, bias = result.distances, follows_size(result.distances, measure, result)
         across = pairs["a"].map(group) != pairs["b"].map(group)
-        wins = mannwhitneyu(pairs[measure][across], pairs[measure][~across]).statistic
-        gaps = (pairs["a"].map(sizes) - pairs["b"].map(sizes)).abs()
-        return wins / across.sum() / (~across).sum(), spearmanr(gaps, pairs[measure]).statistic
+        return auc(pairs[measure][across], pairs[measure][~across]), bias
 
     ours, raw = figures("divergence", until="distances"), figures("anchor", **_RAW)
     return {
