@@ -13,6 +13,8 @@ def command(monkeypatch, capsys):
     """Run the command line in this process. Gives the exit status, the output and the messages."""
     from langvar.cli import main
 
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)  # `main` replaces it.
+
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["langvar", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:

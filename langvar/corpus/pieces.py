@@ -17,8 +17,6 @@ from langvar.corpus.part import Part, Piece
 from langvar.corpus.source import Source
 from langvar.errors import LangvarError, listing
 
-__all__ = ["Piece", "discover"]
-
 #: Files up to this size share a piece, which holds at most so many bytes and files.
 SMALL, GROUP_BYTES, GROUP_FILES = 1 << 20, 32 << 20, 1000
 #: The bytes on disk that a piece of a large file has.

@@ -106,9 +106,8 @@ def _normalize(words: pa.Array, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
 
 def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """A `large_string` array's offsets and bytes."""
-    _, offsets, data = strings.buffers()
-    bounds = np.frombuffer(offsets, np.int64, len(strings) + 1, 8 * strings.offset)
-    return read_only(bounds, np.int64), read_only(np.frombuffer(data or b"", np.uint8), np.uint8)
+    data = np.frombuffer(strings.buffers()[2] or b"", np.uint8)
+    return read_only(columns.offsets_of(strings), np.int64), read_only(data, np.uint8)
 
 
 @cache

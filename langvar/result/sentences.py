@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.corpus.batch import BREAK
+from langvar.corpus.columns import offsets_of
 from langvar.corpus.tokenizer import Style, Tokens, tokenize
 
 _REACH, _SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 6, 320
@@ -25,8 +26,7 @@ def split(documents: pa.Array) -> pa.Array:
     """
     if not len(documents):
         return documents
-    _, offsets, data = documents.buffers()
-    bounds = np.frombuffer(offsets, np.int64, len(documents) + 1, 8 * documents.offset)
+    bounds, data = offsets_of(documents), documents.buffers()[2]
     text = np.pad(np.frombuffer(data, np.uint8)[: bounds[-1]], (0, _PADDING))
 
     def after(marks: Sequence[str], places: np.ndarray | None = None) -> np.ndarray:

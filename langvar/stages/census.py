@@ -6,7 +6,7 @@ from functools import partial
 import pyarrow as pa
 
 from langvar.corpus import reading
-from langvar.corpus.pieces import Piece
+from langvar.corpus.part import Piece
 from langvar.corpus.source import Source
 from langvar.hashing import digest
 from langvar.stages import tokenize

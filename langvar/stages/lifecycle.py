@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata
 from typing import Any
 
-from langvar.corpus.pieces import Piece, discover
+from langvar.corpus.part import Piece
+from langvar.corpus.pieces import discover
 from langvar.errors import LangvarError
 from langvar.filesystem import reason
 from langvar.job import Job

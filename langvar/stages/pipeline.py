@@ -7,7 +7,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from langvar.corpus.batch import Tally
-from langvar.corpus.pieces import Piece
+from langvar.corpus.part import Piece
 from langvar.corpus.slicing import arrange
 from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing

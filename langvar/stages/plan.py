@@ -11,7 +11,8 @@ from dask.system import CPU_COUNT
 from msgspec import structs
 
 from langvar.corpus.batch import Batch, Tally
-from langvar.corpus.pieces import Piece, discover
+from langvar.corpus.part import Piece
+from langvar.corpus.pieces import discover
 from langvar.corpus.reading import preview
 from langvar.corpus.slicing import arrange
 from langvar.corpus.tokenizer import Style, tokenize

@@ -11,7 +11,7 @@ from msgspec import structs
 from langvar.corpus import passages, reading
 from langvar.corpus.batch import Batch, Tally
 from langvar.corpus.examples import Examples
-from langvar.corpus.pieces import Piece
+from langvar.corpus.part import Piece
 from langvar.corpus.source import Source
 from langvar.corpus.titles import TitleCounts
 from langvar.corpus.tokenizer import Style, tokenize

@@ -10,6 +10,7 @@ from langvar.errors import LangvarError
 from langvar.measure.significance import Null
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel
+from langvar.store.run import remedy
 from langvar.store.slices import StoredSlice
 
 _CATALOG = "catalog.json"
@@ -75,6 +76,5 @@ def read_catalog(folder: Folder) -> Catalog:
         return msgspec.json.decode(folder.read(_CATALOG) or b"", type=Catalog)
     except msgspec.DecodeError:
         raise LangvarError(
-            f"{folder.url(_CATALOG)} is damaged or missing. "
-            f"Rebuild it with: langvar run {folder.url('job.toml')}"
+            f"{folder.url(_CATALOG)} is damaged or missing. {remedy(folder)}"
         ) from None

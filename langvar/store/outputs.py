@@ -17,6 +17,7 @@ from msgspec import Struct
 
 from langvar.errors import LangvarError
 from langvar.store.folder import TEMPORARY, Folder
+from langvar.store.run import remedy
 
 CENSUS = "tokens/census"
 PARTS = "tokens/parts"
@@ -96,10 +97,7 @@ class DamageError(LangvarError):
 
 
 def damaged(folder: Folder, output: str, sign: object) -> DamageError:
-    error = DamageError(
-        f"{folder.url(output)} is damaged or missing ({sign}). "
-        f"Rebuild it with: langvar run {folder.url('job.toml')}"
-    )
+    error = DamageError(f"{folder.url(output)} is damaged or missing ({sign}). {remedy(folder)}")
     error.output = output
     return error
 

@@ -96,6 +96,11 @@ def read_job(folder: Folder) -> dict[str, Any]:
         return {}
 
 
+def remedy(folder: Folder) -> str:
+    """What to do about a damaged file of the run."""
+    return f"Rebuild it with: langvar run {folder.url(JOB)}"
+
+
 def remove_partial_files(folder: Folder) -> None:
     """Delete what a killed run was writing beside the published files."""
     if folder.is_local:

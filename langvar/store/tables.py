@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from langvar.errors import LangvarError
 from langvar.store import parquet
 from langvar.store.folder import Folder
+from langvar.store.run import remedy
 from langvar.store.slices import StoredSlice, read_vocabularies
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -54,7 +55,4 @@ def read_table(folder: Folder, name: str) -> pa.Table:
         with folder.open(file) as stream:
             return pq.ParquetFile(stream, page_checksum_verification=True).read()
     except (OSError, pa.ArrowInvalid) as error:
-        raise LangvarError(
-            f"Cannot read {folder.url(file)} ({error}). "
-            f"Rebuild it with: langvar run {folder.url('job.toml')}"
-        ) from None
+        raise LangvarError(f"Cannot read {folder.url(file)} ({error}). {remedy(folder)}") from None
