@@ -16,6 +16,9 @@ _MOST_USES = 500
 # Marks that end a sentence only after two letters and before a space, and those that always do.
 _STOPS, _CLOSERS, _SURE_STOPS = ".!?", "\"'”’)", ("。", "！", "？", "।", "\n\n", "\n\r\n", BREAK)
 _PADDING = 8
+# A longer sentence is text without punctuation. It is cut at line ends, and a long line at spaces.
+_RUN_ON_BYTES = 2000
+_RUN_ON_PART = re.compile(rb"[^\n]{0,1000}\S*\n?")
 
 
 def split(documents: pa.Array) -> pa.Array:
@@ -43,8 +46,17 @@ def split(documents: pa.Array) -> pa.Array:
     stops = stops[(((before | 32) - np.uint8(ord("a")) < 26) | (before >= 128)).all(axis=1)]
     stops = np.concatenate([stops, after(_CLOSERS, stops)])
     cuts = np.unique(np.concatenate([bounds, stops[text[stops] <= ord(" ")], after(_SURE_STOPS)]))
-    cuts = cuts[cuts >= bounds[0]]
+    cuts = _cut_run_ons(text, cuts[cuts >= bounds[0]])
     return pa.LargeStringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), data)
+
+
+def _cut_run_ons(text: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    ends = [
+        part.end()
+        for at in np.flatnonzero(np.diff(cuts) > _RUN_ON_BYTES)
+        for part in _RUN_ON_PART.finditer(text.data, cuts[at], cuts[at + 1])
+    ]
+    return np.union1d(cuts, ends) if ends else cuts
 
 
 def typical(

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -42,3 +43,18 @@ def test_each_word_gets_the_sentences_with_its_own_company():
         [],
         ["The bank has money money money for us.", "The bank gave us money and a loan."],
     ]
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", " "])
+def test_text_without_punctuation_gives_its_typical_uses(separator):
+    filler = ["so it goes ön and ön"] * 200
+    lines = ["a bank of no note at all", *filler, "we sat on the bank of the river", *filler]
+    lines += ["the bank gave us money and more", *filler]
+    documents, company = strings([separator.join(lines)]), strings(["river", "money"])
+    assert "".join(split(documents).to_pylist()) == separator.join(lines)
+    (found,) = typical(documents, strings(["bank"]), company, np.array([[1.0, 2]]), "words", 2)
+    expected = ["the bank gave us money and more", "we sat on the bank of the river"]
+    if separator == " ":
+        assert all(use in shown for use, shown in zip(expected, found, strict=True))
+    else:
+        assert found == expected
