@@ -1,5 +1,7 @@
 """Whole runs, from files to the report, beside a gensim and NumPy script. All use two cores.
 
+langvar's runs are short enough for a busy machine to sway them, so each is the median of three.
+
 python -m benchmarks.whole_job DATA
 """
 
@@ -40,10 +42,14 @@ def compare(inputs: Path, field: str, folder: Path) -> None:
     usual = timed("-m", "benchmarks.usual_script", inputs, field, script, cores=2).seconds
     row(inputs.name, "The usual script", f"{usual:.0f} s", "", largest_stages(script))
     for number, (name, (flags, cold)) in enumerate(RUNS.items()):
-        out = folder / str(number)
-        ours = langvar_run(inputs, "--by", field, *flags, "--out", out, cores=2, cold=cold)
-        times = f"{ours.seconds:.1f} s, {ours.peak_gb:.1f} GB", f"{usual / ours.seconds:.1f}x"
-        row(inputs.name, name, *times, largest_stages(out))
+        runs = {
+            out: langvar_run(inputs, "--by", field, *flags, "--out", out, cores=2, cold=cold)
+            for out in (folder / f"{number}-{repeat}" for repeat in range(3))
+        }
+        fastest, out, slowest = sorted(runs, key=lambda out: runs[out].seconds)
+        ours, spread = runs[out], f"{runs[fastest].seconds:.1f} to {runs[slowest].seconds:.1f}"
+        usage = f"{ours.seconds:.1f} s ({spread}), {ours.peak_gb:.1f} GB"
+        row(inputs.name, name, usage, f"{usual / ours.seconds:.1f}x", largest_stages(out))
         if cold:
             print(f"Its `anchor` and the script's agree at {agreement(script, out):.3f}")
 
