@@ -21,13 +21,13 @@ from distributed import Client
 
 from benchmarks.timing import langvar_run, print_machine, row
 from langvar import job as jobs
-from langvar.corpus.part import Part, Piece
 from langvar.hashing import digest
+from langvar.read.files.groups import FileRange, InputGroup
+from langvar.runtime.cluster import Cluster
+from langvar.runtime.progress import Progress
 from langvar.stages import partition, tokenize, train
-from langvar.stages.cluster import Cluster
 from langvar.stages.context import Context
 from langvar.stages.design import design
-from langvar.stages.progress import Progress
 from langvar.store.folder import Folder
 from langvar.store.slices import Block, StoredSlice
 
@@ -49,8 +49,9 @@ def two_workers(data: Path, folder: Path, preset: str) -> None:
 def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
     """The three widest stages, for a corpus that is described but does not exist."""
     pieces = [
-        Piece(
-            (Part(f"s3://bucket/corpus/{n:05}.jsonl.zst", 2 * tokens // FILES, digest(n)),), "jsonl"
+        InputGroup(
+            (FileRange(f"s3://bucket/corpus/{n:05}.jsonl.zst", 2 * tokens // FILES, digest(n)),),
+            "jsonl",
         )
         for n in range(FILES)
     ]

@@ -19,9 +19,9 @@ from benchmarks.training import quality, train_gensim, train_ours
 from benchmarks.validation import planting
 from benchmarks.validation.corpus import Corpus, deal, load, running, size
 from benchmarks.validation.statistics import auc
-from langvar.corpus.source import Source
-from langvar.corpus.tokenizer import tokenize
 from langvar.embed.settings import Training
+from langvar.read.source import Source
+from langvar.tokens.tokenizer import tokenize
 
 # Zhou et al., Tables I and II.
 VARIED = "alignment relations translation mapping embedding embed pattern feature grid semantic"

@@ -17,7 +17,7 @@ from scipy.stats import spearmanr
 
 import langvar
 from benchmarks.validation.corpus import Documents, deal, load, running, size
-from langvar.corpus.source import Source
+from langvar.read.source import Source
 
 
 def write_5grams(words: list[str], years: dict[int, Documents], folder: Path) -> Path:

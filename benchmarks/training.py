@@ -20,11 +20,11 @@ from gensim.test.utils import datapath
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import langvar_run, print_machine, row
-from langvar.corpus.tokenizer import Tokens, tokenize
 from langvar.embed import simd_engine
 from langvar.embed.sampling import thinning_table
 from langvar.embed.settings import Training
 from langvar.embed.text import Chunk, frequent
+from langvar.tokens.tokenizer import Tokens, tokenize
 
 WORDS, LINE = 4_000_000, 1000
 SETTINGS = {"window": 5, "min_count": 3, "negative": 3, "epochs": 5, "seed": 1}

@@ -10,9 +10,9 @@ import numpy as np
 
 from benchmarks.validation.checks import CHECKS, Study
 from benchmarks.validation.corpus import load, size
-from langvar.corpus.slicing import arrange
-from langvar.corpus.source import Source
 from langvar.job import parse_setting
+from langvar.read.slicing.slicer import arrange
+from langvar.read.source import Source
 
 
 def arguments() -> argparse.Namespace:

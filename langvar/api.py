@@ -11,7 +11,7 @@ from langvar.errors import LangvarError
 from langvar.filesystem import absolute
 from langvar.job import Job
 from langvar.result import Result
-from langvar.stages.progress import Progress
+from langvar.runtime.progress import Progress
 from langvar.store.folder import Folder
 from langvar.store.inputs import remove_inputs, store_vectors
 from langvar.store.run import REPORT, Summary, finished_summary
@@ -121,7 +121,7 @@ def open(location: str | os.PathLike[str]) -> Result:
 
 
 def execute(job: Job, progress: Progress, client: Any = None) -> Result:
-    from langvar.stages import imported, lifecycle
+    from langvar.runner import imported, lifecycle
 
     def report(summary: Summary, cores: int) -> None:
         write_report(Result(Folder(job.out), summary), min(cores, _REPORT_THREADS))

@@ -10,10 +10,10 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from langvar.corpus.source import ReadOptions, Source, check
 from langvar.embed.settings import Positive, Training
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute, locate
+from langvar.read.source import ReadOptions, Source, check
 
 
 class _Table(Struct, frozen=True, forbid_unknown_fields=True):

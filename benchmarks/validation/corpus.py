@@ -14,11 +14,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 import langvar
-from langvar.corpus.batch import Tally
-from langvar.corpus.pieces import discover
-from langvar.corpus.reading import read
-from langvar.corpus.source import Source
-from langvar.corpus.tokenizer import tokenize
+from langvar.read.batch import Tally
+from langvar.read.discovery import discover
+from langvar.read.reading import read
+from langvar.read.source import Source
+from langvar.tokens.tokenizer import tokenize
 
 #: Each document is an array of word ids.
 Documents = list[np.ndarray]

@@ -80,7 +80,7 @@ def _run_or_plan(
     # A plan needs no folder, but a job does.
     job = o.load_job(**{**context.params, "out": out or "langvar-plan"})
     from langvar.cli.estimates import print_estimate
-    from langvar.stages.plan import estimate
+    from langvar.runner.plan import estimate
 
     print_estimate(estimate(job))
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from langvar.cli.display import plain, print_table
-from langvar.stages.plan import Estimate
+from langvar.runner.plan import Estimate
 
 _MOST_SLICES = 30
 _COUNTS = ("", " thousand", " million", " billion", " trillion")

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from langvar.cli.display import plain
-from langvar.stages.progress import Progress
+from langvar.runtime.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 30
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import pandas as pd
 
-from langvar.corpus.gold import read_gold
-from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing
 from langvar.measure import agreement
+from langvar.read.gold import read_gold
+from langvar.read.wordlists import read_words
 from langvar.result.findings import has_terms, is_joint
 from langvar.result.result import Result
 from langvar.stages.scoring import OTHER_MEASURES

@@ -10,16 +10,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.corpus.passages import unify
-from langvar.corpus.tokenizer import Style
-from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, suggest
 from langvar.measure.anchor import centred_rows
+from langvar.read.wordlists import read_words
 from langvar.result.sentences import typical
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader
 from langvar.store.slices import StoredSlice, read_examples, read_vocabularies, read_vocabulary
+from langvar.tokens.passages import unify
+from langvar.tokens.tokenizer import Style
 
 # Rarer words have vectors that are mostly noise, and would crowd out the true neighbours.
 _NEIGHBOUR_COUNT, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 10, 200, 50_000

@@ -10,8 +10,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing, suggest
+from langvar.read.wordlists import read_words
 from langvar.result import labels, layout
 from langvar.result.layout import COLOURS, shortened
 from langvar.result.result import Result

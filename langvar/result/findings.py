@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from langvar.corpus.wordlists import read_words
+from langvar.read.wordlists import read_words
 from langvar.result.layout import widely_used
 from langvar.result.result import Result
 

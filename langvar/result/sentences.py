@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.corpus.batch import BREAK
-from langvar.corpus.columns import offsets_of
-from langvar.corpus.tokenizer import Style, Tokens, tokenize
+from langvar.columns import offsets_of
+from langvar.tokens import BREAK
+from langvar.tokens.tokenizer import Style, Tokens, tokenize
 
 _REACH, _SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 6, 320
 _MOST_USES = 500

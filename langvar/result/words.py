@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from langvar.corpus.wordlists import read_words
 from langvar.errors import LangvarError, listing
 from langvar.measure.significance import benjamini_hochberg
+from langvar.read.wordlists import read_words
 from langvar.stages.scoring import OTHER_MEASURES, Rules, Scorer, Usage
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder

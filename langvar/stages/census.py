@@ -5,10 +5,10 @@ from functools import partial
 
 import pyarrow as pa
 
-from langvar.corpus import reading
-from langvar.corpus.part import Piece
-from langvar.corpus.source import Source
 from langvar.hashing import digest
+from langvar.read import reading
+from langvar.read.files.groups import InputGroup
+from langvar.read.source import Source
 from langvar.stages import tokenize
 from langvar.stages.context import Context
 from langvar.store import parquet
@@ -18,7 +18,7 @@ from langvar.store.outputs import CENSUS, ensure
 _SCHEMA = pa.schema({"slice": pa.string(), "size": pa.int64()})
 
 
-def largest(context: Context, pieces: list[Piece], top: int) -> frozenset[str]:
+def largest(context: Context, pieces: list[InputGroup], top: int) -> frozenset[str]:
     """The `top` slices with the most text."""
     task = partial(_ensure_piece, context.job.source)
     outputs = context.map("count", task, pieces, tokenize.memory, as_bag=True)
@@ -29,7 +29,7 @@ def largest(context: Context, pieces: list[Piece], top: int) -> frozenset[str]:
     return frozenset(names)
 
 
-def _ensure_piece(source: Source, folder: Folder, piece: Piece) -> tuple[str, bool]:
+def _ensure_piece(source: Source, folder: Folder, piece: InputGroup) -> tuple[str, bool]:
     def make(home: str) -> int:
         sizes = reading.measure(piece, source)
         table = pa.table([list(sizes), list(sizes.values())], schema=_SCHEMA)

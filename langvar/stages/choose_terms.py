@@ -7,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.corpus.titles import TitleCounts
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.stages.context import Context
@@ -15,6 +14,7 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
 from langvar.store.parts import Parts
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens.titles import TitleCounts
 
 
 class _Chosen(Struct):

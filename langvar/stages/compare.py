@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from langvar.corpus.passages import unify
 from langvar.hashing import digest
 from langvar.measure import anchor, controls, procrustes
 from langvar.measure.frequency import jensen_shannon
@@ -21,6 +20,7 @@ from langvar.store.folder import Folder
 from langvar.store.models import ModelReader, StoredModel
 from langvar.store.outputs import WORK, Marker
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens.passages import unify
 
 Matrices = dict[str, np.ndarray]
 

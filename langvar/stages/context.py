@@ -8,8 +8,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from langvar.job import Job
-from langvar.stages.cluster import Cluster
-from langvar.stages.progress import Progress
+from langvar.runtime.cluster import Cluster
+from langvar.runtime.progress import Progress
 from langvar.store.folder import Folder
 from langvar.store.outputs import Marker, ensure
 from langvar.store.run import Summary

@@ -9,18 +9,17 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.corpus import passages
-from langvar.corpus.examples import Examples
 from langvar.hashing import digest
-from langvar.stages import sorting
+from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
-from langvar.stages.sorting import Sorter
 from langvar.stages.tokenize import Index
-from langvar.stages.worker import cancellable
 from langvar.store.folder import Folder
 from langvar.store.outputs import SLICES, ensure
 from langvar.store.parts import Parts
 from langvar.store.slices import SliceWriter, StoredSlice
+from langvar.tokens import passages, sorting
+from langvar.tokens.examples import Examples
+from langvar.tokens.sorting import Sorter
 
 _TASK_MEMORY = 900_000_000
 # Slices under this size share a task and its files, up to these limits.

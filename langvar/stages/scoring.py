@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.corpus.passages import unify
 from langvar.measure import words as measures
 from langvar.measure.significance import Bands, Null, frequency
 from langvar.measure.totals import PairWords
@@ -16,6 +15,7 @@ from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader
+from langvar.tokens.passages import unify
 
 OTHER_MEASURES = {
     "procrustes": measures.procrustes_distance,

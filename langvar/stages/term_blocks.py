@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.corpus.passages import unify
 from langvar.measure import terms as measures
 from langvar.measure.anchor import unit_rows
-from langvar.stages.worker import cancellable
+from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader, StoredModel
+from langvar.tokens.passages import unify
 
 _BLOCK_CELLS = 8_000_000
 _NEAREST, _NEAREST_COUNT = 10, 5

@@ -8,19 +8,20 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
-from langvar.corpus import passages, reading
-from langvar.corpus.batch import Batch, Tally
-from langvar.corpus.examples import Examples
-from langvar.corpus.part import Piece
-from langvar.corpus.source import Source
-from langvar.corpus.titles import TitleCounts
-from langvar.corpus.tokenizer import Style, tokenize
 from langvar.hashing import digest
+from langvar.read import reading
+from langvar.read.batch import Batch, Tally
+from langvar.read.files.groups import InputGroup
+from langvar.read.source import Source
+from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
-from langvar.stages.worker import cancellable
 from langvar.store import parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, ensure, read_marker
+from langvar.tokens import passages
+from langvar.tokens.examples import Examples
+from langvar.tokens.titles import TitleCounts
+from langvar.tokens.tokenizer import Style, tokenize
 
 #: A task holds this many tokens, and the dictionaries of their batches, before it writes a part.
 PART_TOKENS = 12_000_000
@@ -52,7 +53,7 @@ class Index:
         self.origins.update(other.origins)
 
 
-def run(context: Context, pieces: list[Piece], source: Source) -> tuple[list[str], Index]:
+def run(context: Context, pieces: list[InputGroup], source: Source) -> tuple[list[str], Index]:
     """Tokenize every piece. Gives the outputs' digests and their totals."""
     job = context.job
     examples = job.tokens.examples and not pieces[0].weighted
@@ -71,11 +72,11 @@ def run(context: Context, pieces: list[Piece], source: Source) -> tuple[list[str
     return digests, index
 
 
-def memory(piece: Piece) -> int:
+def memory(piece: InputGroup) -> int:
     return min(TASK_MEMORY, 50_000_000 + 100 * piece.size) + piece.window
 
 
-def _digest(settings: Settings, piece: Piece) -> str:
+def _digest(settings: Settings, piece: InputGroup) -> str:
     chosen = sorted(settings.source.chosen or ())
     source = structs.replace(settings.source, chosen=None)
     return digest(piece, chosen, replace(settings, source=source))
@@ -92,7 +93,7 @@ def _sum_markers(folder: Folder, digests: list[str]) -> Index:
     return index
 
 
-def _ensure_piece(settings: Settings, folder: Folder, piece: Piece) -> tuple[str, bool]:
+def _ensure_piece(settings: Settings, folder: Folder, piece: InputGroup) -> tuple[str, bool]:
     def make(home: str) -> parts.Tokenized:
         writer = _PartWriter(folder, home, settings)
         for batch in cancellable()(reading.read(piece, settings.source, writer.tally)):

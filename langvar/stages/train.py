@@ -9,9 +9,9 @@ from langvar.embed import text as texts
 from langvar.embed.settings import Training
 from langvar.errors import LangvarError
 from langvar.hashing import digest, seed_of
+from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
 from langvar.stages.design import Design
-from langvar.stages.worker import cancellable
 from langvar.store.catalog import Trained
 from langvar.store.checkpoints import keeping
 from langvar.store.folder import Folder

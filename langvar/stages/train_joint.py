@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import structs
 
-from langvar.corpus import passages
 from langvar.embed.settings import Training
 from langvar.embed.text import Chunk, Embedding, Engine
 from langvar.hashing import digest, rekey
@@ -27,6 +26,7 @@ from langvar.store.models import StoredModel, write_joint_root, write_model
 from langvar.store.outputs import MODELS, ensure
 from langvar.store.samples import Sample, as_tables, held_if_small
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens import passages
 
 # Each round of training has every slice in proportion. Trained in turn, the last slice would have
 # the last word on the shared vectors.

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.corpus.passages import unify
 from langvar.hashing import digest
 from langvar.measure.significance import FEWEST_NULL_WORDS, Null, benjamini_hochberg
 from langvar.measure.totals import PairWords, Totals
@@ -21,6 +20,7 @@ from langvar.store import highlights, parquet
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
+from langvar.tokens.passages import unify
 
 #: A word is dated only if its q is at most this.
 _DATED_Q = 0.1

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from langvar.corpus.vectors import Vectors, usable
+from langvar.read.vectors import Vectors, usable
 from langvar.store.folder import Folder
 from langvar.store.run import Summary, check_usable, write_summary
 

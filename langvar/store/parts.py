@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.corpus import passages
-from langvar.corpus.batch import Tally
+from langvar.read.batch import Tally
 from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, damaged, read_marker
+from langvar.tokens import passages
 
 EXAMPLES, TITLES = "examples.parquet", "titles.parquet"
 _GROUP_TOKENS = 250_000

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.corpus import passages
 from langvar.embed.text import Chunk, Text
 from langvar.hashing import rekey, seed_of
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_blocks
+from langvar.tokens import passages
 
 #: A sample up to this size is read once and held; a larger one is streamed in every epoch.
 HELD_TOKENS = 16_000_000

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.corpus import passages
 from langvar.store import parquet
 from langvar.store.folder import Folder
+from langvar.tokens import passages
 
 _BLOCK_TOKENS = 1_000_000
 _SHARD_TOKENS = 64_000_000

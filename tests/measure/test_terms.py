@@ -10,8 +10,8 @@ from scipy import stats
 from sklearn.metrics import ndcg_score
 
 from langvar import LangvarError
-from langvar.corpus.gold import read_gold
 from langvar.measure import agreement, terms
+from langvar.read.gold import read_gold
 
 
 def test_weighted_jaccard():

@@ -19,7 +19,7 @@ def _die_once():
 
 
 def dask_setup(_):
-    from langvar.stages import worker
+    from langvar.runtime import worker
     from langvar.store.folder import TEMPORARY, Folder
 
     run_task, replacing = worker.run_task, Folder.replacing

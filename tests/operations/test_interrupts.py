@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from langvar.stages.cluster import Cluster
-from langvar.stages.worker import cancellable
+from langvar.runtime.cluster import Cluster
+from langvar.runtime.worker import cancellable
 from tests.operations import study
 from tests.operations.servers import PATIENCE, Process, wait_for
 

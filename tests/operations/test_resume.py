@@ -11,7 +11,7 @@ import pytest
 from fsspec.implementations.local import LocalFileOpener
 
 import langvar
-from langvar.stages import worker
+from langvar.runtime import worker
 from langvar.store import outputs
 from langvar.store.folder import Folder
 from tests.operations import study

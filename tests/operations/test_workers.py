@@ -11,9 +11,9 @@ import pytest
 from distributed import Client, LocalCluster, get_worker
 
 import langvar
-from langvar.stages import worker
-from langvar.stages.cluster import Cluster
-from langvar.stages.preflight import needs_of
+from langvar.runtime import worker
+from langvar.runtime.cluster import Cluster
+from langvar.runtime.preflight import needs_of
 from langvar.store.folder import Folder
 from tests.operations import servers, study
 from tests.operations.servers import PATIENCE, wait_for

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pytest
 
 import langvar
-from langvar.corpus import examples, passages
 from langvar.store import slices
 from langvar.store.folder import Folder
 from langvar.store.samples import Sample, read_sample
+from langvar.tokens import examples, passages
 from tests import synthetic
 
 

@@ -13,8 +13,9 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import jensenshannon
 
 import langvar
-from langvar.stages import blocks, sorting, tokenize
+from langvar.stages import blocks, tokenize
 from langvar.store import samples
+from langvar.tokens import sorting
 from tests import synthetic
 
 ROWS = synthetic.records(range(2000, 2005), tokens=30_000)
@@ -92,8 +93,8 @@ def test_order_files_and_memory_limits_change_nothing(result, tmp_path, monkeypa
     rows = random.Random(0).sample(ROWS, len(ROWS)) + ROWS[:40]
     for number in range(3):
         synthetic.write_jsonl(tmp_path / f"in/{number}.jsonl", rows[number::3])
-    monkeypatch.setattr("langvar.corpus.pieces.SMALL", 0)
-    monkeypatch.setattr("langvar.corpus.reading.BATCH", 50_000)
+    monkeypatch.setattr("langvar.read.discovery.SMALL", 0)
+    monkeypatch.setattr("langvar.read.reading.BATCH", 50_000)
     monkeypatch.setattr(tokenize, "PART_TOKENS", 20_000)
     monkeypatch.setattr(sorting, "BUCKET_TOKENS", 4_000)
     monkeypatch.setattr(samples, "HELD_TOKENS", 0)

@@ -8,8 +8,8 @@ import pytest
 
 import langvar
 from benchmarks.ngrams import agreement, write_5grams
-from langvar.corpus import passages
 from langvar.store.samples import Sample, as_text, read_sample
+from langvar.tokens import passages
 from tests import synthetic
 
 JOBS = Path(__file__).parents[2] / "jobs"
@@ -133,7 +133,7 @@ def test_damped_weights(tmp_path):
 
 def test_plan_estimates_from_a_sample_and_writes_nothing(command, tmp_path, monkeypatch):
     from langvar import job
-    from langvar.stages import plan
+    from langvar.runner import plan
 
     rows = synthetic.records([2000], 300_000) + synthetic.records([2001], 600_000, seed=1)
     rows = np.random.default_rng(0).permutation(rows).tolist()

@@ -14,7 +14,7 @@ from scipy.stats import ortho_group
 from sklearn.preprocessing import normalize
 
 import langvar
-from langvar.corpus.vectors import read_vectors
+from langvar.read.vectors import read_vectors
 
 WORDS = ["Été", "007", "NA", '"', *(f"w{number}" for number in range(296))]
 

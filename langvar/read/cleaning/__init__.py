@@ -1,0 +1,1 @@
+"""Removing markup from documents."""

@@ -1,0 +1,74 @@
+"""Choosing the fields that hold a record's text, title, time and slice."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from langvar.errors import LangvarError, listing, suggest
+from langvar.read.source import Source
+
+TEXT = ("text", "body", "abstract", "content", "selftext")
+TIME = ("date", "created_utc", "created_at", "timestamp", "datetime", "created", "year", "time")
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Names as the file spells them. With neither `key` nor `time`, the slice is the file's."""
+
+    text: str
+    title: str | None
+    key: str | None
+    time: str | None
+
+    @property
+    def names(self) -> list[str]:
+        chosen = (self.text, self.title, self.key, self.time)
+        return list(dict.fromkeys(name for name in chosen if name is not None))
+
+
+def fold(name: str) -> str:
+    """A field's name without its letter case and spacing."""
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def find(wanted: Sequence[str], known: Sequence[str]) -> str | None:
+    """The first of `wanted` that there is, spelled exactly so or else loosely."""
+    folded = {fold(name): name for name in reversed(known)}
+    for name in wanted:
+        if name in known:
+            return name
+        if fold(name) in folded:
+            return folded[fold(name)]
+    return None
+
+
+def choose(known: Sequence[str], source: Source, path: str, texts: Sequence[str] = TEXT) -> Fields:
+    """The fields that the job asks for, among those `known` in the file at `path`."""
+
+    def need(flag: str, given: str | None, usual: Sequence[str]) -> str:
+        name = find([given] if given else usual, known)
+        if name is None:
+            raise _missing(flag, given, known, path)
+        return name
+
+    text = need("--text", source.text, texts)
+    title = need("--title", source.title, ()) if source.title else find(["title"], known)
+    own = find([source.by], known)
+    if own is not None and not source.periodic:
+        return Fields(text, title, key=own, time=None)
+    if source.by in ("file", "folder"):
+        return Fields(text, title, key=None, time=None)
+    derived = source.by in ("year", "decade", "month") or (source.periodic and source.by == "time")
+    if not derived and (own is None or not source.periodic):
+        raise _missing("--by", source.by, known, path)
+    return Fields(text, title, key=None, time=need("--time", source.time or own, TIME))
+
+
+def _missing(flag: str, given: str | None, known: Sequence[str], path: str) -> LangvarError:
+    shown = [name[:40] for name in known if name.strip()]
+    problem = f"has no field {given!r}.{suggest(given, known)}" if given else None
+    others = ", or give year, decade, month, file or folder" if flag == "--by" else ""
+    return LangvarError(
+        f"{path} {problem or f'has no field with a usual name for the {flag[2:]}.'} "
+        f"Its fields are: {listing(shown, 80) or 'none'}. Name one with {flag}{others}."
+    )

@@ -1,0 +1,1 @@
+"""Finding and opening input files, through archives, compression and encodings."""

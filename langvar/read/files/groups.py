@@ -1,0 +1,47 @@
+"""Descriptions of input that are small enough to send to a worker."""
+
+from msgspec import Struct
+
+
+class FileRange(Struct, frozen=True, omit_defaults=True):
+    """A file, or a range of it."""
+
+    location: str
+    #: Bytes on disk, of the range if it is one.
+    size: int
+    #: The file's time of modification or ETag, and for a range the whole file's size.
+    stamp: str
+    #: The slice that the file stands for, when slicing by file or folder.
+    name: str = ""
+    #: Row groups of a Parquet file. Of a plain file, the lines that start at these bytes.
+    start: int = 0
+    stop: int | None = None
+
+
+class InputGroup(Struct, frozen=True):
+    """One task's input. Its JSON changes when its files do."""
+
+    parts: tuple[FileRange, ...]
+    format: str
+    #: Whether it holds n-grams with counts, rather than running text.
+    weighted: bool = False
+    #: Bytes of memory that decompression needs for its window.
+    window: int = 0
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts)
+
+    @property
+    def locations(self) -> list[str]:
+        return [part.location for part in self.parts]
+
+    @property
+    def label(self) -> str:
+        first, others = self.parts[0], len(self.parts) - 1
+        if others:
+            return f"{first.location} and {others:,} more"
+        if first.stop is None:
+            return first.location
+        unit = "row groups" if self.format == "parquet" else "bytes"
+        return f"{first.location} ({unit} {first.start:,} to {first.stop:,})"

@@ -1,0 +1,122 @@
+"""Expanding files, folders and globs, local or in S3, into a list of files."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from msgspec import Struct
+
+from langvar.errors import LangvarError
+from langvar.filesystem import absolute, locate
+from langvar.read.files import naming
+
+_WILDCARD = re.compile(r"[*?\[]")
+
+
+class File(Struct, frozen=True):
+    location: str
+    size: int
+    #: Changes when the content does: the time of modification, or the ETag.
+    stamp: str
+    #: Whether the user named this very file, rather than a folder or a pattern.
+    named: bool
+
+
+def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
+    """Every file once, sorted by location, without hidden ones and those under `skip`."""
+    if not inputs:
+        raise LangvarError("No input was given. Name files, folders, globs or s3:// URLs.")
+    files: dict[str, File] = {}
+    resolve = cache(_resolve)
+    own = resolve(absolute(skip)) + "/" if skip else None
+    for given in inputs:
+        matches = {}
+        for file in _find(given, anonymous):
+            folder, name = os.path.split(file.location)
+            key = f"{resolve(folder)}/{name}"
+            if not (own and key.startswith(own)):
+                matches[key] = file
+        if not matches:
+            raise LangvarError(
+                f"No input found at {given}. Check the path. Hidden files and the run's own "
+                "folder (--out) do not count."
+            )
+        files.update({key: file for key, file in matches.items() if file.named or key not in files})
+    return sorted(files.values(), key=lambda file: file.location)
+
+
+def _resolve(location: str) -> str:
+    return location if "://" in location else os.path.realpath(location)
+
+
+def _find(given: str, anonymous: bool) -> list[File]:
+    location = absolute(given)
+    try:
+        if "://" in location:
+            return list(_remote(location, anonymous))
+        return list(_local(location))
+    except LangvarError:
+        raise
+    except Exception as error:  # S3 clients raise classes of their own.
+        remedy = "Check the path and its permissions."
+        if "://" in location:
+            remedy = "Check the credentials, or give --set read.anonymous=true for a public bucket."
+        raise LangvarError(f"Cannot list {given}: {error}. {remedy}") from error
+
+
+def _local(location: str) -> Iterator[File]:
+    named = os.path.exists(location)
+    for path in [location] if named else sorted(glob.glob(location, recursive=True)):
+        if not named and naming.hidden(os.path.basename(path)):
+            continue
+        if os.path.isdir(path):
+            yield from _walk(path, frozenset())
+        elif named and not os.path.isfile(path):
+            raise LangvarError(f"{path} is a pipe or a device. Save its content to a file first.")
+        else:
+            yield _stat(path, named)
+
+
+def _walk(folder: str, above: frozenset[str]) -> Iterator[File]:
+    real = os.path.realpath(folder)
+    if real in above:  # A link back to a parent.
+        return
+    for name in sorted(os.listdir(folder)):
+        path = os.path.join(folder, name)
+        if naming.hidden(name):
+            continue
+        if os.path.isdir(path):
+            yield from _walk(path, above | {real})
+        else:
+            yield _stat(path, named=False)
+
+
+def _stat(path: str, named: bool) -> File:
+    status = os.stat(path)
+    return File(path, status.st_size, str(status.st_mtime_ns), named)
+
+
+def _remote(location: str, anonymous: bool) -> Iterator[File]:
+    """One listing of the keys that start like the pattern, matched here."""
+    from fsspec.utils import glob_translate
+
+    filesystem, path = locate(location, anonymous)
+    wildcard = _WILDCARD.search(path)
+    root, _, prefix = path[: wildcard.start()].rpartition("/") if wildcard else (path, "", "")
+    if not root:
+        raise LangvarError(f"{location} has a wildcard in the bucket's name. Name the bucket.")
+    pattern = re.compile(glob_translate(path))
+    try:
+        found: dict[str, Any] = filesystem.find(root, prefix=prefix, detail=True)
+    except FileNotFoundError:
+        return
+    for key, info in found.items():
+        if info["type"] != "file" or key.endswith("/") or naming.hidden(key[len(root) :]):
+            continue
+        parents = (key[: slash.start()] for slash in re.finditer("/|$", key))
+        if key == path or not wildcard or any(map(pattern.match, parents)):
+            stamp = str(info.get("ETag") or info.get("LastModified") or "")
+            yield File(f"s3://{key}", info["size"], stamp, named=key == path)

@@ -1,0 +1,29 @@
+"""JSON Lines, and JSON arrays of objects."""
+
+from collections.abc import Iterator
+
+from langvar.read import fields
+from langvar.read.batch import Batch
+from langvar.read.files import naming
+from langvar.read.files.member import Member
+from langvar.read.formats import json_input
+from langvar.read.formats.base import Format
+from langvar.read.records import Records
+from langvar.read.state import ReadState
+
+
+def recognizes(member: Member) -> bool:
+    named = naming.SUFFIXES.get(naming.suffix(member.path)) == "jsonl"
+    return named or bool(json_input.first_record(member))
+
+
+def read(member: Member, context: ReadState) -> Iterator[Batch]:
+    data = json_input.JsonInput(member, context)
+    if not data.paths:
+        data.skip_all()
+        return
+    chosen = fields.choose(list(data.paths), context.source, member.path)
+    yield from map(Records(member, chosen, context).batch, data.tables(chosen.names))
+
+
+FORMAT = Format("jsonl", recognizes, read, split=json_input.split)

@@ -1,0 +1,82 @@
+"""What the n-gram formats share: checking lines, and summing counts within slices."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.errors import LangvarError
+from langvar.read.batch import Batch
+from langvar.read.files.member import Member
+from langvar.read.records import select
+from langvar.read.state import ReadState
+
+
+def check_slicing(member: Member, context: ReadState, unit: str) -> None:
+    """Refuse slices finer than `unit`, the year or the decade that the counts are given by."""
+    source, periods = context.source, context.slicer.periods
+    fits = periods.whole_decades() if unit == "decade" else periods.needs == "year"
+    if source.by not in ("file", "folder") and not (source.timed and fits):
+        choices = "decade" if unit == "decade" else "year or decade"
+        raise LangvarError(
+            f"{member.path} holds n-grams counted by {unit}, with no other field. "
+            f"Give --by {choices}, or slices.span or slices.edges in whole {unit}s."
+        )
+
+
+def warn_of_single_words(context: ReadState) -> None:
+    context.tally.warn(
+        "1-grams have no context, so they give word counts (--until tokens) but cannot train "
+        "vectors. Use longer n-grams, ideally 5-grams."
+    )
+
+
+def matching(text: pa.Array, pattern: str) -> np.ndarray:
+    import pyarrow.compute as pc
+
+    return columns.integers(pc.match_substring_regex(text, pattern)) > 0
+
+
+def valid_lines(member: Member, context: ReadState, pattern: str, shape: str) -> Iterator[pa.Array]:
+    """Blocks of the lines that match `pattern`, without their ends. `shape` says it in words."""
+    import pyarrow.compute as pc
+
+    for number, block in member.blocks():
+        if not block.isascii():
+            block = context.decode(member, block).encode()
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == 10) + 1
+        lines = pc.ascii_rtrim_whitespace(columns.from_bytes(block, np.append(0, ends)))
+        good = matching(lines, f"^{pattern}$")
+        if len(bad := np.flatnonzero(~good & (columns.sizes(lines) > 0))):
+            place = member.place(number + int(bad[0]))
+            context.bad(place, f"it is not {shape}.", len(bad), among=int(good.sum()))
+        if good.any():
+            yield lines if good.all() else columns.take(lines, np.flatnonzero(good))
+
+
+def batch(
+    member: Member,
+    context: ReadState,
+    grams: pa.Array,
+    rows: np.ndarray,
+    years: np.ndarray,
+    counts: np.ndarray,
+) -> Batch:
+    """Sum each run of entries with one n-gram and one slice. `rows` index `grams`."""
+    import pyarrow.compute as pc
+
+    if context.source.timed:
+        present = np.flatnonzero(np.bincount(years))
+        table = np.zeros(years.max() + 1, np.int32)
+        table[present] = context.slicer.of_days(present * 10_000)
+        codes = table[years]
+    else:
+        codes = np.full(len(rows), context.slicer[member.name], np.int32)
+    changes = columns.integers(pc.not_equal(grams[1:], grams[:-1]))
+    identity = np.append(0, np.cumsum(changes))[rows]
+    starts = np.flatnonzero(np.append(True, (np.diff(identity) != 0) | (np.diff(codes) != 0)))
+    weight, codes = np.add.reduceat(counts, starts), codes[starts]
+    context.skip("no count", int(np.count_nonzero(weight == 0)))
+    starts, codes, weight = starts[weight > 0], codes[weight > 0], weight[weight > 0]
+    return select(context, codes, columns.take(grams, rows[starts]), weight=weight)

@@ -1,0 +1,103 @@
+"""Parquet files. Only the columns that the job uses are read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from langvar.errors import LangvarError
+from langvar.read import fields
+from langvar.read.batch import Batch
+from langvar.read.files import naming
+from langvar.read.files.member import Member
+from langvar.read.formats.base import Format, Ranges
+from langvar.read.records import Records
+from langvar.read.state import ReadState
+
+_BLOCK = 4 << 20
+_MOST_ROWS = 16_384
+
+
+def recognizes(member: Member) -> bool:
+    return member.file is not None or naming.SUFFIXES.get(naming.suffix(member.path)) == "parquet"
+
+
+def read(member: Member, context: ReadState) -> Iterator[Batch]:
+    if member.file is None:
+        raise LangvarError(
+            f"{member.path} is not a Parquet file. If it is compressed or in an archive, unpack "
+            "it. Otherwise name its format with --format."
+        )
+    try:
+        yield from _batches(_open(member), member, context)
+    except (pa.ArrowException, UnicodeDecodeError, OSError) as error:
+        if getattr(error, "errno", None):  # The disk or the network failed, not the file.
+            raise
+        context.damaged(member, error)
+
+
+def split(member: Member, size: int) -> Ranges:
+    try:
+        sizes = _group_sizes(_open(member).metadata)
+    except (pa.ArrowException, OSError):
+        return []  # Reading reports the damage.
+    ranges, start, total = [], 0, 0
+    for stop, group in enumerate(sizes, 1):
+        total += group
+        if total >= size or stop == len(sizes):
+            ranges.append((start, stop, total))
+            start, total = stop, 0
+    return ranges
+
+
+def _open(member: Member) -> Any:
+    import pyarrow.parquet as pq
+
+    # With a buffer, a row group is streamed rather than loaded whole.
+    return pq.ParquetFile(member.file, buffer_size=1 << 20, pre_buffer=False)
+
+
+def _group_sizes(metadata: Any) -> list[int]:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return [sum(g.column(i).total_compressed_size for i in range(g.num_columns)) for g in groups]
+
+
+def _batches(file: Any, member: Member, context: ReadState) -> Iterator[Batch]:
+    paths = dict(_paths(file.schema_arrow, ()))
+    chosen = fields.choose(list(paths), context.source, member.path)
+    records = Records(member, chosen, context)
+    indices = range(file.num_row_groups)[member.part.start : member.part.stop]
+    groups = {index: file.metadata.row_group(index) for index in indices}
+    total = sum(group.num_rows for group in groups.values())
+    block = _BLOCK if context.limit is None else min(_BLOCK, context.limit // 4)
+    for index, group in groups.items():
+        rows = min(max(block * group.num_rows // max(group.total_byte_size, 1), 1), _MOST_ROWS)
+        for table in file.iter_batches(rows, [index], chosen.names, use_threads=False):
+            if context.enough():
+                return
+            context.produced += table.nbytes
+            context.consumed += member.part.size * len(table) / total
+            yield records.batch({name: _values(table, paths[name]) for name in chosen.names})
+
+
+def _paths(columns: Any, above: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for column in columns:
+        path = (*above, column.name)
+        if pa.types.is_struct(column.type):
+            yield from _paths(column.type, path)
+        else:
+            yield ".".join(path), path
+
+
+def _values(table: pa.RecordBatch, path: tuple[str, ...]) -> list[Any]:
+    column = table.column(path[0])
+    for name in path[1:]:
+        column = column.flatten()[column.type.get_field_index(name)]
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
+        column = column.cast(pa.date32(), safe=False).cast(pa.string())
+    return column.to_pylist()
+
+
+FORMAT = Format("parquet", recognizes, read, split=split)

@@ -1,0 +1,79 @@
+"""Reddit dumps of comments and submissions, from Pushshift and Arctic Shift."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.read import fields
+from langvar.read.batch import Batch
+from langvar.read.files.member import Member
+from langvar.read.formats import json_input
+from langvar.read.formats.base import Format
+from langvar.read.records import Records, drop, select
+from langvar.read.state import ReadState
+from langvar.tokens import BREAK
+
+_TEXTS = ("body", "selftext", "title")
+_DELETED = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
+
+
+def recognizes(member: Member) -> bool:
+    keys = json_input.first_record(member).keys()
+    return {"subreddit", "created_utc"} <= keys and not keys.isdisjoint(_TEXTS)
+
+
+def read(member: Member, context: ReadState) -> Iterator[Batch]:
+    import pyarrow.compute as pc
+
+    source, data = context.source, json_input.JsonInput(member, context)
+    if not data.paths:
+        data.skip_all()
+        return
+    chosen = fields.choose(list(data.paths), source, member.path, _TEXTS)
+    records = Records(member, chosen, context)
+    bots = [name.lower() for name in source.options.bots]
+    heading = chosen.title or "title"
+    for table in data.tables([*chosen.names, "author", *_TEXTS], compiled=True):
+        codes = records.codes(table, len(table["author"]))
+        if source.text:
+            text = records.strings(table, chosen.text)
+            title = records.strings(table, heading) if chosen.title else None
+        else:
+            text, title = _posts(
+                *(records.strings(table, n) for n in (heading, "body", "selftext"))
+            )
+        drop(context, codes, _among(text, _DELETED), "deleted")
+        drop(context, codes, _among(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
+        yield select(context, codes, text, title)
+
+
+def _posts(
+    titles: pa.Array, bodies: pa.Array, selftexts: pa.Array
+) -> tuple[pa.Array, pa.Array | None]:
+    """Texts and titles. A submission's title counts even when the text below it is deleted."""
+    if not columns.sizes(titles).any() and not columns.sizes(selftexts).any():
+        return bodies, None
+    texts, kept = [], []
+    rows = zip(titles.to_pylist(), bodies.to_pylist(), selftexts.to_pylist(), strict=True)
+    for title, body, selftext in rows:
+        parts = [part for part in (title, body or selftext) if part]
+        texts.append(BREAK.join([part for part in parts if part not in _DELETED] or parts[:1]))
+        kept.append("" if title in _DELETED else title)
+    return columns.strings(texts), columns.strings(kept)
+
+
+def _among(column: pa.Array, values: Sequence[str]) -> np.ndarray:
+    import pyarrow.compute as pc
+
+    return columns.integers(pc.is_in(column, value_set=columns.strings(values))) > 0
+
+
+def clean(text: pa.Array) -> pa.Array:
+    from langvar.read.cleaning import markdown  # Numba is slow to import.
+
+    return markdown.clean(text)
+
+
+FORMAT = Format("reddit", recognizes, read, clean, json_input.split)

@@ -1,0 +1,121 @@
+"""Reading a piece as batches of documents."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.read import formats
+from langvar.read.batch import Batch, Tally
+from langvar.read.files import opening
+from langvar.read.files.groups import InputGroup
+from langvar.read.files.member import Member
+from langvar.read.formats import Format
+from langvar.read.source import Source
+from langvar.read.state import ReadState
+
+#: A batch holds between one and two times this many bytes of text, where the input allows.
+BATCH = 4 << 20
+
+
+def read(piece: InputGroup, source: Source, tally: Tally) -> Iterator[Batch]:
+    """The wanted documents of a piece, cleaned. Every record is counted in `tally`."""
+    return _cleaned(piece, ReadState(source, tally))
+
+
+def measure(piece: InputGroup, source: Source) -> dict[str, int]:
+    """The bytes of text in each slice before cleaning, times their counts for n-grams."""
+    context = ReadState(source, Tally())
+    amounts: Counter[str] = Counter()
+    for _, batch in _raw(piece, context):
+        sizes = columns.sizes(batch.text).astype(np.float64)
+        used, inverse = np.unique(batch.slice, return_inverse=True)
+        sums = np.bincount(inverse, sizes if batch.weight is None else sizes * batch.weight)
+        for index, amount in zip(used.tolist(), sums.tolist(), strict=True):
+            amounts[batch.names[index]] += int(amount)
+    return dict(amounts)
+
+
+def preview(
+    piece: InputGroup, source: Source, tally: Tally, limit: int
+) -> tuple[list[Batch], float]:
+    """The documents in about the first `limit` bytes of content, and their share of the piece."""
+    context = ReadState(source, tally, limit)
+    batches = list(_cleaned(piece, context))
+    return batches, min(context.consumed / piece.size, 1.0) if context.stopped else 1.0
+
+
+def _raw(piece: InputGroup, context: ReadState) -> Iterator[tuple[Format, Batch]]:
+    for part in piece.parts:
+        if context.enough():
+            break
+        try:
+            with opening.open_file(part.location, context) as file:
+                for member in opening.members(part, file, context):
+                    yield from _member(member, piece, context)
+        except OSError as error:
+            raise opening.unreadable(part.location, error) from error
+    context.finish()
+
+
+def _member(
+    member: Member, piece: InputGroup, context: ReadState
+) -> Iterator[tuple[Format, Batch]]:
+    format = None if member.empty else formats.detect(member, context.source)
+    if format is None:
+        context.note(member, f"Passed over ({'empty' if member.empty else formats.UNKNOWN}): {{}}.")
+    elif format.weighted != piece.weighted:
+        raise formats.mixture(member.path, piece.label)
+    else:
+        for batch in format.read(member, context):
+            yield format, batch
+
+
+def _cleaned(piece: InputGroup, context: ReadState) -> Iterator[Batch]:
+    for format, pairs in groupby(_raw(piece, context), key=lambda pair: pair[0]):
+        for batch in _resized(batch for _, batch in pairs):
+            if format.clean is None:
+                yield batch
+            else:
+                title = None if batch.title is None else format.clean(batch.title)
+                yield replace(batch, text=format.clean(batch.text), title=title)
+
+
+def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
+    waiting: list[Batch] = []
+    size = 0
+    for batch in batches:
+        ends = columns.offsets_of(batch.text)
+        cuts = np.searchsorted(ends[:-1], np.arange(ends[0], ends[-1], BATCH // 2)).tolist()
+        for start, stop in pairwise(dict.fromkeys([*cuts, len(batch.text)])):
+            waiting.append(_rows(batch, slice(start, stop)))
+            size += ends[stop] - ends[start]
+            if size >= BATCH:
+                yield _joined(waiting)
+                waiting, size = [], 0
+    if waiting:
+        yield _joined(waiting)
+
+
+def _rows(batch: Batch, rows: slice) -> Batch:
+    title = None if batch.title is None else batch.title[rows]
+    weight = None if batch.weight is None else batch.weight[rows]
+    return Batch(batch.names, batch.slice[rows], batch.text[rows], title, weight)
+
+
+def _joined(batches: list[Batch]) -> Batch:
+    """One batch that names only the slices that it holds."""
+    used, codes = np.unique(np.concatenate([b.slice for b in batches]), return_inverse=True)
+    titles = [columns.blanks(len(b.text)) if b.title is None else b.title for b in batches]
+    weights = [b.weight for b in batches if b.weight is not None]
+    return Batch(
+        names=[batches[0].names[index] for index in used.tolist()],
+        slice=codes.astype(np.int32),
+        text=pa.concat_arrays([b.text for b in batches]),
+        title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
+        weight=np.concatenate(weights) if weights else None,
+    )

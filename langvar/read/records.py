@@ -1,0 +1,143 @@
+"""From a format's columns to batches: slicing records and accounting for those left out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.errors import LangvarError
+from langvar.read.batch import Batch
+from langvar.read.fields import Fields
+from langvar.read.files.member import Member
+from langvar.read.slicing import times
+from langvar.read.slicing.slicer import COUNTED, REASONS
+from langvar.read.state import ReadState
+
+#: Columns by field: lists of any values, or arrays of `large_string` without nulls.
+Table = Mapping[str, Sequence[Any] | pa.Array]
+
+
+class Records:
+    """Makes the batches of one member whose records have fields."""
+
+    def __init__(self, member: Member, fields: Fields, context: ReadState) -> None:
+        self._member, self._fields, self._context = member, fields, context
+        self._needs = context.slicer.periods.needs
+        self._clock = times.Clock(context.source.options.time_format, self._needs != "year")
+        self._done = 0
+
+    def batch(self, table: Table) -> Batch:
+        """The records of a table that has a column for each field."""
+        title = self._fields.title
+        return select(
+            self._context,
+            self.codes(table, len(table[self._fields.text])),
+            self.strings(table, self._fields.text),
+            None if title is None else self.strings(table, title),
+        )
+
+    def codes(self, table: Table, count: int) -> np.ndarray:
+        """Each record's slice, or why it has none."""
+        slicer, key, time = self._context.slicer, self._fields.key, self._fields.time
+        try:
+            if time is not None:
+                return self._of_times(table[time])
+            if key is None:
+                return np.full(count, slicer[self._member.name], np.int32)
+            return _by_value(slicer.of_values, table[key])
+        except TypeError:
+            raise LangvarError(
+                f"{self._member.path}: the field {key!r} holds lists or objects. Give --by a "
+                "field with one value a record. A nested field is written as outer.inner."
+            ) from None
+        finally:
+            self._done += count
+
+    def strings(self, table: Table, name: str) -> pa.Array:
+        if isinstance(table[name], pa.Array):
+            return table[name]
+        try:
+            return columns.strings(table[name])
+        except TypeError:
+            return columns.strings([self._string(value, name) for value in table[name]])
+
+    def _string(self, value: Any, name: str) -> str:
+        if isinstance(value, bytes):
+            return self._context.decode(self._member, value)
+        if isinstance(value, list) and all(isinstance(item, str) for item in value):
+            return "\n".join(value)
+        if isinstance(value, list | dict):
+            raise LangvarError(
+                f"{self._member.path}: the field {name!r} holds objects, not text. Name another "
+                "with --text or --title. A nested field is written as outer.inner."
+            )
+        return "" if value is None or value != value else str(value)
+
+    def _of_times(self, values: Sequence[Any]) -> np.ndarray:
+        days = _by_value(self._clock.days, values)
+        codes = self._context.slicer.of_days(days)
+        if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):
+            raise LangvarError(
+                f"{self._place(rows[0])}: in {str(values[rows[0]])!r} the day or the month "
+                "could come first. Give --set read.time_format=day-first or month-first."
+            )
+        vague = coarse(days, self._needs)
+        if len(rows := np.flatnonzero(vague | (days == times.BAD))):
+            problem = f"the time {str(values[rows[0]])[:60]!r} in {self._fields.time!r} "
+            if vague[rows[0]]:
+                problem += f"has no {self._needs}. Slice by years, or name another with --time."
+            else:
+                problem += (
+                    "cannot be read for certain. Name another field with --time, or say how it is "
+                    "written, as in --set read.time_format=%d/%m/%y (or seconds, or milliseconds)."
+                )
+            good = len(days) - len(rows)
+            self._context.bad(self._place(rows[0]), problem, len(rows), good, "bad time")
+            codes[rows] = COUNTED
+        return codes
+
+    def _place(self, row: int) -> str:
+        return self._member.place(self._done + int(row) + 1, "record")
+
+
+def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> np.ndarray:
+    """Apply a function of lists to a column. Of an array, only distinct values reach Python."""
+    if not isinstance(column, pa.Array):
+        return function(column)
+    encoded = column.dictionary_encode()
+    return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
+
+
+def coarse(days: np.ndarray, needs: str) -> np.ndarray:
+    """Which days lack the month or the day that their period depends on."""
+    known = {"year": days, "month": days // 100 % 100, "day": days % 100}[needs]
+    return (days > 0) & (known == 0)
+
+
+def drop(context: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:
+    """Take the records that the mask `rows` marks out of their slices."""
+    rows = rows & (codes >= 0)
+    context.skip(reason, int(np.count_nonzero(rows)))
+    codes[rows] = COUNTED
+
+
+def select(
+    context: ReadState,
+    codes: np.ndarray,
+    text: pa.Array,
+    title: pa.Array | None = None,
+    weight: np.ndarray | None = None,
+) -> Batch:
+    """Count all records, and keep those with text and a slice. Names are the slicer's own."""
+    drop(context, codes, columns.sizes(text) == 0, "no text")
+    rows = np.flatnonzero(codes >= 0)
+    context.tally.read += len(rows)
+    if len(rows) < len(codes):
+        for code, reason in REASONS.items():
+            context.skip(reason, int(np.count_nonzero(codes == code)))
+        codes, text = codes[rows], columns.take(text, rows)
+        title = None if title is None else columns.take(title, rows)
+        weight = None if weight is None else weight[rows]
+    return Batch(context.slicer.names, codes, text, title, weight)

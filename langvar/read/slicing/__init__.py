@@ -1,0 +1,1 @@
+"""Which slice a record belongs to."""

@@ -1,0 +1,120 @@
+"""Which slice a record belongs to, whether it is wanted, and the order of slices."""
+
+import fnmatch
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from langvar.read.slicing.periods import Periods, extent
+from langvar.read.source import Source
+
+#: Codes of records that are in no slice, and the reasons that they are counted under.
+UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, COUNTED = -1, -2, -3, -4, -5
+REASONS = {
+    UNCHOSEN: "slice not chosen",
+    NO_SLICE: "no slice",
+    NO_TIME: "no time",
+    OUTSIDE: "outside the edges",
+}
+
+
+class Slicer(dict[Any, int]):
+    """Maps a field's value to its slice's index in `names`, or to a negative code."""
+
+    def __init__(self, source: Source) -> None:
+        self.names: list[str] = []
+        self.periods = Periods(source)
+        self._source = source
+        self._include = _matcher(source.include)
+        self._exclude = _matcher(source.exclude)
+
+    def __missing__(self, value: Any) -> int:
+        name = self._name(value)
+        if not name:
+            return NO_SLICE
+        if name != value:  # Only strings are remembered: to a dict, 1 and True are one key.
+            return self[name]
+        self[name] = len(self.names) if self._wanted(name) else UNCHOSEN
+        if self[name] >= 0:
+            self.names.append(name)
+        return self[name]
+
+    def of_values(self, values: Sequence[Any]) -> np.ndarray:
+        """Raises TypeError for lists and objects."""
+        return np.fromiter(map(self.__getitem__, values), np.int32, len(values))
+
+    def of_days(self, days: np.ndarray) -> np.ndarray:
+        distinct, inverse = np.unique(days, return_inverse=True)
+        return np.array([self._of_day(day) for day in distinct.tolist()], np.int32)[inverse]
+
+    def _of_day(self, day: int) -> int:
+        if day < 0:
+            return NO_TIME
+        name = self.periods.name(day)
+        return OUTSIDE if name is None else self[name]
+
+    def _name(self, value: Any) -> str:
+        if isinstance(value, str):
+            name = unicodedata.normalize("NFC", value.encode(errors="replace").decode()).strip()
+            if self._source.timed and re.fullmatch(r"\d+\.0+", name):  # A year saved as a float.
+                return name.partition(".")[0]
+            return name
+        if value is None or value != value:
+            return ""
+        if isinstance(value, bool):
+            return str(value).lower()
+        if isinstance(value, bytes):
+            return value.decode(errors="backslashreplace")
+        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+    def _wanted(self, name: str) -> bool:
+        if self._source.chosen is not None and name not in self._source.chosen:
+            return False
+        if self._include and not self._include.match(name):
+            return False
+        return not (self._exclude and self._exclude.match(name))
+
+
+def _matcher(patterns: Sequence[str]) -> re.Pattern[str] | None:
+    """Matches each pattern as a glob, and as a name that happens to hold brackets."""
+    texts = [unicodedata.normalize("NFC", pattern) for pattern in patterns]
+    choices = [*map(fnmatch.translate, texts), *(re.escape(text) + r"\Z" for text in texts)]
+    return re.compile("|".join(choices)) if choices else None
+
+
+def arrange(names: Iterable[str], source: Source) -> tuple[list[str], list[float] | None]:
+    """Slices in display order and, if they are all times, their midpoints in fractional years.
+
+    >>> arrange(["1960s", "1950s"], Source(by="decade"))
+    (['1950s', '1960s'], [1955.0, 1965.0])
+    >>> arrange(["part10", "Part2"], Source(by="file"))
+    (['Part2', 'part10'], None)
+    """
+    ordered = sorted(names, key=_natural)
+    midpoints = {}
+    for name in ordered:
+        period = _period(name, source)
+        if period is None:
+            return ordered, None
+        midpoints[name] = sum(period) / 2
+    ordered.sort(key=midpoints.__getitem__)
+    return ordered, [midpoints[name] for name in ordered] or None
+
+
+def _period(name: str, source: Source) -> tuple[float, float] | None:
+    if source.by in ("file", "folder"):
+        name = re.sub(r"^R[CS]_", "", name.rpartition("/")[2])
+    period = extent(name)
+    if period is None or (not source.timed and not 1000 <= period[0] < 2200):
+        return None  # A room number is not a year.
+    if source.by.lower() == "decade" and not source.periodic and re.fullmatch(r"\d+0", name):
+        return period[0], period[0] + 10
+    return period
+
+
+def _natural(name: str) -> tuple[list[Any], str]:
+    runs = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(run) if index % 2 else run for index, run in enumerate(runs)], name

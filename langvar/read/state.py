@@ -1,0 +1,103 @@
+"""What every reader shares while one piece is read: the settings and the accounts."""
+
+from langvar.errors import LangvarError, listing
+from langvar.read.batch import Tally
+from langvar.read.files import charset
+from langvar.read.files.member import MAX_RECORD, Member
+from langvar.read.slicing.slicer import Slicer
+from langvar.read.source import Source
+
+#: With this many bad records their share is judged at once, not at the end of the piece.
+_PATIENCE = 1000
+
+
+class ReadState:
+    def __init__(self, source: Source, tally: Tally, limit: int | None = None) -> None:
+        self.source = source
+        self.tally = tally
+        self.slicer = Slicer(source)
+        #: Stop after about this many bytes of content.
+        self.limit = limit
+        #: Bytes of content so far, and the bytes on disk that they came from.
+        self.produced = 0
+        self.consumed = 0.0
+        #: Whether the limit left something unread.
+        self.stopped = False
+        self._before = tally.read
+        self._bad = 0
+        self._first_bad = ""
+        self._files: dict[str, dict[str, None]] = {}
+
+    def enough(self) -> bool:
+        """Whether to stop before content that is known to follow. It takes a record to stop."""
+        if self.limit is not None and self.produced >= self.limit:
+            self.stopped = self.tally.read > self._before or self.produced > self.limit + MAX_RECORD
+        return self.stopped
+
+    def skip(self, reason: str, count: int = 1) -> None:
+        """Count records as both read and dropped."""
+        self.tally.read += int(count)
+        self.tally.drop(reason, count)
+
+    def bad(
+        self, place: str, problem: str, count: int, among: int, reason: str = "bad line"
+    ) -> None:
+        """Skip records that cannot be understood, as long as they are few.
+
+        `among` is the number of good records around them that are not yet counted as read.
+        """
+        self.skip(reason, count)
+        self._bad += int(count)
+        self._first_bad = self._first_bad or f"{place}: {problem}"
+        if self._bad >= _PATIENCE:
+            self._judge(among)
+
+    def damaged(self, member: Member, error: Exception) -> None:
+        """Stop at a broken file, unless the job keeps what came before the break."""
+        if self.source.options.truncated == "fail":
+            raise LangvarError(
+                f"{member.path} is truncated or corrupt ({error}). Replace the file, or keep what "
+                "can be read with --set read.truncated=keep."
+            ) from error
+        member.cut = True
+        self.note(member, "Truncated or corrupt, so read only up to the damage: {}.")
+
+    def note(self, member: Member, message: str) -> None:
+        """Warn once about all the files that share a trouble. They replace `{}` in `message`."""
+        self._files.setdefault(message, {})[member.path] = None
+
+    def decode(self, member: Member, block: bytes) -> str:
+        try:
+            return block.decode()
+        except UnicodeDecodeError as error:
+            if self.source.options.encoding:
+                near = block[max(error.start - 20, 0) : error.end + 20]
+                raise LangvarError(
+                    f"{member.path} is not UTF-8 at {near!r}. "
+                    "Give its encoding with --set read.encoding=NAME."
+                ) from error
+        self.note(
+            member,
+            "Not UTF-8, so read as Windows-1252: {}. "
+            "If that is wrong, give --set read.encoding=NAME.",
+        )
+        return charset.guess(block)
+
+    def finish(self) -> None:
+        """Give the warnings, and stop the run if too much was bad."""
+        for message, paths in self._files.items():
+            self.tally.warn(message.replace("{}", listing(list(paths), 3)))
+        # A short sample says little about the share in the whole, unless it is all bad.
+        if not self.stopped or self._bad == self.tally.read - self._before:
+            self._judge()
+        if self._bad:
+            self.tally.warn(f"Bad records skipped: {self._bad:,}. The first is {self._first_bad}")
+
+    def _judge(self, uncounted: int = 0) -> None:
+        read, share = self.tally.read - self._before + uncounted, self.source.options.max_bad
+        if self._bad > share * read:
+            raise LangvarError(
+                f"{self._first_bad} Bad records are {self._bad:,} of the {read:,} read, which is "
+                f"over the limit of {100 * share:g}%. To skip them, raise the limit with "
+                "--set read.max_bad=SHARE (up to 1)."
+            )

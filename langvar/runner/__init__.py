@@ -1,0 +1,1 @@
+"""A run's life: its order, resuming, what changed, and estimates."""

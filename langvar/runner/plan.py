@@ -1,0 +1,172 @@
+"""Estimates for a job, from the start of a few of its inputs and a moment of timed work."""
+
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from msgspec import structs
+
+from langvar.embed.text import Chunk
+from langvar.errors import LangvarError
+from langvar.job import Job
+from langvar.read.batch import Batch, Tally
+from langvar.read.discovery import discover
+from langvar.read.files.groups import InputGroup
+from langvar.read.reading import preview
+from langvar.read.slicing.slicer import arrange
+from langvar.runtime.cluster import CPU_COUNT
+from langvar.stages import partition, train
+from langvar.stages import tokenize as tokenizing
+from langvar.stages.design import Design, design
+from langvar.tokens.tokenizer import Style, tokenize
+
+_SAMPLE_BYTES, _MOST_PIECES = 48_000_000, 96
+# Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
+# sorting, storing and partitioning for each second of reading and tokenizing.
+_TOKEN_BYTES, _ROW_BYTES, _AFTER_TOKENIZING = 1.7, 10, 1.0
+# Heaps' law: distinct words grow as this power of the tokens.
+_HEAPS = 0.55
+
+
+@dataclass
+class Estimate:
+    formats: list[str]
+    files: int
+    input_bytes: int
+    pieces: int
+    #: The share of the input's bytes that was read.
+    sampled: float
+    records: int
+    tokens: dict[str, int]
+    storage_bytes: int
+    task_bytes: int
+    #: Core-seconds, by stage.
+    seconds: dict[str, float]
+    cores: int
+    models: int = 0
+    design: Design | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Sample:
+    """Totals over the pieces read, each scaled up to its whole piece."""
+
+    tokens: Counter[str] = field(default_factory=Counter)
+    records: float = 0
+    rows: float = 0
+    stored: float = 0
+    seconds: float = 0
+    bytes_read: float = 0
+    #: The largest batch: its token ids, and its distinct words.
+    text: Chunk | None = None
+    distinct: int = 0
+
+    def add(self, batches: list[Batch], style: Style, scale: float) -> None:
+        for batch in batches:
+            tokens = tokenize(batch.text, style)
+            sizes = np.bincount(tokens.documents, np.diff(tokens.offsets), len(batch.text))
+            self.rows += scale * len(sizes)
+            self.stored += scale * len(tokens.ids)
+            sums = np.bincount(batch.slice, sizes if batch.weight is None else sizes * batch.weight)
+            self.tokens.update({batch.names[i]: int(scale * sums[i]) for i in np.flatnonzero(sums)})
+            if len(tokens.ids) > (len(self.text.tokens) if self.text else 0):
+                self.text, self.distinct = Chunk(tokens.ids, tokens.offsets), len(tokens.words)
+
+    def distinct_words(self, tokens: int) -> int:
+        assert self.text is not None
+        return int(self.distinct * (tokens / len(self.text.tokens)) ** _HEAPS)
+
+
+def estimate(job: Job) -> Estimate:
+    """Writes nothing."""
+    pieces, warnings = discover(job.inputs, job.source, job.out)
+    total = sum(piece.size for piece in pieces)
+    sample = _sample(job, pieces, warnings)
+    if sample.text is None:
+        raise LangvarError(
+            "The start of the inputs holds no text for these slices, so nothing can be "
+            "estimated. Check --text, --by and --format, and slices.include and slices.exclude."
+        )
+    sizes = dict(sample.tokens.most_common(job.slices.top))
+    share = sum(sizes.values()) / sample.tokens.total()
+    stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
+    seconds = {"count": sample.seconds / 2} if job.slices.top else {}
+    seconds["tokenize"] = sample.seconds * (1 + share * _AFTER_TOKENIZING)
+    found = Estimate(
+        formats=sorted({piece.format for piece in pieces}),
+        files=len({location for piece in pieces for location in piece.locations}),
+        input_bytes=total,
+        pieces=len(pieces),
+        sampled=sample.bytes_read / total,
+        records=round(sample.records),
+        tokens={name: sizes[name] for name in arrange(sizes, job.source)[0]},
+        storage_bytes=int(2 * stored),  # Once as parts, and once as slices.
+        task_bytes=max(*map(tokenizing.memory, pieces), partition.memory(max(sizes.values()))),
+        seconds=seconds,
+        cores=job.cores or CPU_COUNT,
+        warnings=warnings,
+    )
+    if job.until != "tokens":
+        try:
+            _add_training(found, job, sample, pieces[0].weighted)
+        except LangvarError as error:
+            warnings.append(f"Going by the sample, the run would stop: {error}")
+    return found
+
+
+def _sample(job: Job, pieces: list[InputGroup], warnings: list[str]) -> _Sample:
+    """Pieces at even steps through the list stand for their neighbours."""
+    sample, style = _Sample(), job.tokens.tokenizer
+    groups = np.array_split(np.arange(len(pieces)), min(len(pieces), _MOST_PIECES))
+    tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), style)
+    preview(pieces[0], job.source, Tally(), 1)
+    for group in groups:
+        piece, tally = pieces[group[len(group) // 2]], Tally()
+        started = time.thread_time()
+        batches, fraction = preview(piece, job.source, tally, _SAMPLE_BYTES // len(groups))
+        scale = sum(pieces[number].size for number in group) / (piece.size * fraction)
+        sample.add(batches, style, scale)
+        sample.seconds += scale * (time.thread_time() - started)
+        sample.records += scale * tally.read
+        sample.bytes_read += piece.size * fraction
+        warnings += [warning for warning in tally.warnings[:1] if len(warnings) < 10]
+    return sample
+
+
+def _add_training(found: Estimate, job: Job, sample: _Sample, weighted: bool) -> None:
+    plan = found.design = design(job, found.tokens, weighted)
+    found.warnings += plan.warnings
+    settings = structs.replace(job.train, epochs=plan.epochs)
+    models = [*plan.tokens.values(), *[plan.budget or 0] * sum(plan.deals)]
+    if plan.deals:
+        models += [tokens // 2 for tokens in models] * 2
+    if settings.is_joint:
+        models = [sum(models)] * (1 + job.controls)
+    found.models = len(models)
+    # In real text, `min_count` cuts the distinct words by about its square root.
+    rows = sum(sample.distinct_words(tokens) for tokens in models) / math.sqrt(settings.min_count)
+    found.storage_bytes += int(4 * settings.vector_size * rows)
+    largest = max(found.tokens.values())
+    held = train.memory(max(models), sample.distinct_words(largest), weighted, settings)
+    found.task_bytes = max(found.task_bytes, held)
+    assert sample.text is not None
+    found.seconds["train"] = sum(models) * plan.epochs / _training_rate(job, sample.text)
+
+
+def _training_rate(job: Job, text: Chunk) -> float:
+    """Tokens a second on one core of this machine, once the kernel is compiled."""
+    engine = train.engine(job.train.engine)
+    wanted = 100_000 if job.train.engine == "gensim" else 1_000_000
+    offsets = text.offsets[: max(np.searchsorted(text.offsets, wanted), 2)]
+    chunk = Chunk(text.tokens[: offsets[-1]], offsets)
+    counts = np.bincount(chunk.tokens)
+    epochs = min(-(-wanted // len(chunk.tokens)), 100)
+    settings = structs.replace(job.train, epochs=epochs, min_count=1, threads=1)
+    engine(lambda: [Chunk(chunk.tokens, offsets[:2])], counts, structs.replace(settings, epochs=1))
+    started = time.process_time()
+    engine(lambda: [chunk], counts, settings)
+    return epochs * len(chunk.tokens) / (time.process_time() - started)

@@ -1,0 +1,1 @@
+"""Threads and clusters. The only code that knows Dask."""

@@ -1,0 +1,155 @@
+"""The same tasks on threads, on local processes or on a remote cluster."""
+
+import contextlib
+import secrets
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+import dask.bag
+import dask.threaded
+import pyarrow as pa
+from dask.system import CPU_COUNT
+from dask.task_spec import Task
+from dask.utils import format_bytes
+from threadpoolctl import threadpool_limits
+
+from langvar.errors import LangvarError
+from langvar.runtime import worker
+from langvar.runtime.preflight import Needs
+from langvar.runtime.progress import Progress
+from langvar.runtime.waiting import interruptibly
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+
+
+class Cluster:
+    """Maps functions over small descriptors. With no client, tasks run on `threads` threads."""
+
+    def __init__(self, client: Any, threads: int, progress: Progress | None = None) -> None:
+        self.client, self.threads = client, threads
+        self._remote = None
+        if client is not None:
+            from langvar.runtime.remote import Remote  # Threads start sooner without `distributed`.
+
+            self._remote = Remote(client, (progress or Progress()).note)
+
+    def admit(self, needs: Needs) -> None:
+        """Wait for a first worker, and check every worker, now and when it joins."""
+        if self._remote:
+            self._remote.admit(needs)
+
+    @contextlib.contextmanager
+    def sharing_cores(self, threads_a_task: int) -> Iterator[None]:
+        """Run fewer local tasks at once while each has threads of its own."""
+        threads, self.threads = self.threads, max(self.threads // threads_a_task, 1)
+        try:
+            yield
+        finally:
+            self.threads = threads
+
+    def map(
+        self,
+        name: str,
+        function: Callable[[Item], T],
+        items: Sequence[Item],
+        memory: Callable[[Item], int],
+        advance: Callable[[], None],
+        as_bag: bool = False,
+    ) -> list[T]:
+        """A task an item, started in their order. Dask chooses the order of a bag's."""
+        stage = f"{name}-{secrets.token_hex(4)}"
+        work = [(item, memory(item)) for item in items]
+        if not work:
+            return []
+        if self._remote:
+            return self._remote.map(stage, function, work, advance, as_bag)
+        _check_memory(name, max(memory for _, memory in work))
+        task = _told(partial(worker.run_task, function, stage), advance)
+        abandon = partial(worker.abandoned.add, stage)
+
+        def on_threads() -> list[T]:
+            with ThreadPoolExecutor(self.threads) as pool:
+                try:
+                    return (_in_bag if as_bag else _in_order)(task, work, pool)
+                except BaseException:
+                    abandon()
+                    raise
+
+        return interruptibly(on_threads, abandon)
+
+
+def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[Item], T]:
+    lock = threading.Lock()
+
+    def run(item: Item) -> T:
+        result = task(item)
+        with lock:
+            advance()
+        return result
+
+    return run
+
+
+def _in_bag(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
+    """The bag holds positions: Dask would hash and search the items themselves."""
+    positions = dask.bag.range(len(work), npartitions=len(work))
+    bag = positions.map(_Unhashed(task, work))
+    # `compute` would import `distributed`, to look for a client.
+    partitions = dask.threaded.get(dict(bag.dask), bag.__dask_keys__(), pool=pool)
+    return [result for (result,) in partitions]
+
+
+class _Unhashed:
+    """Calls a task on the item at a position, under a name that is not derived from them."""
+
+    def __init__(self, task: Callable[[Any], Any], work: list[Any]) -> None:
+        self._task, self._work = task, work
+
+    def __call__(self, position: int) -> Any:
+        return self._task(self._work[position])
+
+    def __dask_tokenize__(self) -> int:
+        return id(self)
+
+
+def _in_order(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
+    """Dask promises no order among independent tasks, so each takes the next item."""
+    positions = iter(range(len(work)))
+
+    def run_next() -> tuple[int, T]:
+        position = next(positions)
+        return position, task(work[position])
+
+    graph = {("task", n): Task(("task", n), run_next) for n in range(len(work))}
+    results = dict(dask.threaded.get(graph, list(graph), pool=pool))
+    return [results[position] for position in range(len(work))]
+
+
+def _check_memory(stage: str, task: int) -> None:
+    if task > (memory := worker.machine_memory()):
+        raise LangvarError(
+            f"A task of the {stage} stage needs {format_bytes(task)} of memory, and this machine "
+            f"has {format_bytes(memory)}. Run the same command on a larger one, or lower "
+            "slices.tokens or train.vector_size."
+        )
+
+
+@contextlib.contextmanager
+def connect(
+    scheduler: str, cores: int | None, client: Any = None, progress: Progress | None = None
+) -> Iterator[Cluster]:
+    """Tasks are the parallelism, so BLAS and Arrow get one thread each meanwhile."""
+    cores = cores or CPU_COUNT
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))
+        stack.callback(pa.set_cpu_count, pa.cpu_count())
+        pa.set_cpu_count(1)
+        if client is not None or scheduler != "threads":
+            from langvar.runtime.clients import opened
+
+            client = stack.enter_context(opened(scheduler, cores, client))
+        yield Cluster(client, cores, progress)

@@ -1,0 +1,108 @@
+"""A Dask client as the stages use it: workers checked first, and failures explained."""
+
+import contextlib
+import pickle
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import cloudpickle
+from dask.utils import format_bytes
+from distributed import KilledWorker
+from distributed.client import FutureCancelledError
+
+from langvar.errors import LangvarError
+from langvar.runtime import preflight, worker
+from langvar.runtime.dispatch import Dispatch, Worker, kept_dying, worker_size, workers_of
+from langvar.runtime.preflight import Needs
+
+
+class Remote:
+    def __init__(self, client: Any, note: Callable[[str], None]) -> None:
+        self.client, self.note = client, note
+        self.needs: Needs | None = None
+
+    def admit(self, needs: Needs) -> None:
+        with self._explained():
+            self._check(needs, self._wait_for_workers())
+        self.needs = needs
+
+    def _check(self, needs: Needs, workers: list[Worker]) -> None:
+        preflight.check(self.client, needs, {one.address: one.label for one in workers})
+
+    def map(
+        self,
+        stage: str,
+        function: Callable[[Any], Any],
+        work: Sequence[tuple[Any, int]],
+        advance: Callable[[], None],
+        as_bag: bool,
+    ) -> list[Any]:
+        if self.needs:
+            function = partial(preflight.vetted, self.needs, function)
+        task = _sealed(partial(worker.run_partition, function, stage))
+        sealed = [(pickle.dumps(item), memory) for item, memory in work]
+        with self._explained():
+            _check_memory(stage, max(memory for _, memory in work), self._wait_for_workers())
+            with contextlib.closing(
+                Dispatch(self.client, self.note, stage, task, sealed)
+            ) as running:
+                return running.results(as_bag, advance)
+
+    def _wait_for_workers(self) -> list[Worker]:
+        if not (workers := workers_of(self.client)):
+            self.note("Waiting for a first worker to join the scheduler.")
+            demand = self.client.submit(int, pure=False)  # An adaptive cluster grows for a task.
+            try:
+                while not (workers := workers_of(self.client)):
+                    time.sleep(0.25)
+            finally:
+                demand.release()
+        return workers
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except LangvarError:
+            raise
+        except KilledWorker as error:
+            raise kept_dying(error.last_worker.address) from None
+        except Exception as error:
+            workers = None
+            if not isinstance(error, FutureCancelledError):
+                with contextlib.suppress(OSError):
+                    workers = workers_of(self.client)
+            if workers is None:
+                raise LangvarError(
+                    "The Dask scheduler went away, or dropped this run's tasks. Finished work is "
+                    "kept: when it is back, run the same command to continue."
+                ) from None
+            if self.needs and isinstance(error, ImportError | AttributeError):
+                self._check(self.needs, workers)  # A newcomer may have no langvar.
+            raise
+
+
+def _sealed(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A function that can be received without langvar, since it is only opened when called.
+
+    So the scheduler needs no langvar, and a worker without it fails the task instead of crashing.
+    """
+    pickled = cloudpickle.dumps(function)
+
+    def langvar_task(partition: Any) -> Any:  # Nested, so that it is sent by value.
+        return pickle.loads(pickled)(partition)
+
+    return langvar_task
+
+
+def _check_memory(stage: str, task: int, workers: list[Worker]) -> None:
+    if not any(one.fits(task) for one in workers):
+        largest = max(workers, key=lambda one: one.memory or 0)
+        raise LangvarError(
+            f"A task of the {stage.rpartition('-')[0]} stage needs a worker with "
+            f"{worker_size(task)} of memory, and the largest, {largest.label}, has "
+            f"{format_bytes(largest.memory or 0)}. Give a worker more (--memory-limit of `dask "
+            "worker`, or fewer --cores with --scheduler processes), and run the same command again."
+        )

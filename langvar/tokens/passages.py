@@ -1,0 +1,185 @@
+"""Tokenized text as Arrow tables, and the operations that order, merge and deal it.
+
+A row is a passage: `slice` (a code), `key` (its document's), `passage` (its place in the
+document), `weight` (how often the document occurs) and `tokens`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langvar.hashing import rekey
+
+_ORDER = ("slice", "key", "passage")
+# Parquet writes and reads columns that cannot be null twice as fast.
+_TOKENS = pa.list_(pa.field("element", pa.int32(), nullable=False))
+
+
+def build(
+    ids: np.ndarray,
+    offsets: np.ndarray,
+    documents: np.ndarray,
+    keys: np.ndarray,
+    slices: np.ndarray,
+    weights: np.ndarray,
+) -> pa.Table:
+    """A table from a tokenized batch. `slices` and `weights` are by document."""
+    columns = {
+        "slice": slices[documents].astype(np.int32),
+        "key": keys,
+        "passage": _places(np.diff(documents, prepend=-1) != 0).astype(np.int32),
+        "weight": weights[documents],
+        "tokens": pa.nulls(len(keys)),
+    }
+    return with_tokens(pa.table(columns), ids, offsets)
+
+
+def column(table: pa.Table, name: str) -> np.ndarray:
+    return table[name].to_numpy()
+
+
+def replace(table: pa.Table, **columns: np.ndarray | pa.Array) -> pa.Table:
+    for name, values in columns.items():
+        table = table.set_column(table.column_names.index(name), name, pa.array(values))
+    return table
+
+
+def lengths(table: pa.Table) -> np.ndarray:
+    return pc.list_value_length(table["tokens"]).to_numpy().astype(np.int64)
+
+
+def flat(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
+    """All the token ids, and the offsets of the passages in them."""
+    offsets = np.concatenate([[0], np.cumsum(lengths(table))])
+    return pc.list_flatten(table["tokens"]).to_numpy(), offsets
+
+
+def with_tokens(table: pa.Table, ids: np.ndarray, offsets: np.ndarray) -> pa.Table:
+    ids = ids.astype(np.int32, copy=False)
+    tokens = pa.ListArray.from_arrays(offsets.astype(np.int32), ids, _TOKENS)
+    field = pa.field("tokens", _TOKENS, nullable=False)
+    return table.set_column(table.column_names.index("tokens"), field, tokens)
+
+
+def renumber(table: pa.Table, new_ids: np.ndarray) -> pa.Table:
+    from langvar.tokens.gather import look_up  # Numba is slow to import, and a result needs none.
+
+    ids, offsets = flat(table)
+    return with_tokens(table, look_up(new_ids, ids), offsets)
+
+
+def unify(dictionaries: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
+    """One dictionary for several, and each one's ids in it. The first keeps its ids."""
+    encoded = pc.dictionary_encode(pa.concat_arrays(dictionaries))
+    ends = np.cumsum([len(words) for words in dictionaries])
+    return encoded.dictionary, np.split(encoded.indices.to_numpy(), ends[:-1])
+
+
+def word_counts(table: pa.Table, size: int) -> np.ndarray:
+    """How often each of `size` ids occurs, with the rows' weights."""
+    ids, offsets = flat(table)
+    weights = column(table, "weight")
+    if weights.max(initial=1) == 1:
+        return np.bincount(ids, minlength=size)
+    return np.bincount(ids, np.repeat(weights, np.diff(offsets)), size).astype(np.int64)
+
+
+def merge(table: pa.Table) -> pa.Table:
+    """Order by slice and key, with equal documents as one whose weight is their sum."""
+    from langvar.tokens.gather import take_runs
+
+    rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
+    order = pc.sort_indices(rows, [(name, "ascending") for name in _ORDER]).to_numpy()
+    starts = run_starts(*(column(rows, name)[order] for name in _ORDER))
+    weights = np.add.reduceat(column(rows, "weight")[order], starts)
+    merged = replace(rows.take(order[starts]), weight=weights)
+    return with_tokens(merged, *take_runs(*flat(table), order[starts]))
+
+
+def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
+    """Each run of rows with one slice code."""
+    codes = column(table, "slice")
+    starts = run_starts(codes)
+    for start, size in zip(starts, np.diff(starts, append=len(codes)), strict=True):
+        yield int(codes[start]), table.slice(start, size)
+
+
+def document_sizes(table: pa.Table) -> np.ndarray:
+    """For each row of a table in key order, the tokens in its whole document."""
+    starts = run_starts(column(table, "key"))
+    return np.repeat(np.add.reduceat(lengths(table), starts), np.diff(starts, append=len(table)))
+
+
+def cut_long(table: pa.Table, longest: int, block: int) -> pa.Table:
+    """Give each `block` tokens of a document of over `longest` tokens a key of their own."""
+    sizes, keys = lengths(table), column(table, "key")
+    before = np.cumsum(sizes) - sizes
+    first = np.arange(len(table)) - _places(column(table, "passage") == 0)
+    blocks = rekey(~keys, (before - before[first]) // block)
+    return replace(table, key=np.where(document_sizes(table) > longest, blocks, keys))
+
+
+def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:
+    """Write each row out `weight` times, each copy under its own key, about `tokens` at a time.
+
+    Copies under one key would be trained in a row.
+    """
+    weights, sizes = column(table, "weight"), lengths(table)
+    copies, mass = np.cumsum(weights), np.cumsum(weights * sizes)
+    marks = np.arange(0, mass[-1], tokens)
+    row = np.searchsorted(mass, marks, "right")
+    cuts = np.unique(np.append(copies[row] + (marks - mass[row]) // sizes[row], copies[-1]))
+    for start, stop in pairwise(cuts):
+        numbers = np.arange(start, stop)
+        rows = np.searchsorted(copies, numbers, "right")
+        occurrence = numbers - (copies - weights)[rows]
+        taken = table.take(rows)
+        keys = column(taken, "key")
+        keys = np.where(occurrence > 0, rekey(keys, occurrence), keys)
+        yield replace(taken, key=keys, weight=np.ones(len(rows), np.int64))
+
+
+def token_range(table: pa.Table, start: int, stop: int) -> pa.Table:
+    """The tokens from `start` up to `stop`. The passages at the two ends may be cut."""
+    ids, offsets = flat(table)
+    if start <= 0 and stop >= len(ids):
+        return table
+    offsets = offsets.clip(max(start, 0), max(stop, 0))
+    return with_tokens(table, ids, offsets).filter(np.diff(offsets) > 0)
+
+
+def regroup(tables: Iterable[pa.Table], tokens: int) -> Iterator[pa.Table]:
+    """The same rows, in groups of about `tokens` that do not depend on how they came."""
+    held: list[pa.Table] = []
+    done = current = 0
+    for table in tables:
+        sizes = lengths(table)
+        groups = (done + np.cumsum(sizes) - sizes) // tokens
+        done += int(sizes.sum())
+        starts = run_starts(groups)
+        for start, size in zip(starts, np.diff(starts, append=len(table)), strict=True):
+            if groups[start] != current and held:
+                yield pa.concat_tables(held)
+                held = []
+            current = groups[start]
+            held.append(table.slice(start, size))
+    if held:
+        yield pa.concat_tables(held)
+
+
+def run_starts(*columns: np.ndarray) -> np.ndarray:
+    """Where any of the columns differs from the row before."""
+    new = np.zeros(len(columns[0]), bool)
+    new[:1] = True
+    for values in columns:
+        new[1:] |= values[1:] != values[:-1]
+    return np.flatnonzero(new)
+
+
+def _places(first: np.ndarray) -> np.ndarray:
+    """Each row's distance from the last row marked `first`."""
+    rows = np.arange(len(first))
+    return rows - np.maximum.accumulate(np.where(first, rows, 0))

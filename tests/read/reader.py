@@ -1,0 +1,69 @@
+"""Reading inputs from start to end, as the tests of this folder do."""
+
+import json
+from dataclasses import dataclass
+
+from hypothesis import HealthCheck, settings
+
+from langvar.read.batch import Tally
+from langvar.read.discovery import discover
+from langvar.read.reading import read
+from langvar.read.source import ReadOptions, Source, check
+
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=120,
+    suppress_health_check=list(HealthCheck),
+)
+
+
+@dataclass
+class Outcome:
+    #: (slice, text), with the weight after them for n-grams.
+    rows: list
+    titles: list
+    dropped: dict
+    warnings: str
+    pieces: list
+
+
+def source(by, **keys):
+    options = {key: keys.pop(key) for key in ReadOptions.__struct_fields__ if key in keys}
+    made = Source(by=by, options=ReadOptions(**options), **keys)
+    check(made)
+    return made
+
+
+def load(inputs, by, skip="", **keys):
+    """Read everything, and hold the readers to what they promise for any input."""
+    job, tally, rows, titles = source(by, **keys), Tally(), [], []
+    inputs = inputs if isinstance(inputs, list) else [inputs]
+    pieces, warnings = discover([str(path) for path in inputs], job, str(skip))
+    for piece in pieces:
+        for batch in read(piece, job, tally):
+            batch.text.validate(full=True)
+            assert (batch.weight is not None) == piece.weighted
+            assert sorted(set(batch.slice.tolist())) == list(range(len(batch.names)))
+            columns = [[batch.names[index] for index in batch.slice], batch.text.to_pylist()]
+            rows += zip(*columns, *([batch.weight.tolist()] if piece.weighted else []), strict=True)
+            titles += [] if batch.title is None else batch.title.to_pylist()
+    assert tally.read == len(rows) + sum(tally.dropped.values())
+    return Outcome(rows, titles, tally.dropped, "\n".join(warnings + tally.warnings), pieces)
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def numbered(count):
+    """Records, and the rows that they should give when sliced by `kind`."""
+    rows = [(f"k{n % 3}", f"note {n * 7919 % 100_003} " + "é" * (n % 11)) for n in range(count)]
+    return [{"kind": kind, "text": text} for kind, text in rows], rows

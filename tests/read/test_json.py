@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from langvar.errors import LangvarError
+from langvar.read.files import member, opening
+from langvar.read.formats import json_document
+from tests.read.reader import lines, load, numbered, seeded, write
+
+LAYOUTS = {
+    "lines": lines,
+    "windows": lambda records: b"\xef\xbb\xbf" + lines(records).replace(b"\n", b"\r\n\r\n"),
+    "old mac": lambda records: lines(records).replace(b"\n", b"\r"),
+    "padded": lambda records: b"\0\0\0" + lines(records),
+    "array": lambda records: json.dumps(records, ensure_ascii=False),
+    "indented array": lambda records: json.dumps(records, indent=2),
+    "indented objects": lambda records: "\n".join(json.dumps(r, indent=1) for r in records),
+    "wrapped": lambda records: json.dumps({"count": 1, "data": records}),
+}
+
+
+@seeded
+@given(
+    texts=st.lists(st.text('[]{}",\\\n xé😀', min_size=1), min_size=1, max_size=8),
+    layout=st.sampled_from(sorted(LAYOUTS)),
+    step=st.integers(1, 60),
+)
+def test_any_layout_in_chunks_of_any_size(tmp_path, texts, layout, step):
+    records = [{"more": [{}], "Meta": {"kind": "a"}, "text": text} for text in texts]
+    path = write(tmp_path / "a.json", LAYOUTS[layout](records))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(opening, "_STEP", step)
+        patch.setattr(opening, "HEAD", len(LAYOUTS[layout](records[:1])) + 8)
+        assert load(path, "meta.kind").rows == [("a", text) for text in texts]
+
+
+def test_values_of_every_type(tmp_path):
+    content = r"""{"kind": 1, "text": ["two", "parts"]}
+{"kind": true, "text": 5}
+{"kind": 1.0, "text": "lone \ud83d", "score": NaN}
+{"kind": " e\u0301 ", "text": "x"}
+{"kind": null, "text": "x"}
+{"kind": "a"}
+"""
+    outcome = load(write(tmp_path / "a.jsonl", content), "kind")
+    assert outcome.rows == [("1", "two\nparts"), ("true", "5"), ("1", "lone ?"), ("é", "x")]
+    assert outcome.dropped == {"no slice": 1, "no text": 1}
+    with pytest.raises(LangvarError, match="'kind' holds lists"):
+        load(write(tmp_path / "b.jsonl", '{"kind": ["a"], "text": "x"}'), "kind")
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        (b'{"kind": "a", "te', "not valid JSON"),
+        (b"[1]", "not a JSON object"),
+        (b'{"kind": "a", "text": "caf\xe9"}', "read.encoding"),
+        (b'{"x": ' + b"[" * 200_000 + b"]" * 200_000 + b"}", "nested too deeply"),
+    ],
+    ids=["cut", "list", "latin", "deep"],
+)
+def test_a_bad_line_is_skipped_up_to_a_share(tmp_path, monkeypatch, line, problem):
+    monkeypatch.setattr(opening, "_STEP", 4096)
+    records, rows = numbered(4000)
+    path = write(tmp_path / "a.jsonl", lines(records[:3500]) + line + b"\n" + lines(records[3500:]))
+    outcome = load(path, "kind")
+    assert (outcome.rows, outcome.dropped) == (rows, {"bad line": 1})
+    assert "a.jsonl, line 3,501" in outcome.warnings
+    assert problem in outcome.warnings
+    with pytest.raises(LangvarError, match=r"line 3,501.*1 of the 4,001.*read\.max_bad"):
+        load(path, "kind", max_bad=0)
+
+
+def test_a_syntax_error_in_an_array_is_not_taken_for_a_large_record(tmp_path, monkeypatch):
+    monkeypatch.setattr(json_document, "MAX_RECORD", 1000)
+    content = json.dumps(numbered(500)[0]).replace('"kind": "k2"', "kind", 1)
+    with pytest.raises(LangvarError, match="record 3 is not valid JSON"):
+        load(write(tmp_path / "a.json", content), "kind")
+
+
+def test_a_cut_array_is_damage(tmp_path):
+    records, rows = numbered(5)
+    for end, kept in (-1, 5), (-9, 4):
+        path = write(tmp_path / "a.json", json.dumps(records)[:end])
+        with pytest.raises(LangvarError, match=r"a\.json is truncated"):
+            load(path, "kind")
+        assert load(path, "kind", truncated="keep").rows == rows[:kept]
+
+
+@pytest.mark.parametrize("layout", ["lines", "array"])
+def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch, layout):
+    for module in member, json_document, opening:
+        monkeypatch.setattr(module, "MAX_RECORD", 1 << 20)
+    records = [{"kind": "a", "text": "x" * size} for size in (1, 900_000, 4 << 20)]
+    assert len(load(write(tmp_path / "a.json", LAYOUTS[layout](records[:2])), "kind").rows) == 2
+    with pytest.raises(LangvarError, match="3: a record is larger than the limit of 1 MiB"):
+        load(write(tmp_path / "a.json", LAYOUTS[layout](records)), "kind")
