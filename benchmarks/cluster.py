@@ -13,6 +13,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,15 +22,15 @@ from distributed import Client
 
 from benchmarks.timing import langvar_run, print_machine, row
 from langvar import job as jobs
+from langvar.design.experiment import design
 from langvar.hashing import digest
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.runtime.cluster import Cluster
 from langvar.runtime.progress import Progress
 from langvar.stages import partition, tokenize, train
 from langvar.stages.context import Context
-from langvar.stages.design import design
 from langvar.store.folder import Folder
-from langvar.store.slices import Block, StoredSlice
+from langvar.store.slices import RowGroup, StoredSlice
 
 FILES, SLICES = 20_000, 500
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
@@ -48,7 +49,7 @@ def two_workers(data: Path, folder: Path, preset: str) -> None:
 
 def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
     """The three widest stages, for a corpus that is described but does not exist."""
-    pieces = [
+    input_groups = [
         InputGroup(
             (FileRange(f"s3://bucket/corpus/{n:05}.jsonl.zst", 2 * tokens // FILES, digest(n)),),
             "jsonl",
@@ -60,23 +61,24 @@ def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
     slices = [
         StoredSlice(
             name=name,
-            home=f"tokens/slices/{digest(name)}/00000000",
+            attempt_dir=f"tokens/slices/{digest(name)}/00000000",
             content=digest(name),
             documents=size // 30,
             tokens=size,
             distinct_words=500_000,
             weighted=False,
-            blocks=[Block(n // 64, n % 64, 1_000_000) for n in range(size // 1_000_000)],
+            row_groups=[RowGroup(n // 64, n % 64, 1_000_000) for n in range(size // 1_000_000)],
             vocabulary=0,
             examples=0,
         )
         for name, size in sizes.items()
     ]
-    plan = design(context.job, sizes, weighted=False)
-    plan.deals = []
+    plan = replace(design(context.job.sizing, sizes, weighted=False), pools=[])
     return {
-        "tokenize": partial(tokenize.run, context, pieces, context.job.source),
-        "partition": partial(partition.run, context, [digest(p) for p in pieces], index, False),
+        "tokenize": partial(tokenize.run, context, input_groups, context.job.source),
+        "partition": partial(
+            partition.run, context, [digest(p) for p in input_groups], index, False
+        ),
         "train": partial(train.run, context, slices, [], plan),
     }
 

@@ -32,14 +32,17 @@ DENSE_PAIRS = (0, 1), (0, 15), (7, 8)
 STAGE = """
 import sys, msgspec
 from langvar import job as jobs
-from langvar.stages import anchors, cluster, compare, context, progress
+from langvar.analyses.distances.record import DISTANCES
+from langvar.runtime import cluster, progress
+from langvar.stages import anchors, context
 from langvar.store import catalog, folder
 job = jobs.load(None, {"inputs": "none", "out": sys.argv[1], **jobs.COMPARING})
 store = folder.Folder(job.out)
 models = msgspec.json.decode(store.read("models.json"), type=catalog.Catalog)
 with cluster.connect("threads", 2) as threads:
     run = context.Context(job, store, threads, progress.Progress())
-    matrices = compare.run(run, models, anchors.run(run, models, None))
+    models.anchors = anchors.run(run, models)
+    matrices = DISTANCES.run(run, models, DISTANCES.version).matrices
 store.write("anchor.json", msgspec.json.encode(matrices["anchor"].tolist()))
 """
 
@@ -70,8 +73,8 @@ def stage(folder: Path, count: int) -> tuple[float, float, np.ndarray]:
     store, catalog = Folder(str(folder)), Catalog()
     for number in range(count):
         model = StoredModel(str(number), f"{MODELS}/{number}/0", ANCHORS, WIDTH, tokens=0)
-        write_model(store, model.home, pa.array(WORDS), None, vectors(number))
-        catalog.trained.append(Trained(str(number), None, model, ()))
+        write_model(store, model.attempt_dir, pa.array(WORDS), None, vectors(number))
+        catalog.trained.append(Trained(str(number), None, model))
     store.write("models.json", msgspec.json.encode(catalog))
     usage = timed("-c", STAGE, folder, cores=2)
     return usage.seconds, usage.peak_gb, np.array(json.loads((folder / "anchor.json").read_text()))

@@ -12,13 +12,13 @@ from langvar.version import __version__
 if TYPE_CHECKING:
     from langvar.api import compare, open, run
     from langvar.measure.anchor import anchor_distance
-    from langvar.result import Result
+    from langvar.result.result import Result
 
 __all__ = ["LangvarError", "Result", "__version__", "anchor_distance", "compare", "open", "run"]
 
 # These pull in NumPy and more, so they load on first use and `langvar --help` stays quick.
-_HOMES = {
-    "Result": "result",
+_MODULES = {
+    "Result": "result.result",
     "anchor_distance": "measure.anchor",
     "compare": "api",
     "open": "api",
@@ -27,9 +27,9 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'langvar' has no attribute {name!r}")
-    return getattr(import_module(f"langvar.{_HOMES[name]}"), name)
+    return getattr(import_module(f"langvar.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -8,13 +8,13 @@ from msgspec import structs
 
 from langvar import job as jobs
 from langvar.errors import LangvarError
-from langvar.filesystem import absolute
 from langvar.job import Job
-from langvar.result import Result
+from langvar.result.result import Result
 from langvar.runtime.progress import Progress
 from langvar.store.folder import Folder
 from langvar.store.inputs import remove_inputs, store_vectors
-from langvar.store.run import REPORT, Summary, finished_summary
+from langvar.store.stored_run import StoredRun
+from langvar.store.summary import REPORT, Summary
 
 #: Stands for an input while the rest of its job is checked, before anything is written.
 _IN_MEMORY = "memory"
@@ -116,25 +116,23 @@ def _store_vectors(folder: Folder, name: str, model: Any) -> str:
 
 def open(location: str | os.PathLike[str]) -> Result:
     """Open a finished run, from a path or an s3:// URL. Its tables are read when first used."""
-    folder = Folder(absolute(os.fspath(location)))
-    return Result(folder, finished_summary(folder))
+    return Result(StoredRun.at(os.fspath(location)))
 
 
 def execute(job: Job, progress: Progress, client: Any = None) -> Result:
-    from langvar.runner import imported, lifecycle
+    from langvar.runner import lifecycle
 
     def report(summary: Summary, cores: int) -> None:
-        write_report(Result(Folder(job.out), summary), min(cores, _REPORT_THREADS))
+        write_report(StoredRun(Folder(job.out), summary), min(cores, _REPORT_THREADS))
 
-    (imported if job.format == jobs.VECTORS else lifecycle).run(job, progress, report, client)
+    lifecycle.run(job, progress, report, client)
     remove_inputs(Folder(job.out), but=job.inputs)
     return open(job.out)
 
 
-def write_report(result: Result, threads: int = 1) -> str:
+def write_report(stored: StoredRun, threads: int = 1) -> str:
     """Write `report.html`, and give its location."""
-    from langvar.report import render
+    from langvar.report.page import render
 
-    folder = Folder(result.location)
-    folder.write(REPORT, render(result, threads).encode())
-    return folder.url(REPORT)
+    stored.folder.write(REPORT, render(stored, threads).encode())
+    return stored.folder.url(REPORT)

@@ -4,29 +4,39 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
+from langvar.design.budget import Sizing
+from langvar.embed.kinds import Models
 from langvar.embed.settings import Positive, Training
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute, locate
 from langvar.read.source import ReadOptions, Source, check
 
+Until = Literal["tokens", "vectors", "distances"]
 
-class _Table(Struct, frozen=True, forbid_unknown_fields=True):
+
+def reaches(until: str | None, point: Until | None) -> bool:
+    """Whether a run that stops at `until` gets as far as `point`. None is the very end."""
+    order = [*get_args(Until), None]
+    return order.index(until) >= order.index(point)
+
+
+class _Section(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Tokenizing(_Table, frozen=True, kw_only=True):
+class Tokenizing(_Section, frozen=True, kw_only=True):
     tokenizer: Literal["words", "whitespace"] = "words"
     duplicates: Literal["drop", "keep"] = "drop"
     examples: bool = True
 
 
-class Slicing(_Table, frozen=True, kw_only=True):
+class Slicing(_Section, frozen=True, kw_only=True):
     span: int | str | None = None
     edges: tuple[int | str, ...] = ()
     include: tuple[str, ...] = ()
@@ -37,17 +47,17 @@ class Slicing(_Table, frozen=True, kw_only=True):
     weights: Literal["count", "log", "none"] = "count"
 
 
-class Comparing(_Table, frozen=True, kw_only=True):
+class Comparing(_Section, frozen=True, kw_only=True):
     #: A file with a word a line, or the words themselves.
     anchors: str | tuple[str, ...] | None = None
     procrustes: Literal["svd", "gradient"] = "svd"
 
 
-class Ranking(_Table, frozen=True, kw_only=True):
+class WordScoring(_Section, frozen=True, kw_only=True):
     min_count: Positive = 20
 
 
-class Terms(_Table, frozen=True, kw_only=True):
+class Terms(_Section, frozen=True, kw_only=True):
     count: Positive = 200
     #: Like `compare.anchors`, these two are files or lists.
     words: str | tuple[str, ...] | None = None
@@ -55,7 +65,7 @@ class Terms(_Table, frozen=True, kw_only=True):
     neighbours: Positive = 10_000
 
 
-class Job(_Table, frozen=True, kw_only=True):
+class Job(_Section, frozen=True, kw_only=True):
     inputs: tuple[str, ...]
     out: str
     by: str
@@ -66,7 +76,7 @@ class Job(_Table, frozen=True, kw_only=True):
     preset: str | None = None
     controls: bool = True
     seed: Annotated[int, Meta(ge=0)] = 1
-    until: Literal["tokens", "vectors", "distances"] | None = None
+    until: Until | None = None
     scheduler: str = "threads"
     cores: Positive | None = None
     read: ReadOptions = ReadOptions()
@@ -74,7 +84,7 @@ class Job(_Table, frozen=True, kw_only=True):
     slices: Slicing = Slicing()
     train: Training = Training()
     compare: Comparing = Comparing()
-    words: Ranking = Ranking()
+    words: WordScoring = WordScoring()
     terms: Terms = Terms()
 
     @property
@@ -90,6 +100,31 @@ class Job(_Table, frozen=True, kw_only=True):
             edges=self.slices.edges,
             include=self.slices.include,
             exclude=self.slices.exclude,
+        )
+
+    @property
+    def imports_vectors(self) -> bool:
+        return self.format == VECTORS
+
+    @property
+    def models(self) -> Models:
+        """What this job can give its analyses."""
+        gives = self.train.kind.gives
+        return gives if self.imports_vectors else gives | Models.TOKENS
+
+    def reaches(self, until: Until | None) -> bool:
+        return reaches(self.until, until)
+
+    @property
+    def sizing(self) -> Sizing:
+        return Sizing(
+            by=self.by,
+            controls=self.controls,
+            is_joint=self.train.kind.is_joint,
+            compares=self.until != "vectors",
+            tokens=self.slices.tokens,
+            min_tokens=self.slices.min_tokens,
+            epochs=self.train.epochs,
         )
 
     def to_toml(self) -> str:
@@ -155,14 +190,14 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
         if not given.get(key):
             raise LangvarError(remedy)
     job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
-    if job.format != VECTORS:
+    if not job.imports_vectors:
         check(job.source)
     elif job.controls or job.until or job.train != Training():
         raise LangvarError(
             "Imported vectors are only compared: controls, until and train.* need the text. "
             "Leave them out, or give the text to langvar run."
         )
-    if (job.train.model, job.train.engine) == ("geodist", "gensim"):
+    if job.train.kind.has_offsets and job.train.engine == "gensim":
         raise LangvarError("gensim cannot train the geodist model. Use train.engine=simd.")
     if job.scheduler not in ("threads", "processes") and not re.search(
         r":\d+$|\.json$", job.scheduler

@@ -14,6 +14,7 @@ import typer
 import langvar
 from langvar.cli.commands import app
 from langvar.job import KEYS, PRESETS
+from langvar.store.summary import FORMAT_VERSION
 
 FUNCTIONS = {
     "anchor_distance": "E F normalize",
@@ -114,8 +115,10 @@ def test_a_run_of_format_1_opens_whole(stored, command):
     assert command("report", stored / "run").returncode == 0
 
 
-def test_its_job_still_runs_and_gives_the_same_columns(stored):
-    result = langvar.run(stored / "run/job.toml", out=stored / "again")
+def test_its_job_runs_again_in_place_and_gives_the_same_columns(stored):
+    before = langvar.open(stored / "run").slices
+    result = langvar.run(stored / "run/job.toml", out=stored / "run")
+    assert result.summary["format_version"] == FORMAT_VERSION
     assert {name: " ".join(getattr(result, name).columns) for name in COLUMNS} == COLUMNS
     assert " ".join(result.words().columns) == WORDS
-    assert result.slices["tokens"].equals(langvar.open(stored / "run").slices["tokens"])
+    assert result.slices["tokens"].equals(before["tokens"])

@@ -1,7 +1,7 @@
 import pytest
 
 from langvar import job
-from langvar.stages.design import design
+from langvar.design.budget import choose_budget
 
 LARGE = [400_000, 300_000, 250_000, 200_000]
 
@@ -20,6 +20,8 @@ LARGE = [400_000, 300_000, 250_000, 200_000]
 )
 def test_which_slices_set_the_budget(sizes, settings, budget, compared):
     loaded = job.load(None, {"inputs": "/in", "by": "name", "out": "/out", **settings})
-    plan = design(loaded, {f"s{number}": size for number, size in enumerate(sizes)}, False)
-    assert (plan.budget, len(plan.tokens)) == (budget, compared)
+    plan = choose_budget(
+        loaded.sizing, {f"s{number}": size for number, size in enumerate(sizes)}, False
+    )
+    assert (plan.matched, len(plan.tokens)) == (budget, compared)
     assert len(plan.set_aside) == len(sizes) - compared

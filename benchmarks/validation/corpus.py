@@ -39,8 +39,8 @@ class Corpus:
 def load(inputs: Sequence[str], source: Source) -> Corpus:
     ids: dict[str, int] = {}
     slices: dict[str, Documents] = defaultdict(list)
-    for piece in discover(inputs, source, "")[0]:
-        for batch in read(piece, source, Tally()):
+    for input_group in discover(inputs, source, "")[0]:
+        for batch in read(input_group, source, Tally()):
             tokens = tokenize(batch.text)
             known = [ids.setdefault(word, len(ids)) for word in tokens.words.to_pylist()]
             numbers, first = np.unique(tokens.documents, return_index=True)

@@ -9,6 +9,7 @@ from langvar.version import __version__
 
 if TYPE_CHECKING:
     from langvar.job import Job
+    from langvar.store.stored_run import StoredRun
 
 app = typer.Typer(
     add_completion=False,
@@ -34,17 +35,23 @@ def _langvar(
     """Measure how language differs between slices of a corpus. Start with: langvar demo"""
 
 
+def _stored(location: str) -> "StoredRun":
+    from langvar.store.stored_run import StoredRun
+
+    return StoredRun.at(location)
+
+
 def _execute(job: "Job") -> None:
     from langvar import api
     from langvar.cli import display, progress
 
     shown = progress.for_stderr()
     try:
-        result = api.execute(job, shown)
+        api.execute(job, shown)
     except KeyboardInterrupt:
         shown.note("Interrupted. Finished work is kept: run the same command to continue.")
         raise typer.Exit(130) from None
-    display.print_result(result)
+    display.print_run(_stored(job.out))
 
 
 @app.command()
@@ -170,10 +177,9 @@ def explain(
     examples: Annotated[int, typer.Option(metavar="N", min=0, help="Sentences a slice.")] = 2,
 ) -> None:
     """Show how each slice uses a word: its frequency, nearest words and example sentences."""
-    from langvar import api
     from langvar.cli import display
 
-    display.print_word(api.open(run), word, neighbours, examples)
+    display.print_word(_stored(run), word, neighbours, examples)
 
 
 @app.command()
@@ -201,4 +207,4 @@ def report(run: o.Run) -> None:
     """Rebuild a run's report.html."""
     from langvar import api
 
-    print(f"Report: {api.write_report(api.open(run))}")
+    print(f"Report: {api.write_report(_stored(run))}")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-    from langvar.result import Result
+    from langvar.store.stored_run import StoredRun
 
 _MOST_ROWS = 20
+_NEVER_WRAP = 10_000
 
 
 def plain(text: str) -> str:
@@ -17,7 +18,7 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
-def _cell(value: object) -> str:
+def _formatted(value: object) -> str:
     if value is None or value != value:
         return ""
     if isinstance(value, float):
@@ -27,41 +28,36 @@ def _cell(value: object) -> str:
 
 def print_table(frame: "pd.DataFrame", most: int | None = None, rest: str = "") -> None:
     """Aligned columns, without those that are empty. `rest` says where the other rows are."""
-    from rich.cells import cell_len
+    from rich.console import Console
+    from rich.table import Table
 
     shown = frame.iloc[:most].dropna(axis=1, how="all") if len(frame) else frame
-    columns = []
+    table = Table(box=None, pad_edge=False)
     for name, values in shown.items():
-        cells = [plain(str(name)), *map(_cell, values.tolist())]
-        width = max(map(cell_len, cells))
-        gaps = [" " * (width - cell_len(cell)) for cell in cells]
-        pairs = (gaps, cells) if values.dtype.kind in "iuf" else (cells, gaps)
-        columns.append([first + second for first, second in zip(*pairs, strict=True)])
-    for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())
+        table.add_column(
+            plain(str(name)), justify="right" if values.dtype.kind in "iuf" else "left"
+        )
+    for row in shown.itertuples(index=False):
+        table.add_row(*map(_formatted, row))
+    Console(width=_NEVER_WRAP, markup=False, emoji=False, highlight=False).print(table)
     if len(frame) > len(shown):
         print(f"... and {len(frame) - len(shown):,} more{rest}")
 
 
-def print_result(result: "Result") -> None:
-    from langvar.result.findings import findings, is_joint, main_measure, main_pairs
+def print_run(run: "StoredRun") -> None:
+    from langvar.result import pairs
+    from langvar.result.findings import findings
 
-    until = result.summary["until"]
     print()
-    print_table(result.slices, _MOST_ROWS, " in tables/slices.csv")
-    if until in (None, "distances"):
+    print_table(run.table("slices"), _MOST_ROWS, " in tables/slices.csv")
+    for measure in pairs.measures(run)[:1]:
         print()
-        pairs = main_pairs(result).sort_values(main_measure(result), ascending=False)
-        printed = ["field_dis_ab", "field_dis_ba"]  # They differ only in their fifth digit.
-        file = "fields" if is_joint(result) else "distances"
-        print_table(
-            pairs.drop(columns=printed, errors="ignore"), _MOST_ROWS, f" in tables/{file}.csv"
-        )
-        print()
-        print(*map(plain, findings(result)), sep="\n")
-    print(f"\nTables: {result.location}/tables")
-    if until is None:
-        print(f"Report: {result.location}/report.html")
+        print_table(pairs.printed(run, measure), _MOST_ROWS, f" in tables/{measure.table}.csv")
+    if found := findings(run):
+        print("", *map(plain, found), sep="\n")
+    print(f"\nTables: {run.folder.url('tables')}")
+    if run.summary.until is None:
+        print(f"Report: {run.folder.url('report.html')}")
 
 
 def print_csv(frame: "pd.DataFrame") -> None:
@@ -72,11 +68,13 @@ def print_csv(frame: "pd.DataFrame") -> None:
     print(to_csv(pa.Table.from_pandas(frame, preserve_index=False)), end="")
 
 
-def print_word(result: "Result", word: str, neighbours: int, examples: int) -> None:
-    from langvar.result.findings import is_joint, is_timed, term_pairs, word_findings
+def print_word(run: "StoredRun", word: str, neighbours: int, examples: int) -> None:
+    from langvar.result.findings import word_account
+    from langvar.result.result import Result
 
-    usage = result.explain(word, neighbours=neighbours, examples=examples)
-    print(*map(plain, word_findings(result, word)), sep="\n")
+    usage = Result(run).explain(word, neighbours=neighbours, examples=examples)
+    account = word_account(run, word)
+    print(*map(plain, account.sentences), sep="\n")
     for name, count, rate, nearest, sentences in usage.itertuples(index=False):
         uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""
         print(f"\n{plain(name)}:{uses}")
@@ -86,12 +84,9 @@ def print_word(result: "Result", word: str, neighbours: int, examples: int) -> N
             print(
                 textwrap.fill(plain(sentence), 100, initial_indent="  > ", subsequent_indent="    ")
             )
-    if len(pairs := term_pairs(result, word)):
-        print("\nAs a term, by pair of slices:")
-        print_table(pairs, _MOST_ROWS, " in tables/term_pairs.csv")
-    if result.summary["until"] is None and is_timed(result) and not is_joint(result):
-        print("\nCourse (score against the slice before, and against the first):")
-        print_table(result.course(word))
+    for heading, table in account.tables.items():
+        print(f"\n{heading}:")
+        print_table(table, None if "slice" in table else _MOST_ROWS, " in the run's tables")
 
 
 def print_evaluation(scores: "pd.DataFrame") -> None:

@@ -30,7 +30,7 @@ def print_estimate(estimate: Estimate) -> None:
     design, tokens = estimate.design, estimate.tokens
     print(
         f"Input: {estimate.files:,} file(s), {_bytes(estimate.input_bytes)}, "
-        f"format {' and '.join(estimate.formats)}, read by {estimate.pieces:,} task(s)."
+        f"format {' and '.join(estimate.formats)}, read by {estimate.input_groups:,} task(s)."
     )
     print(f"\nThe rest are estimates, from {_about(100 * estimate.sampled)}% of the input.")
     if estimate.sampled < 1:
@@ -46,14 +46,17 @@ def print_estimate(estimate: Estimate) -> None:
         f"{stage} {_duration(seconds)}" for stage, seconds in estimate.seconds.items()
     )
     wall = sum(
-        seconds / min(estimate.cores, estimate.models if stage == "train" else estimate.pieces)
+        seconds / min(estimate.cores, estimate.tasks[stage])
         for stage, seconds in estimate.seconds.items()
     )
     print(f"\nRecords   ~{_about(estimate.records)}")
     print(f"Tokens    ~{_about(sum(tokens.values()))} in {len(tokens):,} slice(s)")
     if design:
-        matched = f", on ~{_about(design.budget)} tokens a slice" if design.budget else ""
-        print(f"Models    {estimate.models:,} of {design.epochs} epochs{matched}")
+        budget = design.budget
+        matched = f", on ~{_about(budget.matched)} tokens a slice" if budget.matched else ""
+        print(f"Models    {estimate.tasks['train']:,} of {budget.epochs} epochs{matched}")
+    if estimate.analyses:
+        print(f"Analyses  {', '.join(estimate.analyses)}")
     print(f"Storage   ~{_bytes(estimate.storage_bytes)}")
     print(f"Memory    ~{_bytes(estimate.task_bytes)} a worker thread (the largest task)")
     print(f"Time      ~{_duration(wall)} on {estimate.cores} core(s); on one: {stages}")

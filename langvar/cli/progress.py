@@ -16,14 +16,14 @@ _SECONDS_BETWEEN_LINES = 30
 class _Lines(Progress):
     def start(self, stage: str, tasks: int) -> None:
         self.stage, self.tasks, self.done = stage, tasks, 0
-        self.started = self.told = time.monotonic()
+        self.started = self.last_line = time.monotonic()
         self.note(f"{stage}: {tasks:,} task{'s' * (tasks != 1)}")
 
     def advance(self) -> None:
         self.done += 1
         now = time.monotonic()
-        if self.done == self.tasks or now - self.told > _SECONDS_BETWEEN_LINES:
-            self.told = now
+        if self.done == self.tasks or now - self.last_line > _SECONDS_BETWEEN_LINES:
+            self.last_line = now
             self.note(
                 f"{self.stage}: {self.done:,}/{self.tasks:,} done, {now - self.started:.1f} s"
             )

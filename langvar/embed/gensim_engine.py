@@ -41,7 +41,7 @@ def train(
     ids = frequent(counts, settings.min_count)
     names = np.array([str(token) for token in range(len(counts))], dtype=object)
     model = Word2Vec(
-        sg=int(not settings.is_cbow),
+        sg=int(not settings.kind.is_cbow),
         vector_size=settings.vector_size,
         window=settings.window,
         min_count=settings.min_count,

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from langvar.embed.kinds import KINDS, ModelKind
+
 Positive = Annotated[int, Meta(ge=1)]
 
 
@@ -24,14 +26,5 @@ class Training(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     threads: Positive = 1
 
     @property
-    def is_cbow(self) -> bool:
-        return self.model not in ("skipgram", "geodist")
-
-    @property
-    def is_joint(self) -> bool:
-        """Whether one model is trained over all the slices."""
-        return self.model in ("localized", "geodist")
-
-    @property
-    def has_terms(self) -> bool:
-        return self.is_joint or self.model == "separate-cbow"
+    def kind(self) -> ModelKind:
+        return KINDS[self.model]

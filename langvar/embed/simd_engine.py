@@ -25,7 +25,7 @@ class Trainer:
         self.thinning = thinning_table(counts, self.ids, settings.sample)
         self.noise = alias_table(counts[self.ids] ** _NOISE_POWER)
         size, width = settings.vector_size, padded(settings.vector_size)
-        self.kernel = compile_for(width, settings.negative + 1, settings.is_cbow)
+        self.kernel = compile_for(width, settings.negative + 1, settings.kind.is_cbow)
         # The padding starts at zero in both matrices, so it stays there.
         self.inner = aligned_zeros(len(self.ids), width)
         self.outer = aligned_zeros(len(self.ids) + 1, width)

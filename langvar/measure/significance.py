@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 
 #: With fewer control words than this there is no null, and so no q.
-FEWEST_NULL_WORDS = 20
+_FEWEST_NULL_WORDS = 20
 _BANDS, _BAND_WORDS = 12, 50
 _MAD_TO_DEVIATION = 1.4826
 # The null's upper tail is this share of its words, but at least this many.
@@ -79,7 +79,10 @@ class Null(Struct, frozen=True):
     tail_words: int
 
     @classmethod
-    def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Null":
+    def fit(cls, values: np.ndarray, frequencies: np.ndarray) -> "Null | None":
+        """From the words or terms of control pairs. None if they are too few."""
+        if len(values) < _FEWEST_NULL_WORDS:
+            return None
         bands = Bands.fit(values, frequencies)
         scores = bands.standardize(values, frequencies)
         share = min(max(_TAIL_SHARE, _TAIL_WORDS / len(scores)), 0.5)
@@ -105,6 +108,11 @@ def simes(smallest: np.ndarray, tests: np.ndarray) -> np.ndarray:
     """
     ranks = np.arange(1, smallest.shape[1] + 1)
     return np.minimum((np.sort(smallest) / ranks).min(axis=1) * tests, 1)
+
+
+def q_values(smallest: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The q of each word or term, from the smallest p-values of its `pairs`, padded with inf."""
+    return benjamini_hochberg(simes(smallest, pairs))
 
 
 def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:

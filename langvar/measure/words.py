@@ -67,7 +67,7 @@ def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Halves:
+class HalfSpaces:
     """A slice's two half models, kept so that one product compares them with another's two."""
 
     #: A word's eEᵀ here is the mean of those in the halves.
@@ -76,14 +76,14 @@ class Halves:
     within: np.ndarray
 
     @classmethod
-    def of(cls, first: Space, second: Space) -> "Halves":
+    def of(cls, first: Space, second: Space) -> "HalfSpaces":
         anchors = np.hstack([first.anchors, second.anchors])
         mean = Space(anchors, np.hstack([first.words, second.words]) / 2, first.places)
         everything = np.arange(len(first.words))
         return cls(mean, squared_loss(first, second, (everything, everything)))
 
 
-def half_losses(a: Halves, b: Halves, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def half_losses(a: HalfSpaces, b: HalfSpaces, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Each word's mean squared loss between halves of different slices, and of one slice."""
     within = (a.within[rows[0]] + b.within[rows[1]]) / 2
     return squared_loss(a.mean, b.mean, rows) + within / 2, within

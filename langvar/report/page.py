@@ -7,11 +7,11 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
+from langvar.analyses import registry
 from langvar.report import details, distances, encoding
-from langvar.report.rankings import rankings
-from langvar.result import Result
+from langvar.report.rankings import Listing
 from langvar.result.findings import findings
-from langvar.store.run import read_job
+from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
@@ -23,26 +23,29 @@ _SCRIPTS = (
 )
 
 
-def render(result: Result, threads: int = 1) -> str:
+def render(run: StoredRun, threads: int = 1) -> str:
     """The whole page. The same run always gives the same text."""
-    shown = distances.shown_slices(result)
-    data = distances.data(result, shown)
-    ranked = rankings(result, shown)
-    data |= {
-        "rankings": [ranking.data(data["names"]) for ranking in ranked],
-        "termPoints": details.term_points(result, shown),
-    }
+    run.require("distances", "report")
+    analyses, slices = registry.of_run(run), run.table("slices")
+    shown = distances.shown_slices(len(slices))
+    data = distances.data(run, shown)
+    listings = [
+        Listing(one.name, one.ranking(run), data["names"]) for one in analyses if one.ranking
+    ]
+    data["rankings"] = [listing.data() for listing in listings]
     room = _DATA_BYTES - encoding.size(data)
-    data["details"] = encoding.fitting(details.details(result, ranked, shown, threads), room)
+    data["details"] = encoding.fitting(details.details(run, listings, shown, threads), room)
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
-    template = _environment().get_template("page.html")
+    template = _environment().get_template("report/templates/page.html")
     return template.render(
-        summary=result.summary,
-        catalog=result._catalog,
-        job=read_job(result._folder),
-        findings=findings(result),
-        slices=result.slices,
-        rankings={ranking.kind: ranking for ranking in ranked},
+        summary=run.summary,
+        catalog=run.catalog,
+        job=run.job,
+        findings=findings(run),
+        slices=slices,
+        analyses=analyses,
+        listings=listings,
+        rankings={listing.key: listing.ranking for listing in listings},
         data=data,
         style=style,
         script=script,
@@ -52,7 +55,7 @@ def render(result: Result, threads: int = 1) -> str:
 
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("langvar.report"),
+        loader=jinja2.PackageLoader("langvar", ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -63,8 +66,8 @@ def _environment() -> jinja2.Environment:
 
 
 def _joined(folder: str, names: tuple[str, ...], ending: str) -> Markup:
-    home = resources.files("langvar.report") / folder
-    return Markup("\n".join((home / f"{name}.{ending}").read_text("utf-8") for name in names))
+    source = resources.files("langvar.report") / folder
+    return Markup("\n".join((source / f"{name}.{ending}").read_text("utf-8") for name in names))
 
 
 def _source(text: str) -> str:

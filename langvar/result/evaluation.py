@@ -6,20 +6,19 @@ from functools import partial
 
 import pandas as pd
 
+from langvar.analyses import registry
 from langvar.errors import LangvarError, listing
 from langvar.measure import agreement
 from langvar.read.gold import read_gold
 from langvar.read.wordlists import read_words
-from langvar.result.findings import has_terms, is_joint
-from langvar.result.result import Result
-from langvar.stages.scoring import OTHER_MEASURES
+from langvar.store.stored_run import StoredRun
 
 _FEWEST = 3
 _COLUMNS = ["measure", "metric", "value", "low", "high", "words", "missing"]
 
 
 def evaluate(
-    result: Result,
+    run: StoredRun,
     gold: str | os.PathLike[str] | Mapping[str, float],
     measures: Sequence[str] | None,
     ranks: Sequence[int],
@@ -27,7 +26,7 @@ def evaluate(
     if min(ranks, default=1) < 1:
         raise LangvarError("A rank for nDCG must be 1 or more.")
     given = gold if isinstance(gold, Mapping) else read_gold(os.fspath(gold))
-    spelled = [read_words([word], result._catalog.tokenizer)[0] for word in given]
+    spelled = [read_words([word], run.catalog.tokenizer)[0] for word in given]
     labels = pd.Series(list(given.values()), spelled, float).groupby(level=0, sort=False).mean()
     labels -= labels.min()  # nDCG needs gains that start at zero; correlations do not mind.
     metrics: dict[str, agreement.Metric] = {
@@ -36,8 +35,8 @@ def evaluate(
         **{f"ndcg@{rank}": partial(agreement.ndcg, rank=rank) for rank in ranks},
     }
     rows = []
-    for measure in _chosen(result, measures):
-        scores = _scores(result, measure).reindex(labels.index)
+    for measure, every in _scores(run, measures).items():
+        scores = every.reindex(labels.index)
         missing, both = scores.index[scores.isna()].tolist(), scores.notna()
         if both.sum() < _FEWEST:
             raise LangvarError(
@@ -52,19 +51,15 @@ def evaluate(
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _chosen(result: Result, measures: Sequence[str] | None) -> Sequence[str]:
-    stored = [] if is_joint(result) else ["score", "distance"]
-    known = [*stored, *(OTHER_MEASURES if stored else ())]
-    if has_terms(result):
-        of_terms = ["jaccard_distance", *(["cosine_distance"] if is_joint(result) else [])]
-        stored, known = stored + of_terms, known + of_terms
-    for measure in measures or ():
-        if measure not in known:
-            raise LangvarError(f"This run has no measure {measure!r}. It has {listing(known)}.")
-    return measures or stored
-
-
-def _scores(result: Result, measure: str) -> pd.Series:
-    if measure.endswith("_distance"):
-        return result.terms.set_index("term")[measure]
-    return result.words(measure=measure).set_index("word")[measure]
+def _scores(run: StoredRun, asked: Sequence[str] | None) -> dict[str, pd.Series]:
+    """By measure: those asked for, or else those in the run's tables."""
+    declared = [one for analysis in registry.of_run(run) for one in analysis.word_measures]
+    if not declared:
+        run.require(None, "words")
+    stored = {one.name: one.scores(run) for one in declared if one.is_stored}
+    stored = {name: values for name, values in stored.items() if values.count() or values.empty}
+    known = {one.name: one for one in declared if one.name in stored or not one.is_stored}
+    for name in asked or ():
+        if name not in known:
+            raise LangvarError(f"This run has no measure {name!r}. It has {listing([*known])}.")
+    return {name: known[name].scores(run) for name in asked} if asked else stored

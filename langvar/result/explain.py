@@ -98,13 +98,15 @@ def usages(
         text, sentences = trained.text, [list[str]() for _ in words]
         if text and text.examples is not None and examples:
             documents = _first_documents(read_examples(folder, text), searched_bytes)
-            sentences = typical(documents, wanted, own.company, special(own, ids), style, examples)
+            sentences = typical(
+                documents, wanted, own.company, distinctive(own, ids), style, examples
+            )
         return Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences)
 
     with ThreadPoolExecutor(threads) as pool:
         near = list(pool.map(nearness, slices))
         company, columns = unify([own.company for own in near])
-        special = _Special(near, columns, len(company))
+        distinctive = _Distinctiveness(near, columns, len(company))
         return list(pool.map(usage, slices, near, columns))
 
 
@@ -134,7 +136,7 @@ def _highest(cosines: np.ndarray, itself: int, count: int) -> np.ndarray:
     return top[np.argsort(-cosines[top], kind="stable")][:count]
 
 
-class _Special:
+class _Distinctiveness:
     """How much closer each word is to each of its company in one slice than in the others."""
 
     def __init__(self, near: list[_Nearness], columns: list[np.ndarray], company: int) -> None:

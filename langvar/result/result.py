@@ -1,6 +1,5 @@
 """The object that `langvar.run` and `langvar.open` return."""
 
-import fnmatch
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -10,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pandas as pd
 
-from langvar.errors import LangvarError, listing, suggest
+from langvar.errors import LangvarError
+from langvar.job import Until
 from langvar.store.anchors import read_anchors
-from langvar.store.catalog import Catalog, Trained, read_catalog
-from langvar.store.folder import Folder
-from langvar.store.run import JOB, Summary
-from langvar.store.tables import read_table
+from langvar.store.catalog import Anchors
+from langvar.store.stored_run import StoredRun
 
 if TYPE_CHECKING:
     import xarray
@@ -23,14 +21,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_STAGES = ("tokens", "vectors", "distances", None)
-
 
 class Result:
     """A finished run. Get one from `langvar.run` or `langvar.open`."""
 
-    def __init__(self, folder: Folder, summary: Summary) -> None:
-        self._folder, self._summary = folder, summary
+    def __init__(self, run: StoredRun) -> None:
+        self._run = run
 
     def __repr__(self) -> str:
         return f"<langvar.Result of {len(self.slices)} slices in {self.location}>"
@@ -38,12 +34,12 @@ class Result:
     @property
     def location(self) -> str:
         """The run's folder, as a path or URL."""
-        return self._folder.location
+        return self._run.folder.location
 
     @property
     def summary(self) -> dict[str, Any]:
         """What `summary.json` holds: records kept and dropped, sizes, seconds and warnings."""
-        return msgspec.to_builtins(self._summary)
+        return msgspec.to_builtins(self._run.summary)
 
     @cached_property
     def slices(self) -> pd.DataFrame:
@@ -62,8 +58,8 @@ class Result:
         The columns of `distances`, with the `years` between their midpoints and the `rate`, which
         is `divergence` a year.
         """
-        self._require("distances", "distances")
-        self._require_times()
+        self._run.require("distances", "distances")
+        self._run.require_times()
         return self._table("changes", "distances")
 
     def words(
@@ -101,14 +97,14 @@ class Result:
         `count_b` there; and the `pairs` that it was scored in. Over all the slices of a run in
         time order, also `changed_at` and `change`.
         """
-        from langvar.result import words
+        from langvar.analyses.words import queries
 
         self._require_anchors(None, "words")
-        chosen = self._choose(a, b, within)
+        chosen = self._run.choose(self._run.catalog.names, a, b, within)
         measure = measure or ("distance" if stable else "score")
-        table = words.table(self._folder, self._catalog, chosen, measure)
+        table = queries.table(self._run, measure, chosen)
         table = table[table["pairs"] >= min_pairs]
-        return words.ordered(table, measure, stable, stop_words, self._catalog.tokenizer)
+        return queries.ordered(table, measure, stable, stop_words, self._run.catalog.tokenizer)
 
     @cached_property
     def terms(self) -> pd.DataFrame:
@@ -159,7 +155,9 @@ class Result:
         """
         from langvar.result.evaluation import evaluate
 
-        return evaluate(self, gold, [measures] if isinstance(measures, str) else measures, ranks)
+        return evaluate(
+            self._run, gold, [measures] if isinstance(measures, str) else measures, ranks
+        )
 
     def course(self, word: str) -> pd.DataFrame:
         """A word's path through slices in time order, a row a slice.
@@ -167,12 +165,13 @@ class Result:
         `from_previous` and `from_first` are its `score` against the slice before and against the
         first that has it often enough; `q` is that of the step from the slice before.
         """
-        from langvar.result import explain, words
+        from langvar.analyses.words import queries
+        from langvar.result import explain
 
         self._require_anchors(None, "words")
-        self._require_times()
-        word = explain.known_word(self._folder, self._catalog, word)
-        return words.course(self._folder, self._catalog, word)
+        self._run.require_times()
+        word = explain.known_word(self._run.folder, self._run.catalog, word)
+        return queries.course(self._run, word)
 
     def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
         """How each slice uses a word: `slice, count, per_million, neighbours, examples`.
@@ -182,15 +181,15 @@ class Result:
         """
         from langvar.result import explain
 
-        self._require("vectors", "vectors")
-        word = explain.known_word(self._folder, self._catalog, word)
-        return explain.explain(self._folder, self._catalog, word, neighbours, examples)
+        self._run.require("vectors", "vectors")
+        word = explain.known_word(self._run.folder, self._run.catalog, word)
+        return explain.explain(self._run.folder, self._run.catalog, word, neighbours, examples)
 
     @cached_property
     def anchors(self) -> list[str]:
         """The words that `anchor` and `procrustes` were computed on."""
-        self._require_anchors("distances", "anchors")
-        return read_anchors(self._folder, self._catalog.anchors or "").to_pylist()
+        anchors = self._require_anchors("distances", "anchors")
+        return read_anchors(self._run.folder, anchors.attempt_dir).to_pylist()
 
     def vectors(self, slice: str, *, align_to: str | None = None) -> "KeyedVectors":
         """A slice's main model as gensim KeyedVectors, with each word's `count` attribute.
@@ -200,9 +199,11 @@ class Result:
         """
         from langvar.result.vectors import keyed_vectors
 
-        self._require("vectors" if align_to is None else "distances", "such vectors")
-        reference = None if align_to is None else self._trained(align_to)
-        return keyed_vectors(self._folder, self._catalog, self._trained(slice), reference)
+        self._run.require("vectors" if align_to is None else "distances", "such vectors")
+        reference = None if align_to is None else self._run.trained(align_to)
+        return keyed_vectors(
+            self._run.folder, self._run.catalog, self._run.trained(slice), reference
+        )
 
     def export(
         self,
@@ -226,7 +227,7 @@ class Result:
         """Each measure as a matrix over dimensions `a` and `b`, and `slices` over `slice`."""
         from langvar.result.views import dataset
 
-        return dataset(self)
+        return dataset(self.slices, self.distances)
 
     def plot_heatmap(self, measure: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The distances as a heatmap: in time order, or clustered with a dendrogram.
@@ -237,13 +238,13 @@ class Result:
         """
         from langvar.result import figures
 
-        return figures.heatmap(self, measure, ax)
+        return figures.heatmap(self._run, measure, ax)
 
     def plot_map(self, *, ax: "Axes | None" = None) -> "Figure":
         """The map of the slices, with a path through time or with colours by group."""
         from langvar.result import figures
 
-        return figures.slice_map(self, ax)
+        return figures.slice_map(self._run, ax)
 
     def plot_profile(
         self, slice: str, measure: str | None = None, *, ax: "Axes | None" = None
@@ -251,13 +252,13 @@ class Result:
         """One slice's distance to each of the others; for `divergence`, with its `chance`."""
         from langvar.result import figures
 
-        return figures.profile(self, slice, measure, ax)
+        return figures.profile(self._run, slice, measure, ax)
 
     def plot_course(self, word: str, *, ax: "Axes | None" = None) -> "Figure":
         """A word's `course`: its score against the first slice and against the one before."""
         from langvar.result import figures
 
-        return figures.course(self, word, ax)
+        return figures.course(self._run, word, self.course(word), ax)
 
     def plot_terms(
         self, terms: str | Sequence[str] | None = None, *, ax: "Axes | None" = None
@@ -265,77 +266,29 @@ class Result:
         """Terms as each slice uses them, on a plane. By default, four that vary much."""
         from langvar.result import figures
 
-        return figures.terms(self, terms, ax)
+        return figures.terms(self._run, self.terms, terms, ax)
 
     def _repr_html_(self) -> str:
         from langvar.result.views import html
 
-        return html(self)
+        return html(self._run)
 
-    @cached_property
-    def _catalog(self) -> Catalog:
-        return read_catalog(self._folder)
-
-    def _trained(self, name: str) -> Trained:
-        name, names = str(name), self._catalog.names
-        if name in names:
-            return self._catalog.trained[names.index(name)]
-        if name in self._summary.set_aside:
-            raise LangvarError(
-                f"{name} was set aside for its size. Lower slices.min_tokens to compare it."
-            )
-        raise LangvarError(
-            f"There is no slice {name!r}.{suggest(name, names)} The slices are {listing(names)}."
-        )
-
-    def _choose(
-        self, a: str | None, b: str | None, within: str | Sequence[str] | None
-    ) -> list[Trained] | None:
-        """The slices asked for, in the run's order; None for all."""
-        if a is None and b is None and not within:
-            return None
-        if not within:
-            if a is None or b is None or str(a) == str(b):
-                raise LangvarError("Name two different slices, or none to rank over them all.")
-            return sorted([self._trained(a), self._trained(b)], key=self._catalog.trained.index)
-        if a is not None or b is not None:
-            raise LangvarError("Give either two slices or a group, not both.")
-        names, chosen = self._catalog.names, set()
-        for pattern in [within] if isinstance(within, str) else map(str, within):
-            matches = [] if pattern in names else fnmatch.filter(names, pattern)
-            chosen.update(matches or [self._trained(pattern).name])
-        if len(chosen) < 2:
-            raise LangvarError(f"That group holds only {chosen.pop()}. It needs two slices.")
-        return [trained for trained in self._catalog.trained if trained.name in chosen]
+    def _table(self, name: str, point: Until | None) -> pd.DataFrame:
+        self._run.require(point, name)
+        return self._run.table(name)
 
     def _term_table(self, name: str) -> pd.DataFrame:
-        self._require("distances", "terms")
-        if not self._catalog.training.has_terms:
+        self._run.require("distances", "terms")
+        if "terms" not in self._run.catalog.outputs:
             raise LangvarError("This run has no terms. Run it with --preset fields to get them.")
-        return self._table(name, "distances")
+        return self._run.table(name)
 
-    def _require_anchors(self, stage: str | None, what: str) -> None:
-        self._require(stage, what)
-        if self._catalog.training.is_joint:
+    def _require_anchors(self, point: Until | None, what: str) -> Anchors:
+        self._run.require(point, what)
+        catalog = self._run.catalog
+        if catalog.anchors is None:
             raise LangvarError(
-                f"The {self._catalog.training.model} model compares terms, so this run has no "
+                f"The {catalog.training.model} model compares terms, so this run has no "
                 f"{what}. See tables/terms.csv, or run with train.model=skipgram."
             )
-
-    def _require_times(self) -> None:
-        if self._catalog.times is None:
-            raise LangvarError(
-                "This run's slices are not times. Slice with --by year, decade or month."
-            )
-
-    def _table(self, name: str, stage: str | None) -> pd.DataFrame:
-        self._require(stage, name)
-        return read_table(self._folder, name).to_pandas()
-
-    def _require(self, stage: str | None, what: str) -> None:
-        until = self._summary.until
-        if _STAGES.index(until) < _STAGES.index(stage):
-            raise LangvarError(
-                f"This run stopped at --until {until}, so it has no {what}. Run it again without "
-                f"--until (or without that line in {self._folder.url(JOB)}); finished work is kept."
-            )
+        return catalog.anchors

@@ -19,7 +19,7 @@ def keyed_vectors(
     reader = ModelReader(folder, trained.main)
     matrix = reader.vectors()
     if reference and catalog.anchors:  # A joint model has none, and its slices share one space.
-        anchors = read_anchors(folder, catalog.anchors)
+        anchors = read_anchors(folder, catalog.anchors.attempt_dir)
         theirs = unit_rows(ModelReader(folder, reference.main).vectors_of(anchors))
         matrix = matrix @ rotation(theirs.T @ unit_rows(reader.vectors_of(anchors)))
     vectors = KeyedVectors(matrix.shape[1])

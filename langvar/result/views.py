@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from langvar.result.findings import findings, has_terms, is_joint
-from langvar.result.result import Result
+from langvar.analyses import registry
+from langvar.result.findings import findings
+from langvar.store.stored_run import StoredRun
 
 
-def dataset(result: Result) -> xr.Dataset:
-    slices, pairs = result.slices.set_index("slice"), result.distances
+def dataset(slices: pd.DataFrame, pairs: pd.DataFrame) -> xr.Dataset:
+    slices = slices.set_index("slice")
     names = slices.index.to_numpy(object)
     a, b = (slices.index.get_indexer(pairs[side]) for side in "ab")
     variables: dict[str, tuple] = {
@@ -24,23 +25,21 @@ def dataset(result: Result) -> xr.Dataset:
     return xr.Dataset(variables, {"slice": names, "a": names, "b": names})
 
 
-def html(result: Result) -> str:
-    until = result.summary["until"]
-    lines = findings(result) if until in (None, "distances") else [f"Stopped at {until}."]
-    lines += [f"Warning: {warning}" for warning in result.summary["warnings"]]
-    tables = {"slices": result.slices}
-    if until is None and not is_joint(result):
-        tables["words()"] = result.words()
-    if until is None and has_terms(result):
-        tables["terms"] = result.terms.iloc[:, :7]
+def html(run: StoredRun) -> str:
+    lines = findings(run) or [f"Stopped at {run.summary.until}."]
+    lines += [f"Warning: {warning}" for warning in run.summary.warnings]
+    tables = {"slices": run.table("slices")}
+    for analysis in registry.of_run(run):
+        if analysis.word_measures:
+            tables[analysis.tables[0].name] = run.table(analysis.tables[0].name).iloc[:, :9]
     return "".join(
         [
             '<div class="tex2jax_ignore mathjax_ignore">',  # A $ in a name is no formula.
-            f"<b>langvar run of {len(result.slices)} slices</b>",
+            f"<b>langvar run of {len(tables['slices'])} slices</b>",
             "<ul>",
             *(f"<li>{escape(line)}</li>" for line in lines),
             "</ul>",
-            *(f"<code>.{name}</code>{_head(table)}" for name, table in tables.items()),
+            *(f"<code>{name}</code>{_head(table)}" for name, table in tables.items()),
             "</div>",
         ]
     )

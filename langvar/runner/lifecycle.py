@@ -2,7 +2,7 @@
 
 import contextlib
 import platform
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from importlib import metadata
 from typing import Any
 
@@ -11,17 +11,19 @@ from langvar.filesystem import reason
 from langvar.job import Job
 from langvar.read.discovery import discover
 from langvar.read.files.groups import InputGroup
+from langvar.read.wordlists import read_words
 from langvar.runner import changes, pipeline
 from langvar.runtime.cluster import connect
 from langvar.runtime.preflight import needs_of
 from langvar.runtime.progress import Progress
-from langvar.stages.context import Context
+from langvar.stages import import_vectors
+from langvar.stages.context import Context, WordLists
 from langvar.store import outputs
 from langvar.store.checkpoints import CHECKPOINTS
 from langvar.store.folder import Folder
 from langvar.store.inputs import is_stored_input
 from langvar.store.lock import held
-from langvar.store.run import (
+from langvar.store.summary import (
     JOB,
     Summary,
     check_usable,
@@ -42,42 +44,46 @@ def run(job: Job, progress: Progress, report: Report, client: Any) -> None:
     folder = Folder(job.out)
     with _explained(folder):
         check_usable(folder)
-        is_own = all(is_stored_input(folder, location) for location in job.inputs)
-        pieces, warnings = discover(job.inputs, job.source, skip="" if is_own else job.out)
-        lists = pipeline.read_lists(job)
-        with claimed(job, progress, client, pieces) as context:
+        input_groups, warnings = _find_inputs(job, folder)
+        lists = _read_lists(job)
+        with (
+            held(folder, progress.note) as lock,
+            connect(job.scheduler, job.cores, client, progress) as cluster,
+        ):
+            earlier = check_usable(folder)
+            cluster.admit(needs_of(folder, lock.name, input_groups, job.read.anonymous))
+            if changed := changes.describe(read_job(folder), job):
+                progress.note(changed)
+            if earlier is None or earlier.status != "finished":
+                write_summary(folder, Summary())
+                folder.write(JOB, job.to_toml().encode())
+            context = Context(job, folder, cluster, progress, lists, check_lock=lock.check)
             for warning in warnings:
                 context.warn(warning)
-            complete(context, lambda: pipeline.run(context, pieces, lists), report)
+            _complete(context, input_groups, report)
 
 
-@contextlib.contextmanager
-def claimed(
-    job: Job, progress: Progress, client: Any, pieces: Sequence[InputGroup] = ()
-) -> Iterator[Context]:
-    """Hold the job's folder, and a cluster that is fit for the job."""
-    folder = Folder(job.out)
-    with (
-        _explained(folder),
-        held(folder, progress.note) as lock,
-        connect(job.scheduler, job.cores, client, progress) as cluster,
-    ):
-        earlier = check_usable(folder)
-        cluster.admit(needs_of(folder, lock.name, pieces, job.read.anonymous))
-        if changed := changes.describe(read_job(folder), job):
-            progress.note(changed)
-        if earlier is None or earlier.status != "finished":
-            write_summary(folder, Summary())
-            folder.write(JOB, job.to_toml().encode())
-        yield Context(job, folder, cluster, progress, check_lock=lock.check)
+def _find_inputs(job: Job, folder: Folder) -> tuple[list[InputGroup], list[str]]:
+    """The input groups, and warnings about files that were passed over."""
+    is_own = all(is_stored_input(folder, location) for location in job.inputs)
+    skip = "" if is_own else job.out
+    if job.imports_vectors:
+        return import_vectors.find(job, skip), []
+    return discover(job.inputs, job.source, skip)
 
 
-def complete(context: Context, stages: Callable[[], None], report: Report) -> None:
+def _read_lists(job: Job) -> WordLists:
+    given = job.compare.anchors, job.terms.words, job.terms.stop_words
+    style = job.tokens.tokenizer
+    return WordLists(*(None if own is None else read_words(own, style) for own in given))
+
+
+def _complete(context: Context, input_groups: list[InputGroup], report: Report) -> None:
     """Run the stages and finish. Damage withdraws a marker, so a second pass rebuilds it."""
     rebuilt: set[str] = set()
     while True:
         try:
-            stages()
+            pipeline.run(context, input_groups)
             _finish(context, report)
             return
         except outputs.DamageError as error:
@@ -86,7 +92,7 @@ def complete(context: Context, stages: Callable[[], None], report: Report) -> No
             rebuilt.add(error.output)
             context.warn(f"{context.folder.url(error.output)} was damaged, and is made again.")
             context.summary.tasks.clear()
-            context.homes.clear()
+            context.used_dirs.clear()
 
 
 def _finish(context: Context, report: Report) -> None:
@@ -113,7 +119,7 @@ def _finish(context: Context, report: Report) -> None:
         kinds.append(outputs.WORK)
     context.check_lock()
     remove_partial_files(context.folder)
-    outputs.sweep(context.folder, kinds, context.homes)
+    outputs.sweep(context.folder, kinds, context.used_dirs)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,5 @@
 """Estimates for a job, from the start of a few of its inputs and a moment of timed work."""
 
-import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,6 +8,9 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
+from langvar.analyses import registry
+from langvar.analyses.record import Cost, Workload
+from langvar.design.experiment import Design, design
 from langvar.embed.text import Chunk
 from langvar.errors import LangvarError
 from langvar.job import Job
@@ -18,12 +20,12 @@ from langvar.read.files.groups import InputGroup
 from langvar.read.reading import preview
 from langvar.read.slicing.slicer import arrange
 from langvar.runtime.cluster import CPU_COUNT
-from langvar.stages import partition, train
 from langvar.stages import tokenize as tokenizing
-from langvar.stages.design import Design, design
+from langvar.stages import train
+from langvar.tokens import sorting
 from langvar.tokens.tokenizer import Style, tokenize
 
-_SAMPLE_BYTES, _MOST_PIECES = 48_000_000, 96
+_SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
 # sorting, storing and partitioning for each second of reading and tokenizing.
 _TOKEN_BYTES, _ROW_BYTES, _AFTER_TOKENIZING = 1.7, 10, 1.0
@@ -36,24 +38,30 @@ class Estimate:
     formats: list[str]
     files: int
     input_bytes: int
-    pieces: int
+    input_groups: int
     #: The share of the input's bytes that was read.
     sampled: float
     records: int
     tokens: dict[str, int]
     storage_bytes: int
     task_bytes: int
-    #: Core-seconds, by stage.
+    #: By stage: core-seconds, and the tasks that share them.
     seconds: dict[str, float]
+    tasks: dict[str, int]
     cores: int
-    models: int = 0
+    analyses: list[str] = field(default_factory=list)
     design: Design | None = None
     warnings: list[str] = field(default_factory=list)
 
+    def add(self, stage: str, cost: Cost) -> None:
+        self.seconds[stage], self.tasks[stage] = cost.seconds, cost.tasks
+        self.storage_bytes += cost.storage_bytes
+        self.task_bytes = max(self.task_bytes, cost.task_bytes)
+
 
 @dataclass
-class _Sample:
-    """Totals over the pieces read, each scaled up to its whole piece."""
+class _Preview:
+    """Totals over the input groups read, each scaled up to its whole input group."""
 
     tokens: Counter[str] = field(default_factory=Counter)
     records: float = 0
@@ -83,9 +91,9 @@ class _Sample:
 
 def estimate(job: Job) -> Estimate:
     """Writes nothing."""
-    pieces, warnings = discover(job.inputs, job.source, job.out)
-    total = sum(piece.size for piece in pieces)
-    sample = _sample(job, pieces, warnings)
+    input_groups, warnings = discover(job.inputs, job.source, job.out)
+    total = sum(input_group.size for input_group in input_groups)
+    sample = _sample(job, input_groups, warnings)
     if sample.text is None:
         raise LangvarError(
             "The start of the inputs holds no text for these slices, so nothing can be "
@@ -97,64 +105,70 @@ def estimate(job: Job) -> Estimate:
     seconds = {"count": sample.seconds / 2} if job.slices.top else {}
     seconds["tokenize"] = sample.seconds * (1 + share * _AFTER_TOKENIZING)
     found = Estimate(
-        formats=sorted({piece.format for piece in pieces}),
-        files=len({location for piece in pieces for location in piece.locations}),
+        formats=sorted({input_group.format for input_group in input_groups}),
+        files=len({location for input_group in input_groups for location in input_group.locations}),
         input_bytes=total,
-        pieces=len(pieces),
+        input_groups=len(input_groups),
         sampled=sample.bytes_read / total,
         records=round(sample.records),
         tokens={name: sizes[name] for name in arrange(sizes, job.source)[0]},
         storage_bytes=int(2 * stored),  # Once as parts, and once as slices.
-        task_bytes=max(*map(tokenizing.memory, pieces), partition.memory(max(sizes.values()))),
+        task_bytes=max(*map(tokenizing.memory, input_groups), sorting.memory(max(sizes.values()))),
         seconds=seconds,
+        tasks=dict.fromkeys(seconds, len(input_groups)),
         cores=job.cores or CPU_COUNT,
         warnings=warnings,
     )
-    if job.until != "tokens":
+    if job.reaches("vectors"):
         try:
-            _add_training(found, job, sample, pieces[0].weighted)
+            _add_later_stages(found, job, sample, input_groups[0].weighted)
         except LangvarError as error:
             warnings.append(f"Going by the sample, the run would stop: {error}")
     return found
 
 
-def _sample(job: Job, pieces: list[InputGroup], warnings: list[str]) -> _Sample:
+def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _Preview:
     """Pieces at even steps through the list stand for their neighbours."""
-    sample, style = _Sample(), job.tokens.tokenizer
-    groups = np.array_split(np.arange(len(pieces)), min(len(pieces), _MOST_PIECES))
+    sample, style = _Preview(), job.tokens.tokenizer
+    groups = np.array_split(
+        np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
+    )
     tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), style)
-    preview(pieces[0], job.source, Tally(), 1)
+    preview(input_groups[0], job.source, Tally(), 1)
     for group in groups:
-        piece, tally = pieces[group[len(group) // 2]], Tally()
+        input_group, tally = input_groups[group[len(group) // 2]], Tally()
         started = time.thread_time()
-        batches, fraction = preview(piece, job.source, tally, _SAMPLE_BYTES // len(groups))
-        scale = sum(pieces[number].size for number in group) / (piece.size * fraction)
+        batches, fraction = preview(input_group, job.source, tally, _SAMPLE_BYTES // len(groups))
+        scale = sum(input_groups[number].size for number in group) / (input_group.size * fraction)
         sample.add(batches, style, scale)
         sample.seconds += scale * (time.thread_time() - started)
         sample.records += scale * tally.read
-        sample.bytes_read += piece.size * fraction
+        sample.bytes_read += input_group.size * fraction
         warnings += [warning for warning in tally.warnings[:1] if len(warnings) < 10]
     return sample
 
 
-def _add_training(found: Estimate, job: Job, sample: _Sample, weighted: bool) -> None:
-    plan = found.design = design(job, found.tokens, weighted)
-    found.warnings += plan.warnings
-    settings = structs.replace(job.train, epochs=plan.epochs)
-    models = [*plan.tokens.values(), *[plan.budget or 0] * sum(plan.deals)]
-    if plan.deals:
-        models += [tokens // 2 for tokens in models] * 2
-    if settings.is_joint:
-        models = [sum(models)] * (1 + job.controls)
-    found.models = len(models)
-    # In real text, `min_count` cuts the distinct words by about its square root.
-    rows = sum(sample.distinct_words(tokens) for tokens in models) / math.sqrt(settings.min_count)
-    found.storage_bytes += int(4 * settings.vector_size * rows)
-    largest = max(found.tokens.values())
-    held = train.memory(max(models), sample.distinct_words(largest), weighted, settings)
-    found.task_bytes = max(found.task_bytes, held)
+def _add_later_stages(found: Estimate, job: Job, sample: _Preview, weighted: bool) -> None:
+    plan = found.design = design(job.sizing, found.tokens, weighted)
+    found.warnings += plan.budget.warnings
     assert sample.text is not None
-    found.seconds["train"] = sum(models) * plan.epochs / _training_rate(job, sample.text)
+    rate = _training_rate(job, sample.text)
+    workload = Workload(job, found.tokens, weighted, plan, sample.distinct_words, rate)
+    found.add("train", _training_cost(workload))
+    for analysis in registry.of_job(job):
+        found.analyses.append(analysis.name)
+        found.add(analysis.name, analysis.estimate(workload))
+
+
+def _training_cost(workload: Workload) -> Cost:
+    settings, models = workload.job.train, workload.design.model_sizes()
+    largest = workload.distinct_words(max(workload.tokens.values()))
+    return Cost(
+        seconds=sum(models) * workload.design.budget.epochs / workload.training_rate,
+        tasks=len(models),
+        task_bytes=train.memory(max(models), largest, workload.weighted, settings),
+        storage_bytes=4 * settings.vector_size * sum(map(workload.vectors, models)),
+    )
 
 
 def _training_rate(job: Job, text: Chunk) -> float:

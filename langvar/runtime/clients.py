@@ -28,7 +28,7 @@ _TLS = (
 
 
 @contextlib.contextmanager
-def opened(scheduler: str, cores: int, client: Any) -> Iterator[Any]:
+def open_client(scheduler: str, cores: int, client: Any) -> Iterator[Any]:
     """The user's `client` is left as it is. Any other is closed afterwards."""
     if client is not None:
         if not isinstance(client, Client) or client.asynchronous or client.status != "running":
@@ -81,7 +81,7 @@ def _remote_client(scheduler: str) -> Any:
         )
     try:
         # A Client that fails to start hangs when it is collected, so a bare connection goes first.
-        LoopRunner().run_sync(_knock, address, timeout)
+        LoopRunner().run_sync(_check_reachable, address, timeout)
         return Client(address, timeout=timeout, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise LangvarError(
@@ -90,7 +90,7 @@ def _remote_client(scheduler: str) -> Any:
         ) from None
 
 
-async def _knock(address: str, timeout: float) -> None:
+async def _check_reachable(address: str, timeout: float) -> None:
     connection = await connect(address, timeout, **Security().get_connection_args("client"))
     await connection.close()
 

@@ -18,8 +18,10 @@ from threadpoolctl import threadpool_limits
 
 from langvar.errors import LangvarError
 from langvar.runtime import worker
+from langvar.runtime.clients import open_client
 from langvar.runtime.preflight import Needs
 from langvar.runtime.progress import Progress
+from langvar.runtime.remote import Remote
 from langvar.runtime.waiting import interruptibly
 
 Item = TypeVar("Item")
@@ -33,8 +35,6 @@ class Cluster:
         self.client, self.threads = client, threads
         self._remote = None
         if client is not None:
-            from langvar.runtime.remote import Remote  # Threads start sooner without `distributed`.
-
             self._remote = Remote(client, (progress or Progress()).note)
 
     def admit(self, needs: Needs) -> None:
@@ -68,7 +68,7 @@ class Cluster:
         if self._remote:
             return self._remote.map(stage, function, work, advance, as_bag)
         _check_memory(name, max(memory for _, memory in work))
-        task = _told(partial(worker.run_task, function, stage), advance)
+        task = _reporting_progress(partial(worker.run_task, function, stage), advance)
         abandon = partial(worker.abandoned.add, stage)
 
         def on_threads() -> list[T]:
@@ -82,7 +82,9 @@ class Cluster:
         return interruptibly(on_threads, abandon)
 
 
-def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[Item], T]:
+def _reporting_progress(
+    task: Callable[[Item], T], advance: Callable[[], None]
+) -> Callable[[Item], T]:
     lock = threading.Lock()
 
     def run(item: Item) -> T:
@@ -97,13 +99,13 @@ def _told(task: Callable[[Item], T], advance: Callable[[], None]) -> Callable[[I
 def _in_bag(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
     """The bag holds positions: Dask would hash and search the items themselves."""
     positions = dask.bag.range(len(work), npartitions=len(work))
-    bag = positions.map(_Unhashed(task, work))
-    # `compute` would import `distributed`, to look for a client.
+    bag = positions.map(_CallByPosition(task, work))
+    # `compute` would use any client that the caller has set as the default.
     partitions = dask.threaded.get(dict(bag.dask), bag.__dask_keys__(), pool=pool)
     return [result for (result,) in partitions]
 
 
-class _Unhashed:
+class _CallByPosition:
     """Calls a task on the item at a position, under a name that is not derived from them."""
 
     def __init__(self, task: Callable[[Any], Any], work: list[Any]) -> None:
@@ -149,7 +151,5 @@ def connect(
         stack.callback(pa.set_cpu_count, pa.cpu_count())
         pa.set_cpu_count(1)
         if client is not None or scheduler != "threads":
-            from langvar.runtime.clients import opened
-
-            client = stack.enter_context(opened(scheduler, cores, client))
+            client = stack.enter_context(open_client(scheduler, cores, client))
         yield Cluster(client, cores, progress)

@@ -25,7 +25,7 @@ _VERSION = "langvar.version:__version__"
 _REMEDY = "Mend or remove those workers, and run the same command again."
 
 #: The runs whose needs this process has been found to meet, by their claims.
-_met: set[str] = set()
+_checked_claims: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,11 @@ class Needs:
     anonymous: bool
 
 
-def needs_of(folder: Folder, claim: str, pieces: Sequence[InputGroup], anonymous: bool) -> Needs:
+def needs_of(
+    folder: Folder, claim: str, input_groups: Sequence[InputGroup], anonymous: bool
+) -> Needs:
     """One input of each folder stands for the others there."""
-    firsts = (piece.parts[0].location for piece in pieces)
+    firsts = (input_group.parts[0].location for input_group in input_groups)
     files = list({os.path.dirname(file): file for file in firsts}.values())
     spread = files[:: len(files) // _MOST_INPUTS + 1]
     return Needs(__version__, folder, claim, tuple(spread), anonymous)
@@ -51,15 +53,17 @@ def needs_of(folder: Folder, claim: str, pieces: Sequence[InputGroup], anonymous
 def check(client: Any, needs: Needs, labels: Mapping[str, str]) -> None:
     """Refuse a cluster that is not fit for the run, and say which worker lacks what."""
     versions = _ask(client, pkgutil.resolve_name, _VERSION)
-    lacks = {address: _version_lack(found, needs) for address, found in versions.items()}
-    if same := [address for address, lack in lacks.items() if lack is None]:
-        lacks |= _ask(client, _inspect, needs, same)
+    problems = {address: _version_problem(found, needs) for address, found in versions.items()}
+    if same := [address for address, problem in problems.items() if problem is None]:
+        problems |= _ask(client, _inspect, needs, same)
     workers = defaultdict(list)
-    for address, lack in lacks.items():
-        if lack:
-            workers[str(lack)].append(labels.get(address, address))
+    for address, problem in problems.items():
+        if problem:
+            workers[str(problem)].append(labels.get(address, address))
     if workers:
-        found = [f"Worker {listing(sorted(names), 3)} {lack}." for lack, names in workers.items()]
+        found = [
+            f"Worker {listing(sorted(names), 3)} {problem}." for problem, names in workers.items()
+        ]
         raise LangvarError("\n".join([*found, _REMEDY]))
 
 
@@ -67,23 +71,23 @@ def label(address: str, name: object) -> str:
     return address if name == address else f"{name} ({address})"
 
 
-def vetted(needs: Needs, function: Callable[[Item], T], item: Item) -> T:
+def call_if_fit(needs: Needs, function: Callable[[Item], T], item: Item) -> T:
     """Call `function`, first checking a worker that joined after the run began."""
-    if lack := _lack(needs):
+    if problem := _problem(needs):
         worker = dask_worker()
-        raise LangvarError(f"Worker {label(worker.address, worker.name)} {lack}.\n{_REMEDY}")
+        raise LangvarError(f"Worker {label(worker.address, worker.name)} {problem}.\n{_REMEDY}")
     return function(item)
 
 
 def _ask(
     client: Any, function: Any, argument: Any, workers: list[str] | None = None
 ) -> dict[str, Any]:
-    """Each worker's answer or error. One that leaves meanwhile lacks nothing."""
+    """Each worker's answer or error, without the workers that leave meanwhile."""
     answers = client.run(function, argument, workers=workers, on_error="return")
     return {worker: answer for worker, answer in answers.items() if not isinstance(answer, OSError)}
 
 
-def _version_lack(found: object, needs: Needs) -> str | None:
+def _version_problem(found: object, needs: Needs) -> str | None:
     if found == needs.version:
         return None
     has = f"langvar {found}" if isinstance(found, str) else f"no langvar ({found})"
@@ -91,19 +95,21 @@ def _version_lack(found: object, needs: Needs) -> str | None:
 
 
 async def _inspect(needs: Needs) -> str | None:
-    return await asyncio.to_thread(_lack, needs)  # The event loop has heartbeats to send.
+    return await asyncio.to_thread(_problem, needs)  # The event loop has heartbeats to send.
 
 
-def _lack(needs: Needs) -> str | None:
-    if needs.claim in _met:
+def _problem(needs: Needs) -> str | None:
+    if needs.claim in _checked_claims:
         return None
-    lack = _version_lack(__version__, needs) or _input_lack(needs) or _folder_lack(needs)
-    if lack is None:
-        _met.add(needs.claim)
-    return lack
+    problem = (
+        _version_problem(__version__, needs) or _input_problem(needs) or _folder_problem(needs)
+    )
+    if problem is None:
+        _checked_claims.add(needs.claim)
+    return problem
 
 
-def _input_lack(needs: Needs) -> str | None:
+def _input_problem(needs: Needs) -> str | None:
     for location in needs.inputs:
         system, path = locate(location, needs.anonymous)
         try:
@@ -113,7 +119,7 @@ def _input_lack(needs: Needs) -> str | None:
     return None
 
 
-def _folder_lack(needs: Needs) -> str | None:
+def _folder_problem(needs: Needs) -> str | None:
     folder, probe = needs.folder, f".{secrets.token_hex(8)}{TEMPORARY}"
     try:
         if folder.read(needs.claim) is None:

@@ -40,13 +40,13 @@ class Remote:
         as_bag: bool,
     ) -> list[Any]:
         if self.needs:
-            function = partial(preflight.vetted, self.needs, function)
-        task = _sealed(partial(worker.run_partition, function, stage))
-        sealed = [(pickle.dumps(item), memory) for item, memory in work]
+            function = partial(preflight.call_if_fit, self.needs, function)
+        task = _pickled_call(partial(worker.run_partition, function, stage))
+        pickled = [(pickle.dumps(item), memory) for item, memory in work]
         with self._explained():
             _check_memory(stage, max(memory for _, memory in work), self._wait_for_workers())
             with contextlib.closing(
-                Dispatch(self.client, self.note, stage, task, sealed)
+                Dispatch(self.client, self.note, stage, task, pickled)
             ) as running:
                 return running.results(as_bag, advance)
 
@@ -84,7 +84,7 @@ class Remote:
             raise
 
 
-def _sealed(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+def _pickled_call(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """A function that can be received without langvar, since it is only opened when called.
 
     So the scheduler needs no langvar, and a worker without it fails the task instead of crashing.

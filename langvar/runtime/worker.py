@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
-import psutil
-
 #: Dask pauses a worker at 80% of its memory, and a model inside a task cannot spill.
 USABLE_SHARE = 0.7
 
@@ -44,9 +42,10 @@ def memory_limit() -> int:
 
 
 def machine_memory() -> int:
-    with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as container:
-        return min(int(container.read()), psutil.virtual_memory().total)
-    return psutil.virtual_memory().total
+    """The bytes that this machine, its container and the process's limits allow."""
+    from distributed.system import MEMORY_LIMIT
+
+    return MEMORY_LIMIT
 
 
 def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) -> T:

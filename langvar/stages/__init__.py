@@ -1,1 +1,1 @@
-"""One file a stage. The only code that knows Dask."""
+"""The stages that analyses share: from inputs to tokens and models, and publishing."""

@@ -1,25 +1,25 @@
 """The anchors: the words that every main model has, and those that every half has."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import partial
 
 import pyarrow as pa
 from msgspec import Struct
 
+from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.stages.context import Context
 from langvar.store.anchors import write_anchors
-from langvar.store.catalog import Catalog, Trained
+from langvar.store.catalog import Anchors, Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader, StoredModel
-from langvar.store.outputs import WORK, Marker
+from langvar.store.outputs import WORK
 
 _FEWEST, _FEW = 10, 300
 
 
-class Found(Struct):
+class _Found(Struct):
     main: int
     halves: int | None
     #: The slice without which there would be the most anchors, and how many more.
@@ -29,21 +29,16 @@ class Found(Struct):
     missing: list[str]
 
 
-@dataclass(frozen=True)
-class _Search:
-    home: str
-    catalog: Catalog
-    given: list[str] | None
+def run(context: Context, catalog: Catalog) -> Anchors:
+    given = context.lists.anchors
 
+    def make(attempt_dir: str) -> _Found:
+        task = partial(_find, attempt_dir, catalog.trained, catalog.halves, given)
+        return context.call("anchors", task)
 
-def run(context: Context, catalog: Catalog, given: list[str] | None) -> Marker[Found]:
-    def make(home: str) -> Found:
-        search = _Search(home, catalog, given)
-        return context.map("anchors", _find, [search], quiet=True)[0]
-
-    names = [trained.name for trained in catalog.trained]
     models = [model.digest for model in (*catalog.mains, *catalog.halves)]
-    marker = context.ensure("anchors", WORK, digest("anchors", names, models, given), Found, make)
+    name = digest(code_version(__name__), catalog.names, models, given)
+    marker = context.ensure("anchors", WORK, name, _Found, make)
     found = marker.content
     context.summary.anchors, context.summary.anchors_limited_by = found.main, found.limit
     context.progress.note(
@@ -58,24 +53,29 @@ def run(context: Context, catalog: Catalog, given: list[str] | None) -> Marker[F
             f"The distances rest on only {fewest:,} common words. "
             f"More text, or leaving out {found.limit} with slices.exclude, would give more."
         )
-    return marker
+    return Anchors(marker.digest, marker.attempt_dir, found.main, found.halves)
 
 
-def _find(folder: Folder, search: _Search) -> Found:
-    catalog, given = search.catalog, search.given
+def _find(
+    attempt_dir: str,
+    slices: list[Trained],
+    half_models: list[StoredModel],
+    given: list[str] | None,
+    folder: Folder,
+) -> _Found:
     words_of = partial(_words, folder, None if given is None else set(given))
     seen: Counter[str] = Counter()
-    for model in catalog.mains:
-        seen.update(words_of(model))
-    main = sorted(word for word, count in seen.items() if count == len(catalog.trained))
-    nearly = {word for word, count in seen.items() if count == len(catalog.trained) - 1}
+    for trained in slices:
+        seen.update(words_of(trained.main))
+    main = sorted(word for word, count in seen.items() if count == len(slices))
+    nearly = {word for word, count in seen.items() if count == len(slices) - 1}
 
     def gain(trained: Trained) -> int:
         return len(nearly - words_of(trained.main))
 
-    limit = max(catalog.trained, key=gain)
+    limit = max(slices, key=gain)
     halves = set(main)
-    for model in catalog.halves:
+    for model in half_models:
         halves &= words_of(model)
     if len(halves) < (_FEWEST if given is None else 2):
         raise LangvarError(
@@ -86,12 +86,10 @@ def _find(folder: Folder, search: _Search) -> Found:
             "slices.exclude, or lower train.min_count."
         )
     write_anchors(
-        folder, search.home, pa.table({"word": main, "halves": [w in halves for w in main]})
+        folder, attempt_dir, pa.table({"word": main, "halves": [w in halves for w in main]})
     )
     missing = sorted(set(given or ()) - set(main))
-    return Found(
-        len(main), len(halves) if catalog.controls else None, limit.name, gain(limit), missing
-    )
+    return _Found(len(main), len(halves) if half_models else None, limit.name, gain(limit), missing)
 
 
 def _words(folder: Folder, allowed: set[str] | None, model: StoredModel) -> set[str]:

@@ -1,10 +1,11 @@
-"""`slices.top`: a first pass that sizes every slice without tokenizing, kept for each piece."""
+"""`slices.top`: a first pass that sizes every slice without tokenizing."""
 
 from collections import Counter
 from functools import partial
 
 import pyarrow as pa
 
+from langvar.code_version import code_version
 from langvar.hashing import digest
 from langvar.read import reading
 from langvar.read.files.groups import InputGroup
@@ -18,31 +19,33 @@ from langvar.store.outputs import CENSUS, ensure
 _SCHEMA = pa.schema({"slice": pa.string(), "size": pa.int64()})
 
 
-def largest(context: Context, pieces: list[InputGroup], top: int) -> frozenset[str]:
+def largest(context: Context, input_groups: list[InputGroup], top: int) -> frozenset[str]:
     """The `top` slices with the most text."""
-    task = partial(_ensure_piece, context.job.source)
-    outputs = context.map("count", task, pieces, tokenize.memory, as_bag=True)
+    task = partial(_ensure_input_group, code_version(__name__), context.job.source)
+    outputs = context.map("count", task, input_groups, tokenize.memory, as_bag=True)
     context.keep("count", outputs)
-    homes = [home for home, _ in outputs]
-    ((names, slices),) = context.map("choose", partial(_choose, top), [homes], quiet=True)
+    attempt_dirs = [attempt_dir for attempt_dir, _ in outputs]
+    ((names, slices),) = context.map("choose", partial(_choose, top), [attempt_dirs], quiet=True)
     context.progress.note(f"Chose the {len(names):,} largest of {slices:,} slices.")
     return frozenset(names)
 
 
-def _ensure_piece(source: Source, folder: Folder, piece: InputGroup) -> tuple[str, bool]:
-    def make(home: str) -> int:
-        sizes = reading.measure(piece, source)
+def _ensure_input_group(
+    version: str, source: Source, folder: Folder, input_group: InputGroup
+) -> tuple[str, bool]:
+    def make(attempt_dir: str) -> int:
+        sizes = reading.measure(input_group, source)
         table = pa.table([list(sizes), list(sizes.values())], schema=_SCHEMA)
-        parquet.write(folder, f"{home}/sizes.parquet", table)
+        parquet.write(folder, f"{attempt_dir}/sizes.parquet", table)
         return len(sizes)
 
-    marker, reused = ensure(folder, CENSUS, digest(piece, source), int, make)
-    return marker.home, reused
+    marker, reused = ensure(folder, CENSUS, digest(version, input_group, source), int, make)
+    return marker.attempt_dir, reused
 
 
-def _choose(top: int, folder: Folder, homes: list[str]) -> tuple[list[str], int]:
+def _choose(top: int, folder: Folder, attempt_dirs: list[str]) -> tuple[list[str], int]:
     total: Counter[str] = Counter()
-    for home in homes:
-        table = parquet.read(folder, home, "sizes.parquet")
+    for attempt_dir in attempt_dirs:
+        table = parquet.read(folder, attempt_dir, "sizes.parquet")
         total.update(dict(zip(table["slice"].to_pylist(), table["size"].to_pylist(), strict=True)))
     return sorted(total, key=lambda name: (-total[name], name))[:top], len(total)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
+from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.stages.context import Context
@@ -27,26 +28,22 @@ class _Chosen(Struct):
 @dataclass(frozen=True)
 class _Choice:
     slices: list[StoredSlice]
-    pieces: str
+    parts: str
     count: int
     given: list[str] | None
     stop_words: list[str] | None
 
 
-def run(
-    context: Context,
-    slices: list[StoredSlice],
-    pieces: list[str],
-    given: list[str] | None,
-    stop_words: list[str] | None,
-) -> list[str]:
-    choice = _Choice(slices, " ".join(pieces), context.job.terms.count, given, stop_words)
+def run(context: Context, slices: list[StoredSlice], parts: list[str]) -> list[str]:
+    """`parts` are the digests of the tokenized input groups, which hold the titles' counts."""
+    given, stop_words = context.lists.terms, context.lists.stop_words
+    choice = _Choice(slices, " ".join(parts), context.job.terms.count, given, stop_words)
 
     def make(_: str) -> _Chosen:
         return context.map("terms", _choose, [choice], quiet=True)[0]
 
     texts = [(stored.name, stored.content) for stored in slices]
-    name = digest("terms", texts, pieces, choice.count, given, stop_words)
+    name = digest(code_version(__name__), texts, parts, choice.count, given, stop_words)
     chosen = context.ensure("choose terms", WORK, name, _Chosen, make).content
     if chosen.untitled:
         context.warn(
@@ -71,8 +68,8 @@ def _choose(folder: Folder, choice: _Choice) -> _Chosen:
         return _Chosen(sorted(set(choice.given) - set(absent)), missing=absent)
 
     names, counts = sorted(stored.name for stored in choice.slices), TitleCounts()
-    for piece in choice.pieces.split():
-        for table in Parts(folder, piece, names).titles():
+    for name in choice.parts.split():
+        for table in Parts(folder, name, names).titles():
             counts.merge(table)
     titles = counts.table().sort_by([("count", "descending"), ("word", "ascending")])
     stop_words = set(_english_stop_words() if choice.stop_words is None else choice.stop_words)

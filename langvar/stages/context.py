@@ -5,32 +5,48 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from langvar.job import Job
-from langvar.runtime.cluster import Cluster
 from langvar.runtime.progress import Progress
 from langvar.store.folder import Folder
 from langvar.store.outputs import Marker, ensure
-from langvar.store.run import Summary
+from langvar.store.summary import Summary
+
+if TYPE_CHECKING:  # Reading a result imports the analyses, and needs no Dask.
+    from langvar.runtime.cluster import Cluster
 
 Item = TypeVar("Item")
 T = TypeVar("T")
 
 
-def _little(_: object) -> int:
+def _call(folder: Folder, function: Callable[[Folder], T]) -> T:
+    return function(folder)
+
+
+def _no_memory(_: object) -> int:
     return 0
+
+
+@dataclass(frozen=True)
+class WordLists:
+    """The user's word lists. They are read before any work, so that a bad one fails early."""
+
+    anchors: list[str] | None = None
+    terms: list[str] | None = None
+    stop_words: list[str] | None = None
 
 
 @dataclass
 class Context:
     job: Job
     folder: Folder
-    cluster: Cluster
+    cluster: "Cluster"
     progress: Progress
+    lists: WordLists = field(default_factory=WordLists)
     summary: Summary = field(default_factory=Summary)
     #: Every stored output that this run uses.
-    homes: set[str] = field(default_factory=set)
+    used_dirs: set[str] = field(default_factory=set)
     #: Raises if the run no longer holds its folder.
     check_lock: Callable[[], None] = lambda: None
 
@@ -51,7 +67,7 @@ class Context:
         stage: str,
         function: Callable[[Folder, Item], T],
         items: Sequence[Item],
-        memory: Callable[[Item], int] = _little,
+        memory: Callable[[Item], int] = _no_memory,
         as_bag: bool = False,
         quiet: bool = False,
     ) -> list[T]:
@@ -65,9 +81,13 @@ class Context:
         finally:
             self.progress.stop()
 
+    def call(self, stage: str, function: Callable[[Folder], T], memory: int = 0) -> T:
+        """Run `function(folder)` on the cluster, as one task that shows no progress."""
+        return self.map(stage, _call, [function], lambda _: memory, quiet=True)[0]
+
     def keep(self, stage: str, outputs: Sequence[tuple[str, bool]]) -> None:
-        """Note a stage's outputs: each one's home, and whether it was stored already."""
-        self.homes.update(home for home, _ in outputs)
+        """Note a stage's outputs: each one's attempt folder, and whether it was stored already."""
+        self.used_dirs.update(attempt_dir for attempt_dir, _ in outputs)
         reused = sum(found for _, found in outputs)
         counts = self.summary.tasks.setdefault(stage, {"run": 0, "reused": 0})
         counts["run"] += len(outputs) - reused
@@ -82,7 +102,7 @@ class Context:
     def ensure(
         self, stage: str, kind: str, digest: str, content: Any, make: Callable[[str], T]
     ) -> Marker[T]:
-        """One output that the client puts together from its tasks' results."""
+        """One output that the client has several tasks make."""
         marker, reused = ensure(self.folder, kind, digest, content, make)
-        self.keep(stage, [(marker.home, reused)])
+        self.keep(stage, [(marker.attempt_dir, reused)])
         return marker

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
+from langvar.code_version import code_version
 from langvar.hashing import digest
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
@@ -21,13 +22,12 @@ from langvar.tokens import passages, sorting
 from langvar.tokens.examples import Examples
 from langvar.tokens.sorting import Sorter
 
-_TASK_MEMORY = 900_000_000
 # Slices under this size share a task and its files, up to these limits.
 _SMALL_TOKENS = 250_000
 _GROUP_TOKENS = 2_000_000
 _GROUP_SLICES = 1000
-# Halves are dealt whole documents, unless one is over an eighth of its slice. It is then dealt
-# in blocks of a sixty-fourth.
+# Halves get whole documents, unless one is over an eighth of its slice. It is then cut into
+# blocks of a sixty-fourth.
 _LONGEST_SHARE, _BLOCK_SHARE = 8, 64
 
 
@@ -39,7 +39,7 @@ class _Policy:
 
 
 @dataclass(frozen=True)
-class _Group:
+class _SliceGroup:
     #: Tokens in the parts, by slice, in the order of the names.
     tokens: dict[str, int]
     digest: str
@@ -51,32 +51,27 @@ class _Partitioned(Struct):
 
 
 def run(
-    context: Context, pieces: list[str], index: Index, weighted: bool
+    context: Context, input_groups: list[str], index: Index, weighted: bool
 ) -> tuple[list[StoredSlice], int]:
     """Store every slice. Also gives the number of duplicates dropped."""
     job = context.job
     policy = _Policy(job.tokens.duplicates == "keep", job.slices.weights if weighted else None)
     groups = [
-        _Group(
+        _SliceGroup(
             {name: index.tokens[name] for name in names},
-            digest(policy, [(name, index.origins[name]) for name in names]),
+            digest(code_version(__name__), policy, [(name, index.origins[name]) for name in names]),
         )
         for names in _groups(index)
     ]
-    task = partial(_ensure_group, policy, " ".join(pieces))  # One string: Dask walks lists.
+    task = partial(_ensure_group, policy, " ".join(input_groups))  # One string: Dask walks lists.
     outputs = context.map("partition", task, groups, _memory, as_bag=True)
-    context.keep("partition", [(done.slices[0].home, reused) for done, reused in outputs])
+    context.keep("partition", [(done.slices[0].attempt_dir, reused) for done, reused in outputs])
     slices = [stored for done, _ in outputs for stored in done.slices]
     return slices, sum(done.duplicates for done, _ in outputs)
 
 
-def memory(tokens: int) -> int:
-    """Bytes that a task takes to sort so many tokens."""
-    return min(_TASK_MEMORY, 50_000_000 + 80 * tokens)
-
-
-def _memory(group: _Group) -> int:
-    return memory(sum(group.tokens.values()))
+def _memory(group: _SliceGroup) -> int:
+    return sorting.memory(sum(group.tokens.values()))
 
 
 def _groups(index: Index) -> Iterator[list[str]]:
@@ -96,14 +91,14 @@ def _groups(index: Index) -> Iterator[list[str]]:
 
 
 def _ensure_group(
-    policy: _Policy, pieces: str, folder: Folder, group: _Group
+    policy: _Policy, input_groups: str, folder: Folder, group: _SliceGroup
 ) -> tuple[_Partitioned, bool]:
-    def make(home: str) -> _Partitioned:
+    def make(attempt_dir: str) -> _Partitioned:
         names = list(group.tokens)
         with contextlib.ExitStack() as stack:
             sorters = [stack.enter_context(Sorter(size)) for size in group.tokens.values()]
-            words, examples = _gather(folder, pieces.split(), names, sorters)
-            writer = stack.enter_context(SliceWriter(folder, home))
+            words, examples = _gather(folder, input_groups.split(), names, sorters)
+            writer = stack.enter_context(SliceWriter(folder, attempt_dir))
             done = _Partitioned([], 0)
             for code, (name, sorter) in enumerate(zip(names, sorters, strict=True)):
                 counts, duplicates, tables = _settle(sorter, len(words), policy)
@@ -119,7 +114,7 @@ def _ensure_group(
 
 
 def _gather(
-    folder: Folder, pieces: list[str], names: list[str], sorters: list[Sorter]
+    folder: Folder, input_groups: list[str], names: list[str], sorters: list[Sorter]
 ) -> tuple[pa.Array, dict[int, pa.Table]]:
     """Hand each slice's rows to its sorter, with ids in one dictionary, and merge the examples."""
     words = pa.array([], pa.large_string())
@@ -136,8 +131,8 @@ def _gather(
         held.clear()
         return joined
 
-    for piece in cancellable()(pieces):
-        parts = Parts(folder, piece, names)
+    for input_group in cancellable()(input_groups):
+        parts = Parts(folder, input_group, names)
         for table, dictionary in parts.passages():
             held.append((table, dictionary))
             size += table.nbytes + dictionary.nbytes

@@ -1,4 +1,4 @@
-"""Inputs to parts: a bag of pieces, each tokenized with dictionaries of its own."""
+"""Inputs to parts: a bag of input groups, each tokenized with dictionaries of its own."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
+from langvar.code_version import code_version
+from langvar.embed.kinds import Models
 from langvar.hashing import digest
 from langvar.read import reading
 from langvar.read.batch import Batch, Tally
@@ -31,6 +33,7 @@ _MARKERS_A_TASK = 250
 
 @dataclass(frozen=True)
 class Settings:
+    version: str
     source: Source
     style: Style
     seed: int
@@ -40,11 +43,11 @@ class Settings:
 
 @dataclass
 class Index:
-    """What some pieces hold between them."""
+    """What some input groups hold between them."""
 
     tally: Tally = field(default_factory=Tally)
     tokens: Counter[str] = field(default_factory=Counter)
-    #: For each slice, the sum of the digests of the pieces that have some of it.
+    #: For each slice, the sum of the digests of the input groups that have some of it.
     origins: Counter[str] = field(default_factory=Counter)
 
     def add(self, other: "Index") -> None:
@@ -53,18 +56,22 @@ class Index:
         self.origins.update(other.origins)
 
 
-def run(context: Context, pieces: list[InputGroup], source: Source) -> tuple[list[str], Index]:
-    """Tokenize every piece. Gives the outputs' digests and their totals."""
+def run(
+    context: Context, input_groups: list[InputGroup], source: Source
+) -> tuple[list[str], Index]:
+    """Tokenize every input group. Gives the outputs' digests and their totals."""
     job = context.job
-    examples = job.tokens.examples and not pieces[0].weighted
-    titles = job.train.has_terms and job.terms.words is None
-    settings = Settings(source, job.tokens.tokenizer, job.seed, examples, titles)
-    task = partial(_ensure_piece, settings)
-    outputs = context.map("tokenize", task, pieces, memory, as_bag=True)
+    examples = job.tokens.examples and not input_groups[0].weighted
+    titles = Models.TERMS in job.models and job.terms.words is None
+    settings = Settings(
+        code_version(__name__), source, job.tokens.tokenizer, job.seed, examples, titles
+    )
+    task = partial(_ensure_input_group, settings)
+    outputs = context.map("tokenize", task, input_groups, memory, as_bag=True)
     context.keep("tokenize", outputs)
 
-    # Totals are summed on the cluster: pieces times slices is too much for the client.
-    digests = [_digest(settings, piece) for piece in pieces]
+    # Totals are summed on the cluster: input groups times slices is too much for the client.
+    digests = [_digest(settings, input_group) for input_group in input_groups]
     shares = [digests[at : at + _MARKERS_A_TASK] for at in range(0, len(digests), _MARKERS_A_TASK)]
     index = Index()
     for share in context.map("index", _sum_markers, shares, as_bag=True, quiet=True):
@@ -72,14 +79,14 @@ def run(context: Context, pieces: list[InputGroup], source: Source) -> tuple[lis
     return digests, index
 
 
-def memory(piece: InputGroup) -> int:
-    return min(TASK_MEMORY, 50_000_000 + 100 * piece.size) + piece.window
+def memory(input_group: InputGroup) -> int:
+    return min(TASK_MEMORY, 50_000_000 + 100 * input_group.size) + input_group.window
 
 
-def _digest(settings: Settings, piece: InputGroup) -> str:
+def _digest(settings: Settings, input_group: InputGroup) -> str:
     chosen = sorted(settings.source.chosen or ())
     source = structs.replace(settings.source, chosen=None)
-    return digest(piece, chosen, replace(settings, source=source))
+    return digest(input_group, chosen, replace(settings, source=source))
 
 
 def _sum_markers(folder: Folder, digests: list[str]) -> Index:
@@ -93,20 +100,22 @@ def _sum_markers(folder: Folder, digests: list[str]) -> Index:
     return index
 
 
-def _ensure_piece(settings: Settings, folder: Folder, piece: InputGroup) -> tuple[str, bool]:
-    def make(home: str) -> parts.Tokenized:
-        writer = _PartWriter(folder, home, settings)
-        for batch in cancellable()(reading.read(piece, settings.source, writer.tally)):
+def _ensure_input_group(
+    settings: Settings, folder: Folder, input_group: InputGroup
+) -> tuple[str, bool]:
+    def make(attempt_dir: str) -> parts.Tokenized:
+        writer = _PartWriter(folder, attempt_dir, settings)
+        for batch in cancellable()(reading.read(input_group, settings.source, writer.tally)):
             writer.add(batch)
         return writer.finish()
 
-    marker, reused = ensure(folder, PARTS, _digest(settings, piece), parts.Tokenized, make)
-    return marker.home, reused
+    marker, reused = ensure(folder, PARTS, _digest(settings, input_group), parts.Tokenized, make)
+    return marker.attempt_dir, reused
 
 
 class _PartWriter:
-    def __init__(self, folder: Folder, home: str, settings: Settings) -> None:
-        self.folder, self.home, self.settings = folder, home, settings
+    def __init__(self, folder: Folder, attempt_dir: str, settings: Settings) -> None:
+        self.folder, self.attempt_dir, self.settings = folder, attempt_dir, settings
         self.tally = Tally()
         self.codes: dict[str, int] = {}
         self.tables: list[pa.Table] = []
@@ -148,7 +157,7 @@ class _PartWriter:
         table = pa.concat_tables(map(passages.renumber, self.tables, new_ids))
         self.tables, self.dictionaries, self.held = [], [], 0
         ranges, stored = parts.write_part(
-            self.folder, self.home, len(self.parts), table, words, list(self.codes)
+            self.folder, self.attempt_dir, len(self.parts), table, words, list(self.codes)
         )
         self.parts.append(ranges)
         self.stored.update(stored)
@@ -158,8 +167,10 @@ class _PartWriter:
             self._flush()
         sample = self.examples.table()
         names = list(self.codes)
-        examples = parts.write_by_slice(self.folder, self.home, parts.EXAMPLES, sample, names)
+        examples = parts.write_by_slice(
+            self.folder, self.attempt_dir, parts.EXAMPLES, sample, names
+        )
         titles = parts.write_by_slice(
-            self.folder, self.home, parts.TITLES, self.titles.table(), names
+            self.folder, self.attempt_dir, parts.TITLES, self.titles.table(), names
         )
         return parts.Tokenized(self.tally, dict(self.stored), self.parts, examples, titles)

@@ -1,18 +1,20 @@
 """A task a model: each slice's main model, its two halves, and the same for the controls."""
 
 from dataclasses import dataclass
+from itertools import chain, starmap
 
 import numpy as np
 from msgspec import structs
 
+from langvar.code_version import code_version
+from langvar.design.experiment import Design, Portion, Split
 from langvar.embed import text as texts
 from langvar.embed.settings import Training
 from langvar.errors import LangvarError
 from langvar.hashing import digest, seed_of
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
-from langvar.stages.design import Design
-from langvar.store.catalog import Trained
+from langvar.store.catalog import Halves, Trained
 from langvar.store.checkpoints import keeping
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel, write_model
@@ -23,58 +25,54 @@ from langvar.store.slices import StoredSlice, read_vocabulary
 
 @dataclass(frozen=True)
 class _Model:
+    #: Its slice's name, for messages.
     name: str
     sample: Sample
     settings: Training
-
-    @property
-    def digest(self) -> str:
-        return digest(self.sample.identity, self.settings)
+    digest: str
 
 
 def run(
     context: Context, slices: list[StoredSlice], pools: list[StoredSlice], design: Design
 ) -> tuple[list[Trained], list[list[Trained]]]:
-    """Train every model. Gives the slices, and the control slices by deal."""
-    settings = structs.replace(context.job.train, epochs=design.epochs)
-    if settings.is_cbow:  # The baseline differs only in what is measured, so it shares the models.
+    """Train every model. Gives the slices, and the control slices by pool."""
+    settings = structs.replace(context.job.train, epochs=design.budget.epochs)
+    if settings.kind.is_cbow:  # The terms' baseline shares the plain CBOW models.
         settings = structs.replace(settings, model="cbow")
 
-    def models_of(name: str, text: StoredSlice, first: int) -> list[_Model]:
-        if design.budget is None:
-            return [_Model(name, Sample(text, design.tokens[name]), settings)]
-        cell = design.budget // 2
-        samples = [
-            Sample(text, cell, first, 2),
-            Sample(text, cell, first),
-            Sample(text, cell, first + 1),
-        ]
-        return [
-            _Model(
-                name,
-                sample,
-                structs.replace(settings, seed=seed_of(settings.seed, sample.identity)),
-            )
-            for sample in samples
-        ]
+    def model_of(name: str, text: StoredSlice, portion: Portion) -> _Model:
+        sample, own = Sample(text, portion), settings
+        if design.budget.matched:  # With one seed, halves would agree more than their text does.
+            own = structs.replace(settings, seed=seed_of(settings.seed, sample.identity))
+        return _Model(name, sample, own, digest(code_version(__name__), sample.identity, own))
 
-    real = [models_of(stored.name, stored, 0) for stored in slices]
-    deals = [
-        [models_of("a control slice", pool, 2 * number) for number in range(count)]
-        for pool, count in zip(pools, design.deals, strict=True)
+    real = [(stored.name, stored, design.slices[stored.name]) for stored in slices]
+    controls = [
+        [("a control slice", text, split) for split in pool.controls]
+        for text, pool in zip(pools, design.pools, strict=True)
     ]
-    wanted = {model.digest: model for group in (real, *deals) for own in group for model in own}
+    models = (
+        model_of(name, text, portion)
+        for name, text, split in chain(real, *controls)
+        for portion in split.portions
+    )
+    wanted = {model.digest: model for model in models}
     largest_first = sorted(wanted.values(), key=lambda model: -model.sample.tokens)
     with context.cluster.sharing_cores(settings.threads):
         outputs = context.map("train", _ensure_model, largest_first, _memory)
-    context.keep("train", [(model.home, reused) for model, reused in outputs])
+    context.keep("train", [(model.attempt_dir, reused) for model, reused in outputs])
     stored = {model.digest: model for model, _ in outputs}
 
-    def trained(own: list[_Model]) -> Trained:
-        main, *halves = (stored[model.digest] for model in own)
-        return Trained(own[0].name, own[0].sample.slice, main, tuple(halves))
+    def trained(name: str, text: StoredSlice, split: Split) -> Trained:
+        def found(portion: Portion) -> StoredModel:
+            return stored[model_of(name, text, portion).digest]
 
-    return [trained(own) for own in real], [[trained(own) for own in deal] for deal in deals]
+        if split.first_half is None or split.second_half is None:
+            return Trained(name, text, found(split.main))
+        halves = Halves(found(split.first_half), found(split.second_half))
+        return Trained(name, text, found(split.main), halves)
+
+    return list(starmap(trained, real)), [list(starmap(trained, pool)) for pool in controls]
 
 
 def memory(tokens: int, distinct_words: int, weighted: bool, settings: Training) -> int:
@@ -90,7 +88,7 @@ def _memory(model: _Model) -> int:
 
 
 def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
-    def make(home: str) -> StoredModel:
+    def make(attempt_dir: str) -> StoredModel:
         sample, settings = model.sample, model.settings
         text = as_text(folder, sample)
         counts = texts.count(text, sample.slice.distinct_words)
@@ -99,8 +97,10 @@ def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
                 engine(settings.engine), model.name, text, counts, settings, checkpoints
             )
             words = read_vocabulary(folder, sample.slice)["word"].take(embedding.ids)
-            write_model(folder, home, words, embedding.counts, embedding.vectors)
-        return StoredModel(model.digest, home, len(words), settings.vector_size, int(counts.sum()))
+            write_model(folder, attempt_dir, words, embedding.counts, embedding.vectors)
+        return StoredModel(
+            model.digest, attempt_dir, len(words), settings.vector_size, int(counts.sum())
+        )
 
     marker, reused = ensure(folder, MODELS, model.digest, StoredModel, make)
     return marker.content, reused

@@ -13,12 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import structs
 
+from langvar.code_version import code_version
+from langvar.design.experiment import Design
 from langvar.embed.settings import Training
 from langvar.embed.text import Chunk, Embedding, Engine
 from langvar.hashing import digest, rekey
 from langvar.stages import train
 from langvar.stages.context import Context
-from langvar.stages.design import Design
 from langvar.store.catalog import Trained
 from langvar.store.checkpoints import keeping
 from langvar.store.folder import Folder
@@ -28,19 +29,20 @@ from langvar.store.samples import Sample, as_tables, held_if_small
 from langvar.store.slices import StoredSlice, read_vocabularies
 from langvar.tokens import passages
 
-# Each round of training has every slice in proportion. Trained in turn, the last slice would have
-# the last word on the shared vectors.
+# Each round of training has every slice in proportion. If slices were trained in turn, the last
+# one would decide the shared vectors.
 _ROUND_TOKENS = 200_000
 
 
 @dataclass(frozen=True)
-class _Model:
+class _JointModel:
     samples: list[Sample]
     #: The words with a vector for each slice. GEODIST has no such list: every word has offsets.
     terms: list[str]
     settings: Training
     #: Whether each document gets the label of a random slice.
     shuffled: bool
+    version: str = ""
 
     @property
     def tokens(self) -> int:
@@ -49,33 +51,36 @@ class _Model:
     @property
     def digest(self) -> str:
         texts = [sample.identity for sample in self.samples]
-        return digest(texts, self.terms, self.settings, self.shuffled)
+        return digest(self.version, texts, self.terms, self.settings, self.shuffled)
 
 
 def run(
     context: Context, slices: list[StoredSlice], terms: list[str], design: Design
 ) -> tuple[list[Trained], list[Trained]]:
     """The model's slices and, with controls, those of the same model on shuffled labels."""
-    settings = structs.replace(context.job.train, epochs=design.epochs)
-    samples = [Sample(stored, design.tokens[stored.name]) for stored in slices]
-    localized = terms if settings.model == "localized" else []
-    labels = (False, True) if context.job.controls else (False,)
-    models = [_Model(samples, localized, settings, shuffled) for shuffled in labels]
+    settings = structs.replace(context.job.train, epochs=design.budget.epochs)
+    samples = [Sample(stored, design.slices[stored.name].main) for stored in slices]
+    localized = terms if settings.kind.localizes_terms else []
+    labels = (False, True) if design.shuffles_labels else (False,)
+    models = [
+        _JointModel(samples, localized, settings, shuffled, code_version(__name__))
+        for shuffled in labels
+    ]
     with context.cluster.sharing_cores(settings.threads):
         outputs = context.map("train", _ensure_model, models, _memory)
-    context.keep("train", [(views[0].home, reused) for views, reused in outputs])
+    context.keep("train", [(views[0].attempt_dir, reused) for views, reused in outputs])
     real, *control = (
-        [Trained(stored.name, stored, view, ()) for stored, view in zip(slices, views, strict=True)]
+        [Trained(stored.name, stored, view) for stored, view in zip(slices, views, strict=True)]
         for views, _ in outputs
     )
     return real, control[0] if control else []
 
 
-def _memory(model: _Model) -> int:
+def _memory(model: _JointModel) -> int:
     texts, settings = [sample.slice for sample in model.samples], model.settings
     # The slices share most of their words; this allows each a quarter of its own.
     words = max(t.distinct_words for t in texts) + sum(t.distinct_words for t in texts) // 4
-    offsets = 4 * settings.vector_size * words // 2 if settings.model == "geodist" else 0
+    offsets = 4 * settings.vector_size * words // 2 if settings.kind.has_offsets else 0
     each = 8 * words + offsets + 20_000_000
     return train.memory(model.tokens, words, texts[0].weighted, settings) + len(texts) * each
 
@@ -83,7 +88,7 @@ def _memory(model: _Model) -> int:
 class _Corpus:
     """The samples interleaved, with ids in one dictionary."""
 
-    def __init__(self, folder: Folder, model: _Model) -> None:
+    def __init__(self, folder: Folder, model: _JointModel) -> None:
         self.model = model
         vocabularies = read_vocabularies(folder, [sample.slice for sample in model.samples])
         self.words, self._ids = passages.unify([v["word"].combine_chunks() for v in vocabularies])
@@ -159,12 +164,12 @@ class _Corpus:
         return self.words.take(kept), counts[kept], vectors
 
 
-def _ensure_model(folder: Folder, model: _Model) -> tuple[list[StoredModel], bool]:
-    def make(home: str) -> list[StoredModel]:
+def _ensure_model(folder: Folder, model: _JointModel) -> tuple[list[StoredModel], bool]:
+    def make(attempt_dir: str) -> list[StoredModel]:
         corpus, settings = _Corpus(folder, model), model.settings
         engine: Engine = train.engine(settings.engine)
         stream = corpus.tagged
-        if settings.model == "geodist":
+        if settings.kind.has_offsets:
             from langvar.embed import geodist
 
             engine, stream = partial(geodist.train, slices=len(model.samples)), corpus.by_slice
@@ -172,11 +177,11 @@ def _ensure_model(folder: Folder, model: _Model) -> tuple[list[StoredModel], boo
         views = []
         with keeping(folder, model.digest, model.tokens * (settings.epochs or 1)) as checkpoints:
             embedding = train.fit(engine, "the slices", text, counts, settings, checkpoints)
-            write_joint_root(folder, home)
+            write_joint_root(folder, attempt_dir)
             for label, own in enumerate(corpus.counts):
                 words, *arrays = corpus.view(label, embedding)
                 size = len(words), settings.vector_size, int(own.sum())
-                views.append(StoredModel(model.digest, home, *size, group=str(label)))
+                views.append(StoredModel(model.digest, attempt_dir, *size, group=str(label)))
                 write_model(folder, views[-1].path, words, *arrays)
         return views
 

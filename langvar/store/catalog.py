@@ -1,19 +1,30 @@
 """`catalog.json`: which stored outputs make up the finished run."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from langvar.embed.settings import Training
 from langvar.errors import LangvarError
-from langvar.measure.significance import Null
 from langvar.store.folder import Folder
+from langvar.store.migration import migrate_catalog
 from langvar.store.models import StoredModel
-from langvar.store.run import remedy
 from langvar.store.slices import StoredSlice
+from langvar.store.summary import Summary, remedy
 
 _CATALOG = "catalog.json"
+
+
+class Halves(Struct, frozen=True):
+    """The models of two samples of one slice that share no text."""
+
+    first: StoredModel
+    second: StoredModel
+
+    def __iter__(self) -> Iterator[StoredModel]:
+        return iter((self.first, self.second))
 
 
 class Trained(Struct, frozen=True):
@@ -23,26 +34,47 @@ class Trained(Struct, frozen=True):
     #: None for vectors that were trained elsewhere.
     text: StoredSlice | None
     main: StoredModel
-    halves: tuple[StoredModel, ...]
+    halves: Halves | None = None
+
+
+class Anchors(Struct, frozen=True):
+    """The stored lists of anchors, and their lengths."""
+
+    digest: str
+    attempt_dir: str
+    of_main_models: int
+    #: None without controls.
+    of_halves: int | None
+
+
+class Output(Struct, frozen=True):
+    """What an analysis stored."""
+
+    #: Holds each of `tables` as `<name>.parquet`, and any other files of the analysis.
+    attempt_dir: str
+    tables: list[str]
+    #: Whatever small values the analysis needs in order to answer questions later.
+    state: dict[str, Any] = {}
 
 
 class Catalog(Struct, kw_only=True):
+    #: Every slice that has text, compared or not, in display order.
+    slices: list[StoredSlice] = []
     trained: list[Trained] = []
-    #: Control slices by deal. Those of one deal share no text.
+    #: Control slices by pool. Those of one pool share no text.
     controls: list[list[Trained]] = []
     #: For a joint model with controls: the slices of that model on shuffled labels.
     shuffled: list[Trained] = []
-    #: Where slices are times, each one's midpoint in years.
+    #: Where the `trained` slices are times, each one's midpoint in years.
     times: list[float] | None = None
-    #: The home of the anchor lists.
-    anchors: str | None = None
-    #: The home of each pair's top words, and of the words' courses.
-    highlights: str | None = None
+    anchors: Anchors | None = None
+    terms: list[str] = []
+    #: By the name of each analysis that ran.
+    outputs: dict[str, Output] = {}
     #: The job's settings that a result needs in order to score or look up words.
     tokenizer: Literal["words", "whitespace"] = "words"
     min_count: int = 0
     training: Training = Training()
-    null: Null | None = None
 
     @property
     def names(self) -> list[str]:
@@ -62,19 +94,20 @@ class Catalog(Struct, kw_only=True):
 
     @property
     def halves(self) -> list[StoredModel]:
-        """The slices' halves in order, then the controls'."""
+        """Those of the slices and of the control slices."""
         groups = (self.trained, *self.controls)
-        return [half for group in groups for trained in group for half in trained.halves]
+        return [half for group in groups for trained in group for half in trained.halves or ()]
 
 
 def write_catalog(folder: Folder, catalog: Catalog) -> None:
     folder.write(_CATALOG, msgspec.json.encode(catalog))
 
 
-def read_catalog(folder: Folder) -> Catalog:
+def read_catalog(folder: Folder, summary: Summary) -> Catalog:
     try:
-        return msgspec.json.decode(folder.read(_CATALOG) or b"", type=Catalog)
-    except msgspec.DecodeError:
+        stored = msgspec.json.decode(folder.read(_CATALOG) or b"")
+        return msgspec.convert(migrate_catalog(stored, summary), Catalog)
+    except (msgspec.DecodeError, KeyError, TypeError):
         raise LangvarError(
             f"{folder.url(_CATALOG)} is damaged or missing. {remedy(folder)}"
         ) from None

@@ -19,14 +19,14 @@ LEAST_TOKENS = 20_000_000
 class _Stored(Checkpoints):
     """Each checkpoint is a new .npz file. Its zip index and checksums show whether it is whole."""
 
-    def __init__(self, folder: Folder, home: str) -> None:
-        self._folder, self._home = folder, home
+    def __init__(self, folder: Folder, attempt_dir: str) -> None:
+        self._folder, self._attempt_dir = folder, attempt_dir
         self._saved = time.monotonic()
 
     def restore(self, state: list[np.ndarray]) -> int:
-        for name in reversed(self._folder.children(self._home)):
+        for name in reversed(self._folder.children(self._attempt_dir)):
             try:
-                with self._folder.open(f"{self._home}/{name}") as stream:
+                with self._folder.open(f"{self._attempt_dir}/{name}") as stream:
                     arrays = list(np.load(stream, allow_pickle=False).values())
             except (zipfile.BadZipFile, EOFError, ValueError, FileNotFoundError):
                 continue
@@ -39,11 +39,11 @@ class _Stored(Checkpoints):
     def offer(self, state: list[np.ndarray], done: int) -> None:
         if time.monotonic() - self._saved < SECONDS_BETWEEN:
             return
-        older = [name for name in self._folder.children(self._home) if name < f"{done:016}"]
-        with self._folder.replacing(f"{self._home}/{done:016}.npz") as file:
+        older = [name for name in self._folder.children(self._attempt_dir) if name < f"{done:016}"]
+        with self._folder.replacing(f"{self._attempt_dir}/{done:016}.npz") as file:
             np.savez(file, *state)
         for name in older:
-            self._folder.remove(f"{self._home}/{name}")
+            self._folder.remove(f"{self._attempt_dir}/{name}")
         self._saved = time.monotonic()
 
 
@@ -53,6 +53,6 @@ def keeping(folder: Folder, digest: str, tokens: int) -> Iterator[Checkpoints]:
     if tokens < LEAST_TOKENS:
         yield NO_CHECKPOINTS
         return
-    home = f"{CHECKPOINTS}/{digest}"
-    yield _Stored(folder, home)
-    folder.remove(home)
+    attempt_dir = f"{CHECKPOINTS}/{digest}"
+    yield _Stored(folder, attempt_dir)
+    folder.remove(attempt_dir)

@@ -8,7 +8,6 @@ from langvar.store.arrays import strings, write_group
 from langvar.store.folder import Folder
 
 _NAME = "distances.zarr"
-MEASURES = ("anchor", "procrustes", "jsd", "divergence", "noise", "chance")
 
 
 def write_distances(

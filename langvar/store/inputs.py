@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from langvar.read.vectors import Vectors, usable
 from langvar.store.folder import Folder
-from langvar.store.run import Summary, check_usable, write_summary
+from langvar.store.summary import Summary, check_usable, write_summary
 
 _INPUTS = "inputs"
 _SLICE = b"langvar.slice"

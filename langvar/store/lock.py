@@ -58,17 +58,17 @@ class Lock:
         self._claim.beats += 1
         self.folder.write(self.name, msgspec.json.encode(self._claim))
 
-    def _take(self, note: Callable[[str], None]) -> None:
+    def acquire(self, note: Callable[[str], None]) -> None:
         while True:
             for name in _claims(self.folder):
-                _outlast(self.folder, name, note)
+                _clear_if_dead(self.folder, name, note)
             self._write()
             if _claims(self.folder) == [self.name]:
                 return
             self.folder.remove(self.name)
             time.sleep(random.uniform(0.1, 1))
 
-    def _keep(self, ended: threading.Event) -> None:
+    def renew_until(self, ended: threading.Event) -> None:
         while not ended.wait(BEAT_SECONDS) and not self._lost:
             with contextlib.suppress(OSError):  # The run itself reports a failing store.
                 self._lost = self.folder.read(self.name) is None
@@ -82,8 +82,8 @@ class Lock:
 def held(folder: Folder, note: Callable[[str], None]) -> Iterator[Lock]:
     """Hold the folder, or refuse if a live run does."""
     lock, ended = Lock(folder), threading.Event()
-    lock._take(note)
-    keeper = threading.Thread(target=lock._keep, args=(ended,), daemon=True)
+    lock.acquire(note)
+    keeper = threading.Thread(target=lock.renew_until, args=(ended,), daemon=True)
     keeper.start()
     try:
         yield lock
@@ -96,7 +96,7 @@ def _claims(folder: Folder) -> list[str]:
     return [name for name in folder.children() if name.endswith(CLAIM)]
 
 
-def _outlast(folder: Folder, name: str, note: Callable[[str], None]) -> None:
+def _clear_if_dead(folder: Folder, name: str, note: Callable[[str], None]) -> None:
     """Remove a dead run's claim, or refuse to go on beside a live one."""
     first = folder.read(name)
     try:

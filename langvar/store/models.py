@@ -19,17 +19,17 @@ _IMPORTED_TOP_COUNT = 2_000_000
 
 class StoredModel(Struct, frozen=True):
     digest: str
-    home: str
+    attempt_dir: str
     words: int
     width: int
     #: 0 for imported vectors.
     tokens: int
-    #: A joint model's home has a group for each slice, with the words as that slice uses them.
+    #: A joint model has a group for each slice, with the words as that slice uses them.
     group: str = ""
 
     @property
     def path(self) -> str:
-        return f"{self.home}/{self.group}".rstrip("/")
+        return f"{self.attempt_dir}/{self.group}".rstrip("/")
 
 
 def write_model(
@@ -43,9 +43,9 @@ def write_model(
     write_group(folder, path, variables, {})
 
 
-def write_joint_root(folder: Folder, home: str) -> None:
+def write_joint_root(folder: Folder, attempt_dir: str) -> None:
     """The group that holds a joint model's views."""
-    write_group(folder, home, {}, {})
+    write_group(folder, attempt_dir, {}, {})
 
 
 def write_index(folder: Folder, models: Mapping[str, StoredModel]) -> None:
@@ -64,7 +64,9 @@ class ModelReader:
     model: StoredModel
 
     def _read(self, name: str, rows: int | None = None) -> np.ndarray:
-        with checked(self.folder, self.model.home, ValueError, RuntimeError, msgspec.DecodeError):
+        with checked(
+            self.folder, self.model.attempt_dir, ValueError, RuntimeError, msgspec.DecodeError
+        ):
             return read_array(self.folder, f"{self.model.path}/{name}", rows)
 
     def words(self) -> pa.Array:

@@ -1,8 +1,8 @@
 """Markers: how a task's output becomes visible, whole or not at all.
 
 An output lives in `<kind>/<digest>/`, where the digest names all that it depends on. Each attempt
-writes into a subfolder of its own, its *home*, and then the marker, which names that home and
-its files' sizes. Readers follow markers, so they never see two attempts mixed.
+writes into a subfolder of its own, and then the marker, which names that subfolder and its
+files' sizes. Readers follow markers, so they never see two attempts mixed.
 """
 
 import contextlib
@@ -17,7 +17,7 @@ from msgspec import Struct
 
 from langvar.errors import LangvarError
 from langvar.store.folder import TEMPORARY, Folder
-from langvar.store.run import remedy
+from langvar.store.summary import remedy
 
 CENSUS = "tokens/census"
 PARTS = "tokens/parts"
@@ -33,13 +33,13 @@ T = TypeVar("T")
 
 class Marker(Struct, Generic[T]):
     digest: str
-    home: str
+    attempt_dir: str
     files: dict[str, int]
     #: What the task has to say about its output.
     content: T
 
 
-class _Group(Struct, Generic[T]):
+class _ZarrGroup(Struct, Generic[T]):
     """Inside a Zarr store, a marker is the attributes of a group."""
 
     attributes: Marker[T]
@@ -56,7 +56,7 @@ def read_marker(folder: Folder, output: str, content: Any) -> Marker[Any] | None
     stored = folder.read(_marker_name(output))
     try:
         if output.startswith(MODELS):
-            return msgspec.json.decode(stored or b"", type=_Group[content]).attributes
+            return msgspec.json.decode(stored or b"", type=_ZarrGroup[content]).attributes
         return msgspec.json.decode(stored or b"", type=Marker[content])
     except msgspec.DecodeError:
         return None
@@ -65,26 +65,26 @@ def read_marker(folder: Folder, output: str, content: Any) -> Marker[Any] | None
 def ensure(
     folder: Folder, kind: str, digest: str, content: type[T], make: Callable[[str], T]
 ) -> tuple[Marker[T], bool]:
-    """Find an output, or have `make` write it into a new home. Also says whether it was there."""
+    """Find an output, or have `make` write it into a new folder. Also says if it was there."""
     output = f"{kind}/{digest}"
     earlier = read_marker(folder, output, content)
-    if earlier and folder.sizes(earlier.home) == earlier.files:
+    if earlier and folder.sizes(earlier.attempt_dir) == earlier.files:
         return earlier, True
-    home = f"{output}/{secrets.token_hex(4)}"
+    attempt_dir = f"{output}/{secrets.token_hex(4)}"
     try:
-        made = make(home)
+        made = make(attempt_dir)
     except Exception:
         with contextlib.suppress(OSError):
-            folder.remove(home)
+            folder.remove(attempt_dir)
         raise
     # The first attempt to finish wins, since readers may have followed its marker already.
     rival = read_marker(folder, output, content)
-    if rival and (earlier is None or rival.home != earlier.home):
-        folder.remove(home)
+    if rival and (earlier is None or rival.attempt_dir != earlier.attempt_dir):
+        folder.remove(attempt_dir)
         return rival, False
-    marker = Marker(digest, home, folder.sizes(home), made)
+    marker = Marker(digest, attempt_dir, folder.sizes(attempt_dir), made)
     folder.write(
-        _marker_name(output), msgspec.json.encode(_Group(marker) if kind == MODELS else marker)
+        _marker_name(output), msgspec.json.encode(_ZarrGroup(marker) if kind == MODELS else marker)
     )
     return marker, False
 
@@ -103,28 +103,28 @@ def damaged(folder: Folder, output: str, sign: object) -> DamageError:
 
 
 @contextlib.contextmanager
-def checked(folder: Folder, home: str, *signs: type[Exception]) -> Iterator[None]:
-    """Report `signs` of damage under `home`, and withdraw its marker, so that it is rebuilt."""
+def checked(folder: Folder, attempt_dir: str, *signs: type[Exception]) -> Iterator[None]:
+    """Report `signs` of damage in an output, and withdraw its marker, so that it is rebuilt."""
     signs += (FileNotFoundError,)
     try:
         yield
     except signs as error:
-        output = home.rpartition("/")[0]
+        output = attempt_dir.rpartition("/")[0]
         with contextlib.suppress(OSError):
             marker = read_marker(folder, output, Any)
-            if marker and marker.home == home:
+            if marker and marker.attempt_dir == attempt_dir:
                 folder.remove(_marker_name(output))
         raise damaged(folder, output, error) from None
 
 
-def sweep(folder: Folder, kinds: Iterable[str], homes: set[str]) -> None:
+def sweep(folder: Folder, kinds: Iterable[str], attempt_dirs: set[str]) -> None:
     """Delete the outputs and attempts of these kinds that the finished run does not use."""
-    used = {home.rpartition("/")[0] for home in homes}
+    used = {attempt_dir.rpartition("/")[0] for attempt_dir in attempt_dirs}
 
     @functools.cache
     def marked(output: str) -> str | None:
         marker = read_marker(folder, output, Any)
-        return marker.home if marker else None
+        return marker.attempt_dir if marker else None
 
     for kind in kinds:
         unused: dict[str, str] = {}  # Each file, and what it goes with.
@@ -135,9 +135,9 @@ def sweep(folder: Folder, kinds: Iterable[str], homes: set[str]) -> None:
                 continue
             if output not in used:
                 unused[name] = output
-            elif len(rest) > 1 and (home := f"{output}/{rest[0]}") not in homes:
-                if home != marked(output):
-                    unused[name] = home
+            elif len(rest) > 1 and (attempt_dir := f"{output}/{rest[0]}") not in attempt_dirs:
+                if attempt_dir != marked(output):
+                    unused[name] = attempt_dir
             elif file.endswith(TEMPORARY):
                 unused[name] = name
         folder.remove_listed(set(unused.values()), unused)

@@ -45,10 +45,13 @@ def write(folder: Folder, name: str, table: pa.Table) -> None:
 
 
 def read_groups(
-    folder: Folder, home: str, name: str, groups: Iterable[int] | None = None
+    folder: Folder, attempt_dir: str, name: str, groups: Iterable[int] | None = None
 ) -> Iterator[pa.Table]:
     """Row groups of an output's file, in the order given; all of them by default."""
-    with checked(folder, home, pa.ArrowInvalid), folder.open(f"{home}/{name}") as stream:
+    with (
+        checked(folder, attempt_dir, pa.ArrowInvalid),
+        folder.open(f"{attempt_dir}/{name}") as stream,
+    ):
         with _as_invalid():
             file = pq.ParquetFile(stream, page_checksum_verification=True)
         for group in range(file.num_row_groups) if groups is None else groups:
@@ -57,8 +60,8 @@ def read_groups(
             yield table
 
 
-def read(folder: Folder, home: str, name: str) -> pa.Table:
-    return pa.concat_tables(read_groups(folder, home, name))
+def read(folder: Folder, attempt_dir: str, name: str) -> pa.Table:
+    return pa.concat_tables(read_groups(folder, attempt_dir, name))
 
 
 @contextlib.contextmanager

@@ -26,7 +26,7 @@ Ranges = list[tuple[str, str]]
 
 
 class Tokenized(Struct):
-    """The marker of one piece of input."""
+    """The marker of one input group."""
 
     tally: Tally
     #: Tokens stored for each slice; equal documents count once a part.
@@ -66,36 +66,41 @@ def _in_name_order(table: pa.Table, names: list[str]) -> tuple[pa.Table, list[st
 
 
 def write_part(
-    folder: Folder, home: str, number: int, table: pa.Table, words: pa.Array, names: list[str]
+    folder: Folder,
+    attempt_dir: str,
+    number: int,
+    table: pa.Table,
+    words: pa.Array,
+    names: list[str],
 ) -> tuple[Ranges, dict[str, int]]:
     """Store passages whose slice codes index `names`. Also gives the tokens stored by slice."""
     table, names = _in_name_order(table, names)
     table = passages.merge(table)
-    parquet.write(folder, f"{home}/words-{number}.parquet", pa.table({"word": words}))
+    parquet.write(folder, f"{attempt_dir}/words-{number}.parquet", pa.table({"word": words}))
     groups = _groups(table, passages.lengths(table), _GROUP_TOKENS)
-    ranges = _write(folder, f"{home}/part-{number}.parquet", groups, names)
+    ranges = _write(folder, f"{attempt_dir}/part-{number}.parquet", groups, names)
     sizes = np.bincount(passages.column(table, "slice"), passages.lengths(table))
     return ranges, {names[code]: int(sizes[code]) for code in np.flatnonzero(sizes)}
 
 
 def write_by_slice(
-    folder: Folder, home: str, file: str, table: pa.Table, names: list[str]
+    folder: Folder, attempt_dir: str, file: str, table: pa.Table, names: list[str]
 ) -> Ranges:
     """Store examples or title counts. An empty table leaves no file."""
     table, names = _in_name_order(table, names)
     table = table.take(np.argsort(passages.column(table, "slice"), kind="stable"))
     groups = _groups(table, np.full(len(table), table.nbytes // max(len(table), 1)), _GROUP_BYTES)
-    return _write(folder, f"{home}/{file}", groups, names)
+    return _write(folder, f"{attempt_dir}/{file}", groups, names)
 
 
 class Parts:
-    """The stored output of one piece, read for a few slices. Codes index `names`, sorted."""
+    """The stored output of one input group, read for a few slices. Codes index `names`, sorted."""
 
     def __init__(self, folder: Folder, digest: str, names: Sequence[str]) -> None:
         marker = read_marker(folder, f"{PARTS}/{digest}", Tokenized)
         if marker is None:
             raise damaged(folder, f"{PARTS}/{digest}", "it has no marker")
-        self._folder, self._home, self._stored = folder, marker.home, marker.content
+        self._folder, self._attempt_dir, self._stored = folder, marker.attempt_dir, marker.content
         self._names = names
 
     def passages(self) -> Iterator[tuple[pa.Table, pa.Array]]:
@@ -104,7 +109,9 @@ class Parts:
             tables = list(self._rows(f"part-{number}.parquet", ranges))
             if tables:
                 table = pa.concat_tables(tables)
-                words = parquet.read(self._folder, self._home, f"words-{number}.parquet")["word"]
+                words = parquet.read(self._folder, self._attempt_dir, f"words-{number}.parquet")[
+                    "word"
+                ]
                 used = np.zeros(len(words), bool)
                 used[passages.flat(table)[0]] = True
                 new_ids = np.cumsum(used, dtype=np.int32) - 1
@@ -125,7 +132,7 @@ class Parts:
         ]
         if not groups:
             return
-        for table in parquet.read_groups(self._folder, self._home, name, groups):
+        for table in parquet.read_groups(self._folder, self._attempt_dir, name, groups):
             codes = pc.index_in(table["slice"], pa.array(names, pa.string())).combine_chunks()
             table = passages.replace(table, slice=codes)
             if codes.null_count < len(codes):

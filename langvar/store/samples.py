@@ -1,8 +1,7 @@
 """Samples of a stored slice: the text that one model trains on.
 
 Key order is a shuffle, so a run of tokens in that order is a random sample of whole documents
-(but for the two at its ends). A slice is dealt into *cells* of equal size, and a sample is some
-neighbouring cells. A half is one cell, and the main model's sample is both.
+(but for the two at its ends).
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -11,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
+from langvar.design.experiment import Portion
 from langvar.embed.text import Chunk, Text
 from langvar.hashing import rekey, seed_of
 from langvar.store.folder import Folder
-from langvar.store.slices import StoredSlice, read_blocks
+from langvar.store.slices import StoredSlice, read_row_groups
 from langvar.tokens import passages
 
 #: A sample up to this size is read once and held; a larger one is streamed in every epoch.
@@ -26,18 +26,16 @@ Tables = Callable[[], Iterable[pa.Table]]
 
 class Sample(Struct, frozen=True):
     slice: StoredSlice
-    cell: int
-    first: int = 0
-    cells: int = 1
+    portion: Portion
 
     @property
     def tokens(self) -> int:
-        return self.cell * self.cells
+        return self.portion.tokens
 
     @property
     def identity(self) -> tuple[str, int, int, int]:
         """What decides the sample's text."""
-        return self.slice.content, self.cell, self.first, self.cells
+        return self.slice.content, self.portion.size, self.portion.first, self.portion.count
 
 
 def read_sample(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
@@ -46,29 +44,29 @@ def read_sample(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
 
 
 def _cut(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
-    blocks = sample.slice.blocks
-    start = sample.first * sample.cell
+    row_groups = sample.slice.row_groups
+    start = sample.portion.first * sample.portion.size
     stop = start + sample.tokens
-    bounds = np.cumsum([0] + [block.tokens for block in blocks])
+    bounds = np.cumsum([0] + [row_group.tokens for row_group in row_groups])
     first, last = np.searchsorted(bounds, start, "right") - 1, np.searchsorted(bounds, stop)
-    tables = read_blocks(folder, sample.slice, blocks[first:last])
+    tables = read_row_groups(folder, sample.slice, row_groups[first:last])
     for table, before in zip(tables, bounds[first:], strict=False):
         yield passages.token_range(table, start - before, stop - before)
 
 
 def _draw(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
-    """Deal each n-gram's count over the cells at random, the same way for every sample."""
+    """Divide each n-gram's count at random, the same way for every sample."""
     stored = sample.slice
     usable = stored.usable
-    for number, table in enumerate(read_blocks(folder, stored, stored.blocks)):
+    for number, table in enumerate(read_row_groups(folder, stored, stored.row_groups)):
         random = np.random.default_rng(seed_of(stored.content, number))
         left = passages.column(table, "weight").copy()
         drawn = np.zeros_like(left)
-        for cell in range(sample.first + sample.cells):
-            room = max(usable - cell * sample.cell, sample.cell)
-            dealt = random.binomial(left, sample.cell / room)
+        for part in range(sample.portion.first + sample.portion.count):
+            room = max(usable - part * sample.portion.size, sample.portion.size)
+            dealt = random.binomial(left, sample.portion.size / room)
             left -= dealt
-            if cell >= sample.first:
+            if part >= sample.portion.first:
                 drawn += dealt
         if drawn.any():
             yield passages.replace(table, weight=drawn).filter(drawn > 0)

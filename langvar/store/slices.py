@@ -14,11 +14,11 @@ from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.tokens import passages
 
-_BLOCK_TOKENS = 1_000_000
+_ROW_GROUP_TOKENS = 1_000_000
 _SHARD_TOKENS = 64_000_000
 
 
-class Block(Struct, frozen=True, array_like=True):
+class RowGroup(Struct, frozen=True, array_like=True):
     """A row group of a shard: what training reads at a time."""
 
     shard: int
@@ -28,7 +28,7 @@ class Block(Struct, frozen=True, array_like=True):
 
 class StoredSlice(Struct, frozen=True):
     name: str
-    home: str
+    attempt_dir: str
     #: A hash of the keys and weights. It is the same however the input was divided.
     content: str
     documents: int
@@ -36,7 +36,7 @@ class StoredSlice(Struct, frozen=True):
     distinct_words: int
     #: N-grams, whose rows are sampled by weight.
     weighted: bool
-    blocks: list[Block]
+    row_groups: list[RowGroup]
     #: Row groups of `vocabulary.parquet` and `examples.parquet`.
     vocabulary: int
     examples: int | None
@@ -44,21 +44,21 @@ class StoredSlice(Struct, frozen=True):
     @property
     def usable(self) -> int:
         """Tokens to sample from. Less than `tokens` only where n-grams' weights are damped."""
-        return sum(block.tokens for block in self.blocks)
+        return sum(row_group.tokens for row_group in self.row_groups)
 
 
 class SliceWriter(contextlib.ExitStack):
     """Writes one large slice, or several small ones, into one set of files."""
 
-    def __init__(self, folder: Folder, home: str) -> None:
+    def __init__(self, folder: Folder, attempt_dir: str) -> None:
         super().__init__()
-        self._folder, self._home = folder, home
+        self._folder, self._attempt_dir = folder, attempt_dir
         self._files: dict[str, Callable[[pa.Table], int]] = {}
         self._written = 0
 
     def _append(self, file: str, name: str, table: pa.Table) -> int:
         if file not in self._files:
-            writing = parquet.writing(self._folder, f"{self._home}/{file}.parquet")
+            writing = parquet.writing(self._folder, f"{self._attempt_dir}/{file}.parquet")
             self._files[file] = self.enter_context(writing)
         return self._files[file](passages.replace(table, slice=pa.repeat(name, len(table))))
 
@@ -79,8 +79,8 @@ class SliceWriter(contextlib.ExitStack):
         new_ids[used[order.to_numpy()]] = np.arange(len(used))
 
         content = hashlib.blake2b(digest_size=10)
-        blocks, documents = [], 0
-        for table in passages.regroup(tables, _BLOCK_TOKENS):
+        row_groups, documents = [], 0
+        for table in passages.regroup(tables, _ROW_GROUP_TOKENS):
             sizes, weights = passages.lengths(table), passages.column(table, "weight")
             for values in (passages.column(table, "key"), sizes, weights):
                 content.update(values.tobytes())
@@ -88,17 +88,17 @@ class SliceWriter(contextlib.ExitStack):
             shard = self._written // _SHARD_TOKENS
             self._written += int(sizes.sum())
             group = self._append(f"shard-{shard}", name, passages.renumber(table, new_ids))
-            blocks.append(Block(shard, group, int(sizes @ weights)))
+            row_groups.append(RowGroup(shard, group, int(sizes @ weights)))
         content.update(counts[used][order.to_numpy()].tobytes())
         return StoredSlice(
             name=name,
-            home=self._home,
+            attempt_dir=self._attempt_dir,
             content=content.hexdigest(),
             documents=documents,
             tokens=int(counts.sum()),
             distinct_words=len(used),
             weighted=weighted,
-            blocks=blocks,
+            row_groups=row_groups,
             vocabulary=self._append("vocabulary", name, vocabulary.take(order)),
             examples=self._append("examples", name, examples) if examples else None,
         )
@@ -106,25 +106,31 @@ class SliceWriter(contextlib.ExitStack):
 
 def read_vocabulary(folder: Folder, stored: StoredSlice) -> pa.Table:
     """`slice, word, count`, most frequent first. A word's row is its token id."""
-    (table,) = parquet.read_groups(folder, stored.home, "vocabulary.parquet", [stored.vocabulary])
+    (table,) = parquet.read_groups(
+        folder, stored.attempt_dir, "vocabulary.parquet", [stored.vocabulary]
+    )
     return table
 
 
 def read_vocabularies(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Table]:
-    for home, together in groupby(slices, lambda stored: stored.home):
+    for attempt_dir, together in groupby(slices, lambda stored: stored.attempt_dir):
         groups = [stored.vocabulary for stored in together]
-        yield from parquet.read_groups(folder, home, "vocabulary.parquet", groups)
+        yield from parquet.read_groups(folder, attempt_dir, "vocabulary.parquet", groups)
 
 
-def read_blocks(folder: Folder, stored: StoredSlice, blocks: Iterable[Block]) -> Iterator[pa.Table]:
-    for shard, together in groupby(blocks, lambda block: block.shard):
-        groups = [block.group for block in together]
-        yield from parquet.read_groups(folder, stored.home, f"shard-{shard}.parquet", groups)
+def read_row_groups(
+    folder: Folder, stored: StoredSlice, row_groups: Iterable[RowGroup]
+) -> Iterator[pa.Table]:
+    for shard, together in groupby(row_groups, lambda row_group: row_group.shard):
+        groups = [row_group.group for row_group in together]
+        yield from parquet.read_groups(folder, stored.attempt_dir, f"shard-{shard}.parquet", groups)
 
 
 def read_examples(folder: Folder, stored: StoredSlice) -> pa.Array:
     """The slice's sample of raw documents; empty if examples were switched off."""
     if stored.examples is None:
         return pa.array([], pa.large_string())
-    (table,) = parquet.read_groups(folder, stored.home, "examples.parquet", [stored.examples])
+    (table,) = parquet.read_groups(
+        folder, stored.attempt_dir, "examples.parquet", [stored.examples]
+    )
     return table["text"].combine_chunks()

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from langvar.errors import LangvarError
 from langvar.store import parquet
 from langvar.store.folder import Folder
-from langvar.store.run import remedy
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.store.summary import remedy
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 

@@ -12,6 +12,12 @@ from langvar.tokens import passages
 
 #: Tokens that are sorted in memory at once.
 BUCKET_TOKENS = 8_000_000
+_MOST_BYTES = 900_000_000
+
+
+def memory(tokens: int) -> int:
+    """Bytes that a task takes to sort so many tokens."""
+    return min(_MOST_BYTES, 50_000_000 + 80 * tokens)
 
 
 class Sorter(contextlib.ExitStack):

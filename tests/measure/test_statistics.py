@@ -9,7 +9,7 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import pdist, squareform
 
 from langvar.measure import words
-from langvar.measure.controls import chance_ratio, divergence_and_noise
+from langvar.measure.controls import HalfRows, chance_ratio, divergence_and_noise
 from langvar.measure.significance import Bands, Null, benjamini_hochberg, simes
 from langvar.measure.totals import PairWords, Totals
 
@@ -20,27 +20,37 @@ def halves(random, count):
     return squareform(pdist(points, "sqeuclidean"))
 
 
+def in_order(count, start=0):
+    return HalfRows(*np.arange(start, start + count).reshape(-1, 2).T)
+
+
 def test_divergence_recovers_a_known_gap():
     points = np.random.default_rng(0).normal(size=(4, 200_000))
     points[2:] += 0.5
-    divergence, noise = divergence_and_noise(squareform(pdist(points, "sqeuclidean")) / 200_000)
+    divergence, noise = divergence_and_noise(
+        squareform(pdist(points, "sqeuclidean")) / 200_000, in_order(4)
+    )
     assert divergence[0, 1] == pytest.approx(0.25, abs=0.02)
     assert noise[0, 1] == pytest.approx(2, abs=0.02)
 
 
 def test_chance_is_the_spread_over_every_pairing():
     d = halves(np.random.default_rng(0), 6)
-    values = [divergence_and_noise(d[np.ix_(p, p)])[0][0, 1] for p in permutations(range(6), 4)]
+    values = [
+        divergence_and_noise(d[np.ix_(p, p)], in_order(4))[0][0, 1]
+        for p in permutations(range(6), 4)
+    ]
     expected = stats.t.ppf(0.95, 9) * np.sqrt(np.mean(np.square(values))) / squareform(d).mean()
-    assert chance_ratio([d]) == pytest.approx(expected)
+    assert chance_ratio(d, [in_order(6)]) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("deals", [[4, 4], [6, 6], [8]])
-def test_chance_covers_95_percent(deals):
+@pytest.mark.parametrize("pools", [[4, 4], [6, 6], [8]])
+def test_chance_covers_95_percent(pools):
     random, under = np.random.default_rng(0), []
     for _ in range(2000):
-        divergence, noise = divergence_and_noise(halves(random, 4))
-        ratio = chance_ratio([halves(random, count) for count in deals])
+        divergence, noise = divergence_and_noise(halves(random, 4), in_order(4))
+        rows = [in_order(count, number * count) for number, count in enumerate(pools)]
+        ratio = chance_ratio(halves(random, sum(pools)), rows)
         under.append(divergence[0, 1] <= ratio * noise[0, 1])
     assert np.mean(under) == pytest.approx(0.95, abs=0.015)
 
@@ -71,7 +81,9 @@ def test_half_losses_are_the_means_over_pairs_of_halves():
     def mean_loss(*pairs):
         return np.mean([np.square(x - y).sum(axis=1) for x, y in pairs], axis=0)
 
-    found = words.half_losses(words.Halves.of(*spaces[:2]), words.Halves.of(*spaces[2:]), rows)
+    found = words.half_losses(
+        words.HalfSpaces.of(*spaces[:2]), words.HalfSpaces.of(*spaces[2:]), rows
+    )
     np.testing.assert_allclose(found[0], mean_loss((a1, b1), (a1, b2), (a2, b1), (a2, b2)))
     np.testing.assert_allclose(found[1], mean_loss((a1, a2), (b1, b2)))
 
@@ -122,9 +134,9 @@ def summed(scores, p, shares):
     """Totals over slices' pairs, built in some shares and merged. NaN marks an unscored word."""
     slices, size = len(scores), scores.shape[2]
     pairs = list(combinations(range(slices), 2))
-    whole = Totals(size, ("score",), len(pairs), slices)
+    whole = Totals(size, 1, len(pairs), slices)
     for share in range(shares):
-        part = Totals(size, ("score",), len(pairs), slices)
+        part = Totals(size, 1, len(pairs), slices)
         for a, b in pairs[share::shares]:
             ids = np.flatnonzero(~np.isnan(scores[a, b]))
             part.add(PairWords(a, b, ids, (ids, ids), {"score": scores[a, b, ids]}, p[a, b, ids]))
@@ -138,11 +150,13 @@ def test_totals_equal_keeping_every_pair(shares):
     scores, p = random.normal(size=(7, 7, 50)), random.random((7, 7, 50))
     scores[random.random(scores.shape) < 0.2] = np.nan
     totals, upper = summed(scores, p, shares), np.triu_indices(7, 1)
-    np.testing.assert_allclose(totals.mean("score"), np.nanmean(scores[upper], axis=0))
-    assert (totals.top_pair[:, 1] == upper[1][np.nanargmax(scores[upper], axis=0)]).all()
+    np.testing.assert_allclose(
+        totals.sums.sums[0] / totals.sums.pairs, np.nanmean(scores[upper], axis=0)
+    )
+    assert (totals.top.found[1] == upper[1][np.nanargmax(scores[upper], axis=0)]).all()
     kept = [p[upper][~np.isnan(scores[upper][:, w]), w] for w in range(50)]
     expected = [stats.false_discovery_control(own).min() for own in kept]
-    np.testing.assert_allclose(totals.p_values(), expected)
+    np.testing.assert_allclose(simes(totals.smallest.p, totals.sums.pairs), expected)
 
 
 def test_change_points_find_a_step_even_across_a_gap():

@@ -79,7 +79,7 @@ def cut(path):
 )
 def test_damage_is_rebuilt_by_the_run_that_finds_it(corpus, out, expected, pattern, harm, later):
     """`later` outputs are deleted, so that the run has to read the damaged file."""
-    model = json.loads((out / "catalog.json").read_text())["trained"][0]["main"]["home"]
+    model = json.loads((out / "catalog.json").read_text())["trained"][0]["main"]["attempt_dir"]
     path = min(out.glob(pattern.replace("embeddings.zarr/*/*", model)))
     sound = path.read_bytes()
     harm(path)
@@ -157,8 +157,8 @@ def test_of_two_attempts_the_first_to_finish_stays(tmp_path):
     folder = Folder(str(tmp_path))
 
     def attempt(text, meanwhile=lambda: None):
-        def make(home):
-            folder.write(f"{home}/file", text.encode())
+        def make(attempt_dir):
+            folder.write(f"{attempt_dir}/file", text.encode())
             meanwhile()
             return text
 

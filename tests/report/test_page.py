@@ -9,9 +9,11 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from langvar.report import distances, render
+from langvar.report import distances
+from langvar.report.page import render
 from langvar.result.findings import findings
 from tests.report.reader import MARKUP, MOVED, NAMES
+from tests.stored import inside
 
 CONTROLLED = ["Corrected", "Raw", "Procrustes", "Frequency"]
 #: For each kind of run: its views, whether it has examples, and a phrase of its methods.
@@ -41,7 +43,7 @@ def test_every_kind_of_run_reads_on_a_phone(read, kind):
     views, has_examples, phrase = KINDS[kind]
     page = read(kind, width=360)
     count = len(page.result.slices)
-    assert page.each(".findings li") == findings(page.result)
+    assert page.each(".findings li") == findings(inside(page.result))
     assert page.each("#views button") == views
     assert len(page.each("#heatmap .cell")) == count * (count - 1)
     assert len(page.each("#map .point")) == count
@@ -103,7 +105,8 @@ def test_the_map_leads_to_a_slices_distances_and_noise(read):
     page.click('#map [data-slice="1"]')
     pairs = page.result.distances.query("a == '2001' or b == '2001'")
     assert page.each("#profile bdi") == ["2000", "2002", "2003"]
-    assert all(map(close, page.each("#profile .number"), pairs["divergence"]))
+    shown = zip(page.each("#profile .number"), pairs["divergence"], strict=True)
+    assert [close(*both) for both in shown] == [True] * 3
     page.click("#with-noise")
     noise = page.each("#profile .track > :first-child", "parseFloat(node.style.width)")
     ticks = page.each("#profile .tick", "parseFloat(node.style.left)")
@@ -146,11 +149,13 @@ def test_a_words_sheet(read):
 
 @pytest.mark.parametrize("kind, word", [("years", "t5w0"), ("years", MOVED), ("century", None)])
 def test_stored_courses_are_those_of_the_api(runs, kind, word):
-    from langvar.store.highlights import read_courses
+    from langvar.analyses.words.highlights import read_courses
 
     result = runs(kind)
     word = word or result.words().query("500 < pairs < 4000")["word"].iloc[0]
-    stored = read_courses(result._folder, result._catalog.highlights, [word])[word]
+    stored = read_courses(
+        inside(result).folder, inside(result).catalog.outputs["words"].attempt_dir, [word]
+    )[word]
     expected = result.course(word)[["from_previous", "from_first"]].to_numpy().T
     assert stored == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
@@ -193,7 +198,7 @@ def test_a_century_follows_the_window_and_can_be_enlarged(read):
 
 def test_too_many_slices_are_thinned(read, runs, monkeypatch):
     monkeypatch.setattr(distances, "MOST_SLICES", 5)
-    page = read("century", page=render(runs("century")))
+    page = read("century", page=render(inside(runs("century"))))
     assert "5 of the 101 slices" in page.text("#distances")
     page.click('[data-pair="1,3"]')
     assert page.pair() == ["1925", "1975"]
@@ -202,7 +207,7 @@ def test_too_many_slices_are_thinned(read, runs, monkeypatch):
 
 def test_fewer_words_are_explained_when_the_page_would_be_too_large(read, runs, monkeypatch):
     monkeypatch.setattr("langvar.report.page._DATA_BYTES", 200_000)
-    source = render(runs("names"))
+    source = render(inside(runs("names")))
     assert len(source.encode()) < 260_000 < len(stored_page(runs("names")))
     page = read("names", page=source)
     assert page.words("#words")[0] in page.each("#words .explained")
@@ -245,10 +250,10 @@ def test_data_quality_and_methods(read):
 
 def test_rendering_is_repeatable_and_imports_nothing_slow(runs):
     script = (
-        "import sys, langvar, langvar.report as report\n"
-        "page = report.render(langvar.open(sys.argv[1]))\n"
+        "import sys, langvar.report.page as report, langvar.store.stored_run as stored\n"
+        "page = report.render(stored.StoredRun.at(sys.argv[1]))\n"
         "assert page == open(sys.argv[1] + '/report.html', encoding='utf-8').read()\n"
-        "print({'matplotlib', 'gensim', 'scipy.stats'} & set(sys.modules))"
+        "print({'matplotlib', 'gensim', 'scipy.stats', 'dask'} & set(sys.modules))"
     )
     arguments = [sys.executable, "-c", script, runs("names").location]
     assert subprocess.check_output(arguments, text=True).strip() == "set()"

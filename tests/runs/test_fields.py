@@ -11,8 +11,11 @@ from scipy import stats
 from sklearn.metrics import ndcg_score
 
 import langvar
-from langvar.stages import term_blocks, train_joint
+from langvar.analyses.terms import neighbours
+from langvar.design.experiment import Portion
+from langvar.stages import train_joint
 from tests import synthetic
+from tests.stored import inside
 
 FIELDS = ["cs.AR", "cs.CL", "cs.CV"]
 MOVED, DONOR = "t2w1", "t11w1"
@@ -44,7 +47,7 @@ def run(file, out, **settings):
 @pytest.fixture(scope="module")
 def result(file):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(term_blocks, "_BLOCK_CELLS", 15_000)
+        patch.setattr(neighbours, "_BLOCK_VALUES", 15_000)
         return run(file, file.with_name("out"), controls=True)
 
 
@@ -114,10 +117,12 @@ def test_measures_equal_the_formulas(result):
 
 def test_slices_are_interleaved(result, monkeypatch):
     monkeypatch.setattr(train_joint, "_ROUND_TOKENS", 20_000)
-    samples = [train_joint.Sample(t.text, t.main.tokens) for t in result._catalog.trained]
-    model = train_joint._Model(samples, [], result._catalog.training, shuffled=False)
+    samples = [
+        train_joint.Sample(t.text, Portion(t.main.tokens)) for t in inside(result).catalog.trained
+    ]
+    model = train_joint._JointModel(samples, [], inside(result).catalog.training, shuffled=False)
     labels = np.concatenate(
-        [t["slice"] for t in train_joint._Corpus(result._folder, model)._rounds()]
+        [t["slice"] for t in train_joint._Corpus(inside(result).folder, model)._rounds()]
     )
     for stretch in np.array_split(labels, 30):
         assert np.bincount(stretch, minlength=3).min() > len(stretch) / 4

@@ -7,18 +7,20 @@ import pyarrow as pa
 import pytest
 
 import langvar
+from langvar.design.experiment import Portion
 from langvar.store import slices
 from langvar.store.folder import Folder
 from langvar.store.samples import Sample, read_sample
 from langvar.tokens import examples, passages
 from tests import synthetic
+from tests.stored import inside
 
 
 def stored(tmp_path, rows, **settings):
     file = synthetic.write_jsonl(tmp_path / "in.jsonl", rows)
     settings = {"train.epochs": 1, "until": "vectors", **settings}
     result = langvar.run(inputs=file, by="year", out=tmp_path / "out", **settings)
-    return result, Folder(result.location), result._catalog
+    return result, Folder(result.location), inside(result).catalog
 
 
 def texts(folder, sample):
@@ -28,7 +30,7 @@ def texts(folder, sample):
 
 
 def test_halves_and_controls_are_disjoint_whole_documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(slices, "_BLOCK_TOKENS", 1500)
+    monkeypatch.setattr(slices, "_ROW_GROUP_TOKENS", 1500)
     rows = synthetic.records([1990], 8_000) + synthetic.records([1991], 24_000, seed=1)
     year_of = {row["text"].lower().replace(".", ""): row["year"] for row in rows}
     result, folder, catalog = stored(tmp_path, rows)
@@ -37,11 +39,11 @@ def test_halves_and_controls_are_disjoint_whole_documents(tmp_path, monkeypatch)
     assert {half.tokens for half in catalog.halves} == {4_000}
 
     large = catalog.trained[1].text
-    first, second = (texts(folder, Sample(large, 4_000, cell)) for cell in (0, 1))
-    assert first + second == texts(folder, Sample(large, 4_000, 0, 2))
+    first, second = (texts(folder, Sample(large, Portion(4_000, cell))) for cell in (0, 1))
+    assert first + second == texts(folder, Sample(large, Portion(4_000, 0, 2)))
     assert len(set(first + second)) == 80 and {year_of[text] for text in first + second} == {1991}
 
-    deals = [texts(folder, Sample(deal[0].text, 4_000, 0, 4)) for deal in catalog.controls]
+    deals = [texts(folder, Sample(deal[0].text, Portion(4_000, 0, 4))) for deal in catalog.controls]
     assert deals[0] != deals[1]
     for deal in deals:
         assert len(set(deal)) == 160
@@ -51,7 +53,7 @@ def test_halves_and_controls_are_disjoint_whole_documents(tmp_path, monkeypatch)
 def test_kept_duplicates_are_spread_out(tmp_path):
     rows = synthetic.records([1990], 20_000)
     result, folder, catalog = stored(tmp_path, rows + rows[:1] * 49, preset="arxiv")
-    order = texts(folder, Sample(catalog.trained[0].text, 24_900))
+    order = texts(folder, Sample(catalog.trained[0].text, Portion(24_900)))
     text, copies = Counter(order).most_common(1)[0]
     assert copies == 50 and result.slices["documents"][0] == 249
     assert np.ptp(np.flatnonzero(np.array(order) == text)) > 200
@@ -64,7 +66,7 @@ def test_one_huge_text_is_dealt_in_blocks(tmp_path):
     ]
     result, folder, catalog = stored(tmp_path, rows)
     assert result.slices[["documents", "tokens"]].values.tolist() == [[1, 80_000]] * 2
-    half = " ".join(texts(folder, Sample(catalog.trained[0].text, 40_000))).split()
+    half = " ".join(texts(folder, Sample(catalog.trained[0].text, Portion(40_000)))).split()
     places = {int(word[1:]) for word in half if word[0] == "w"}
     assert min(places) < 5 and max(places) >= 15
 

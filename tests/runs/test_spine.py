@@ -13,7 +13,8 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import jensenshannon
 
 import langvar
-from langvar.stages import blocks, tokenize
+from langvar.analyses import blocks
+from langvar.stages import tokenize
 from langvar.store import samples
 from langvar.tokens import sorting
 from tests import synthetic
@@ -141,6 +142,6 @@ def test_a_longer_run_builds_on_a_shorter_one(tmp_path):
 def test_the_summary_records_the_format(result):
     with open(f"{result.location}/summary.json") as file:
         summary = json.load(file)
-    assert summary["format_version"] == 1
+    assert summary["format_version"] == 2
     assert summary["versions"]["numpy"] == np.__version__
     assert {"tokenize", "train", "compare"} <= set(summary["seconds"])

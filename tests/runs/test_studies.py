@@ -8,9 +8,11 @@ import pytest
 
 import langvar
 from benchmarks.ngrams import agreement, write_5grams
+from langvar.design.experiment import Portion
 from langvar.store.samples import Sample, as_text, read_sample
 from langvar.tokens import passages
 from tests import synthetic
+from tests.stored import inside
 
 JOBS = Path(__file__).parents[2] / "jobs"
 
@@ -108,12 +110,16 @@ def test_ngrams_are_sampled_by_weight_within_the_budget(heavy, engine):
     np.testing.assert_allclose(drawn, [8000, 3000, 1000], rtol=0.1)
 
     def weights(first, cells):
-        sample = Sample(result._catalog.trained[0].text, 18_000, first, cells)
-        return passages.column(pa.concat_tables(read_sample(result._folder, sample)), "weight")
+        sample = Sample(inside(result).catalog.trained[0].text, Portion(18_000, first, cells))
+        return passages.column(
+            pa.concat_tables(read_sample(inside(result).folder, sample)), "weight"
+        )
 
     assert (weights(0, 1) + weights(1, 1) == weights(0, 2)).all()
     assert (weights(0, 1) != weights(1, 1)).any()
-    (chunk,) = as_text(result._folder, Sample(result._catalog.trained[0].text, 18_000))()
+    (chunk,) = as_text(
+        inside(result).folder, Sample(inside(result).catalog.trained[0].text, Portion(18_000))
+    )()
     assert np.mean(np.diff(chunk.tokens[::3]) != 0) > 0.3  # Copies do not come in a row.
 
 
@@ -141,7 +147,7 @@ def test_plan_estimates_from_a_sample_and_writes_nothing(command, tmp_path, monk
     monkeypatch.setattr(plan, "_SAMPLE_BYTES", 1_500_000)
     monkeypatch.chdir(tmp_path)
     estimate = plan.estimate(job.load(None, {"inputs": file, "by": "year", "out": "out"}))
-    assert estimate.sampled < 0.9 and estimate.models == 18
+    assert estimate.sampled < 0.9 and estimate.tasks["train"] == 18
     assert estimate.tokens == pytest.approx({"2000": 300_000, "2001": 600_000}, rel=0.1)
 
     printed = command("plan", file, "--by", "year").stdout

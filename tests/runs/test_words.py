@@ -96,7 +96,7 @@ def test_explain_works_without_the_inputs(result, rows):
     for name, topic in [("2000", "t2w"), ("2003", "t11w")]:
         own = " ".join(row["text"] for row in rows if row["year"] == int(name))
         assert usage["count"][name] == len(re.findall(rf"(?i)\b{MOVED}\b", own))
-        assert all(word.startswith(topic) for word in usage["neighbours"][name][:5])
+        assert [word[: len(topic)] for word in usage["neighbours"][name][:5]] == [topic] * 5
         assert len(usage["examples"][name]) == 2
         for example in usage["examples"][name]:
             assert example.strip("…") in own and MOVED in example.lower()

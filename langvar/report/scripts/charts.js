@@ -47,8 +47,8 @@ function lineChart(title, series, width, height) {
   ]);
   const targets = xs.map((x, slice) => {
     const [from, to] = [(x + (xs[slice - 1] ?? x - 24)) / 2, (x + (xs[slice + 1] ?? x + 24)) / 2];
-    const told = () => [names[slice], ...series.map((one) => `${one.label}: ${figure(one.values[slice])}`)].join("\n");
-    return svg("rect", { x: from, width: to - from, height: height - 26, class: "target", ...tip(told) });
+    const description = () => [names[slice], ...series.map((one) => `${one.label}: ${figure(one.values[slice])}`)].join("\n");
+    return svg("rect", { x: from, width: to - from, height: height - 26, class: "target", ...tip(description) });
   });
   const lines = series.map((one) => seriesLine(one, xs, y));
   return svg("svg", { width, height, role: "img", "aria-label": title }, grid, timeLabels(xs, height - 10, width), lines, targets);

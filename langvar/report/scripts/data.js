@@ -54,7 +54,7 @@ function choose(changes) {
   }
 }
 
-/** The noise and the level of chance go only with the corrected distance. */
+/** The noise and the level of chance, for a distance that has them. */
 function controlsOf(view) {
-  return view.measure === "divergence" ? run.controls : null;
+  return view.chance ? view : null;
 }

@@ -32,12 +32,12 @@ function heatmapCell(a, b, box) {
   const share = (value - low) / (high - low || 1);
   const chance = controlsOf(chosen.view);
   const byChance = chance && value <= between(chance.chance, a, b);
-  const told = () => `${names[a]}\n${names[b]}\n${title}: ${figure(value)}${byChance ? " (within chance)" : ""}`;
+  const description = () => `${names[a]}\n${names[b]}\n${title}: ${figure(value)}${byChance ? " (within chance)" : ""}`;
   const colour = value == null ? "#fff" : rampColour(share);
   const [x, y] = [box.x + box.width / 2, box.y + box.width / 2];
   const written = box.width >= 50;
   return [
-    svg("rect", { ...box, fill: colour, class: "cell", "data-pair": [a, b], onclick: () => choose({ pair: [a, b] }), ...tip(told) }),
+    svg("rect", { ...box, fill: colour, class: "cell", "data-pair": [a, b], onclick: () => choose({ pair: [a, b] }), ...tip(description) }),
     written && svg("text", { x, y, "text-anchor": "middle", class: share > 0.62 ? "light" : null }, figure(value)),
     byChance && chanceDot(x, written ? y + 15 : y, Math.min(box.width / 9, 2.5), share > 0.62),
   ];

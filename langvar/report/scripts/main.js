@@ -5,7 +5,7 @@ startPair();
 startMap();
 startProfile();
 rankings.forEach(startRanking);
-if (run.termPoints) startTerms();
+rankings.filter((ranking) => ranking.points).forEach(startTerms);
 startWord();
 
 chosen.width = find("main").clientWidth;

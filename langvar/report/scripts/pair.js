@@ -3,20 +3,20 @@
 function pairVerdict(a, b) {
   const value = between(chosen.view.values, a, b);
   if (value == null) return "These two have no term in common.";
-  const told = [`${chosen.view.title} `, html("b", {}, figure(value))];
+  const description = [`${chosen.view.title} `, html("b", {}, figure(value))];
   const controls = controlsOf(chosen.view);
-  if (!controls) return [told, "."];
+  if (!controls) return [description, "."];
   const chance = between(controls.chance, a, b);
-  return [told, `: ${value > chance ? "more" : "no more"} than chance (${figure(chance)}).`];
+  return [description, `: ${value > chance ? "more" : "no more"} than chance (${figure(chance)}).`];
 }
 
 function pairTable(ranking, a, b) {
   const rows = ranking.pairs.filter((row) => row.pair === pairIndex(a, b));
-  const title = `${ranking.kind === "word" ? "Words" : "Terms"} that differ most`;
-  if (!rows.length) return html("p", { class: "note" }, `This page has no ${ranking.kind}s for this pair.`);
+  const title = `${ranking.noun === "word" ? "Words" : "Terms"} that differ most`;
+  if (!rows.length) return html("p", { class: "note" }, `This page has no ${ranking.noun}s for this pair.`);
   const columns = [
     { title, kind: "name", cell: (row) => wordButton(ranking.rows[row.word].word) },
-    { title: ranking.kind === "word" ? "Score" : "Distance", kind: "number", cell: (row) => fixed(row.value, ranking.kind === "word" ? 2 : 3) },
+    { title: ranking.measures[0].title, kind: "number", cell: (row) => fixed(row.value, ranking.measures[0].digits) },
     rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
   ];
   return table(columns.filter(Boolean), rows);

@@ -1,23 +1,21 @@
 // The searchable tables of words and terms.
 
 const FIRST_ROWS = 15;
-const MEASURES = { score: "Score", distance: "Distance", jaccard_distance: "Jaccard", cosine_distance: "Cosine" };
 
 const folded = (text) => text.normalize("NFC").toLowerCase().replaceAll("’", "'");
-const measured = (row, key) => fixed(row[key], key.endsWith("_distance") ? 3 : 2);
-const measuresOf = (ranking) => Object.keys(MEASURES).filter((key) => ranking.rows[0]?.[key] != null);
+const measured = (row, measure) => fixed(row[measure.key], measure.digits);
 
 function rankingColumns(ranking, shown) {
-  const [main, second] = measuresOf(ranking);
-  const most = [...shown, ranking.rows.find((row) => row.common)].reduce((highest, row) => Math.max(highest, row[main]), 0);
-  const gauge = (row) => html("span", { style: { width: `${(100 * Math.max(row[main], 0)) / most}%` } });
+  const [main, second] = ranking.measures;
+  const most = [...shown, ranking.rows.find((row) => row.common)].reduce((highest, row) => Math.max(highest, row[main.key]), 0);
+  const gauge = (row) => html("span", { style: { width: `${(100 * Math.max(row[main.key], 0)) / most}%` } });
   const many = names.length > 2;
   return [
     { title: "Rank", kind: "number rank optional", cell: (row) => count(row.rank) },
-    { title: ranking.kind === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordButton(row.word) },
-    { title: MEASURES[main], kind: "number", cell: (row) => measured(row, main) },
+    { title: ranking.noun === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordButton(row.word) },
+    { title: main.title, kind: "number", cell: (row) => measured(row, main) },
     { kind: "gauge optional", cell: gauge },
-    second && { title: MEASURES[second], kind: "number optional", cell: (row) => measured(row, second) },
+    second && { title: second.title, kind: "number optional", cell: (row) => measured(row, second) },
     ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
     many && { title: "Pairs", kind: "number optional", cell: (row) => count(row.pairs) },
     many && { title: "Differs most between", kind: "name apart", cell: (row) => [shortName(row.a), " and ", shortName(row.b)] },
@@ -32,7 +30,7 @@ function searched(rows, query) {
 }
 
 function startRanking(ranking) {
-  const section = find(`#${ranking.kind}s`);
+  const section = find(`#${ranking.key}`);
   const [search, common, more] = ["[type=search]", "[type=checkbox]", ".more"].map((selector) => find(selector, section));
   const orders = [ranking.rows, ranking.stable.map((row) => ranking.rows[row])];
   let [order, limit] = [0, FIRST_ROWS];
@@ -43,8 +41,8 @@ function startRanking(ranking) {
     const rows = query ? searched(ranking.rows, query) : orders[order].filter((row) => row.common || !common.checked);
     const shown = rows.slice(0, limit);
     const status = rows.length
-      ? `${count(shown.length)} of ${count(rows.length)}. Click a blue ${ranking.kind} to see how each slice uses it.`
-      : `Nothing matches. This page has ${count(ranking.rows.length)} of the run's ${count(ranking.total)} ${ranking.kind}s.`;
+      ? `${count(shown.length)} of ${count(rows.length)}. Click a blue ${ranking.noun} to see how each slice uses it.`
+      : `Nothing matches. This page has ${count(ranking.rows.length)} of the run's ${count(ranking.total)} ${ranking.noun}s.`;
     fill(find(".rows", section), rows.length > 0 && table(rankingColumns(ranking, shown), shown));
     fill(find("[role=status]", section), status);
     more.hidden = rows.length <= limit;

@@ -8,8 +8,8 @@ function termLook(slice) {
 
 function termMark({ text, slice, x, y }) {
   const [group, look] = termLook(slice);
-  const told = tip(() => `${text} in ${names[slice]}\n${details.get(text)?.neighbours[slice].join(", ") ?? ""}`.trim());
-  return groupMark(group, x, y, { ...look, class: "point", onclick: () => openWord(text), ...told });
+  const description = tip(() => `${text} in ${names[slice]}\n${details.get(text)?.neighbours[slice].join(", ") ?? ""}`.trim());
+  return groupMark(group, x, y, { ...look, class: "point", onclick: () => openWord(text), ...description });
 }
 
 function termPicture(points, terms, width) {
@@ -27,9 +27,9 @@ function termPicture(points, terms, width) {
   return svg("svg", { width, height, role: "img", "aria-label": "Terms by slice" }, drawn);
 }
 
-function startTerms() {
-  const [plane, ranking] = [find("#plane"), rankings.find((one) => one.kind === "term")];
-  const points = toRows(run.termPoints).map((point) => ({ ...point, text: ranking.rows[point.term].word }));
+function startTerms(ranking) {
+  const plane = find("#plane");
+  const points = toRows(ranking.points).map((point) => ({ ...point, text: ranking.rows[point.term].word }));
   const known = new Set(points.map((point) => point.text));
   const common = ranking.rows.filter((row) => row.common && known.has(row.word)).map((row) => row.word);
   const terms = new Set(common.slice(0, Math.min(Math.ceil(24 / names.length), 6)));

@@ -9,13 +9,13 @@ function wordButton(word) {
 function standing(ranking, word) {
   const row = ranking.byWord.get(word);
   if (!row) return null;
-  const figures = measuresOf(ranking).map((key) => `${MEASURES[key].toLowerCase()} ${measured(row, key)}`);
+  const figures = ranking.measures.map((measure) => `${measure.title.toLowerCase()} ${measured(row, measure)}`);
   if (row.q != null) figures.push(`q ${qValue(row.q)}`);
   const many = names.length > 2;
   return html(
     "p",
     {},
-    `Number ${count(row.rank)} of ${count(ranking.total)} ${ranking.kind}s (${figures.join(", ")}).`,
+    `Number ${count(row.rank)} of ${count(ranking.total)} ${ranking.noun}s (${figures.join(", ")}).`,
     many && row.a >= 0 && row.b >= 0 && [" It differs most between ", sliceName(row.a), " and ", sliceName(row.b), "."],
     many && row.changed_at >= 0 && [" It changed most at ", sliceName(row.changed_at), "."],
   );
@@ -71,7 +71,7 @@ function wordCharts({ rates, course }) {
 
 function openWord(word) {
   const detail = details.get(word);
-  const told = detail
+  const description = detail
     ? [
         html("div", { class: "columns" }),
         html("h3", {}, "Nearest words", detail.examples.flat().length > 0 && " and typical sentences", " in each slice"),
@@ -79,7 +79,7 @@ function openWord(word) {
       ]
     : html("p", { class: "note" }, `This page explains the ${count(details.size)} words in blue. For any other, run `, html("code", {}, "langvar explain DIR WORD"), ".");
   fill(find("#word-title"), word);
-  fill(find("#word-body"), rankings.map((ranking) => standing(ranking, word)), told);
+  fill(find("#word-body"), rankings.map((ranking) => standing(ranking, word)), description);
   find("#word").showModal();
   find("#word").scrollTop = 0;
   if (detail) wordCharts(detail);

@@ -7,82 +7,65 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from langvar.hashing import digest
+from langvar.analyses.blocks import PairBlock, block_memory, blocks
 from langvar.measure import anchor, controls, procrustes
 from langvar.measure.frequency import jensen_shannon
-from langvar.stages.anchors import Found
-from langvar.stages.blocks import Block, block_memory, blocks
 from langvar.stages.context import Context
-from langvar.store import parquet
 from langvar.store.anchors import read_anchors
-from langvar.store.catalog import Catalog
+from langvar.store.catalog import Anchors, Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader, StoredModel
-from langvar.store.outputs import WORK, Marker
 from langvar.store.slices import StoredSlice, read_vocabularies
 from langvar.tokens.passages import unify
 
+#: By measure, over the slices in their order.
 Matrices = dict[str, np.ndarray]
 
 
-def run(context: Context, catalog: Catalog, anchors: Marker[Found] | None) -> Matrices:
-    """Each measure that the run has, as a slice-by-slice matrix. A joint model has no anchors."""
-    method = context.job.compare.procrustes
-    count = len(catalog.trained)
-
-    def make(home: str) -> int:
-        matrices = {} if catalog.imported else {"jsd": _frequencies(context, catalog)}
-        if anchors:
-            matrices |= _raw(context, catalog, anchors, method)
-        if anchors and catalog.controls:
-            matrices |= _corrected(context, catalog, anchors)
-        columns = {measure: matrix.ravel() for measure, matrix in matrices.items()}
-        parquet.write(context.folder, f"{home}/pairs.parquet", pa.table(columns))
-        return count
-
-    texts = [text.content for text in catalog.texts]
-    name = digest("pairs", texts, anchors and anchors.digest, method)
-    marker = context.ensure("compare", WORK, name, int, make)
-    table = parquet.read(context.folder, marker.home, "pairs.parquet")
-    return {name: table[name].to_numpy().reshape(count, count) for name in table.column_names}
-
-
-def _frequencies(context: Context, catalog: Catalog) -> np.ndarray:
+def frequencies(context: Context, catalog: Catalog) -> np.ndarray:
     texts = catalog.texts
     size = 60 * max(text.distinct_words for text in texts)
     return _pairwise(context, "frequencies", _frequency_block, texts, size)[0]
 
 
-def _raw(
-    context: Context, catalog: Catalog, anchors: Marker[Found], method: procrustes.Method
+def raw(
+    context: Context, catalog: Catalog, anchors: Anchors, method: procrustes.Method
 ) -> Matrices:
-    task = partial(_main_block, anchors.home, method)
-    squares, traces = _overlaps(context, "compare", task, catalog.mains, anchors.content.main)
+    task = partial(_main_block, anchors.attempt_dir, method)
+    squares, traces = _overlaps(context, "compare", task, catalog.mains, anchors.of_main_models)
     return {
         "anchor": np.sqrt(anchor.squared_distances(squares)),
         "procrustes": np.sqrt(anchor.squared_distances(traces)),
     }
 
 
-def _corrected(context: Context, catalog: Catalog, anchors: Marker[Found]) -> Matrices:
-    words = anchors.content.halves or 0
-    task = partial(_half_block, anchors.home)
+def corrected(context: Context, catalog: Catalog, anchors: Anchors) -> Matrices:
+    words = anchors.of_halves or 0
+    task = partial(_half_block, anchors.attempt_dir)
     (squares,) = _overlaps(context, "halves", task, catalog.halves, words)
     distances = anchor.squared_distances(squares) / words**2
-    ends = 2 * np.cumsum([len(group) for group in (catalog.trained, *catalog.controls)])
-    own, *deals = (distances[rows][:, rows] for rows in np.split(np.arange(ends[-1]), ends[:-1]))
-    divergence, noise = controls.divergence_and_noise(own)
+    row_of = {half: row for row, half in enumerate(catalog.halves)}
+
+    def rows(slices: list[Trained]) -> controls.HalfRows:
+        halves = [trained.halves for trained in slices if trained.halves]
+        return controls.HalfRows(
+            first=np.array([row_of[own.first] for own in halves]),
+            second=np.array([row_of[own.second] for own in halves]),
+        )
+
+    divergence, noise = controls.divergence_and_noise(distances, rows(catalog.trained))
     return {
         "divergence": divergence,
         "noise": noise,
-        "chance": noise * controls.chance_ratio(deals),
+        "chance": noise
+        * controls.chance_ratio(distances, [rows(pool) for pool in catalog.controls]),
     }
 
 
 def _overlaps(
     context: Context,
     stage: str,
-    task: Callable[[anchor.Precision, Folder, Block[StoredModel]], np.ndarray],
+    task: Callable[[anchor.Precision, Folder, PairBlock[StoredModel]], np.ndarray],
     models: Sequence[StoredModel],
     anchors: int,
 ) -> np.ndarray:
@@ -103,7 +86,7 @@ def _overlaps(
 def _pairwise(
     context: Context,
     stage: str,
-    task: Callable[[Folder, Block[Any]], np.ndarray],
+    task: Callable[[Folder, PairBlock[Any]], np.ndarray],
     items: Sequence[Any],
     item_bytes: int,
 ) -> np.ndarray:
@@ -120,7 +103,7 @@ def _pairwise(
 
 def _products(
     folder: Folder,
-    block: Block[StoredModel],
+    block: PairBlock[StoredModel],
     words: pa.Array,
     prepare: Callable[[np.ndarray], np.ndarray],
 ) -> list[list[np.ndarray]]:
@@ -136,7 +119,7 @@ def _main_block(
     method: procrustes.Method,
     precision: anchor.Precision,
     folder: Folder,
-    block: Block[StoredModel],
+    block: PairBlock[StoredModel],
 ) -> np.ndarray:
     prepare = partial(anchor.unit_rows, precision=precision)
     products = _products(folder, block, read_anchors(folder, anchors), prepare)
@@ -148,7 +131,7 @@ def _main_block(
 
 
 def _half_block(
-    anchors: str, precision: anchor.Precision, folder: Folder, block: Block[StoredModel]
+    anchors: str, precision: anchor.Precision, folder: Folder, block: PairBlock[StoredModel]
 ) -> np.ndarray:
     words = read_anchors(folder, anchors, halves=True)
     prepare = partial(anchor.centred_rows, precision=precision)
@@ -159,7 +142,7 @@ def _squares(products: list[list[np.ndarray]]) -> list[list[float]]:
     return [[np.square(C).sum() for C in row] for row in products]
 
 
-def _frequency_block(folder: Folder, block: Block[StoredSlice]) -> np.ndarray:
+def _frequency_block(folder: Folder, block: PairBlock[StoredSlice]) -> np.ndarray:
     texts = [*block.left, *([] if block.is_diagonal else block.right)]
     tables = list(read_vocabularies(folder, texts))
     words, ids = unify([table["word"].combine_chunks() for table in tables])

@@ -1,50 +1,23 @@
-"""What the report and the figures share: the distances as matrices, and the slices' order."""
+"""What the report and the figures share: colours, short labels, and the slices' order."""
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-
-if TYPE_CHECKING:
-    from langvar.result.result import Result
 
 #: Light to dark, so that it reads in grey and with any colour vision.
 RAMP = ("#f7f9f0", "#a6d8be", "#3ea3be", "#245aa4", "#0c1c54")
 #: Okabe and Ito's colours. Groups differ in shape as well.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 
-_BETWEEN_MODELS = ("divergence", "anchor", "procrustes")
-_BETWEEN_TERMS = ("jaccard_distance", "field_distance", "cosine_distance")
 _SHORT_NAME = 28
 
 
-def matrices(result: "Result") -> dict[str, np.ndarray]:
-    """Each distance that the run has, the one to read first. Diagonals are NaN."""
-    tables = [(result.distances, _BETWEEN_MODELS), (result.distances, ("jsd",))]
-    if result._catalog.training.has_terms:
-        tables.insert(1, (result.fields, _BETWEEN_TERMS))
-    return {
-        measure: square(result, table, measure)
-        for table, measures in tables
-        for measure in measures
-        if table[measure].notna().any()
-    }
-
-
-def square(result: "Result", pairs: pd.DataFrame, column: str) -> np.ndarray:
-    names = pd.Index(result._catalog.names)
-    a, b = names.get_indexer(pairs["a"]), names.get_indexer(pairs["b"])
-    matrix = np.full((len(names), len(names)), np.nan)
-    matrix[a, b] = matrix[b, a] = pairs[column].to_numpy(float, na_value=np.nan)
-    return matrix
-
-
-def colour_range(measure: str, matrix: np.ndarray) -> tuple[float, float]:
+def colour_range(matrix: np.ndarray, from_zero: bool) -> tuple[float, float]:
     """Raw distances start far from zero, and a scale from zero would hide their differences."""
     low, high = float(np.nanmin(matrix)), float(np.nanmax(matrix))
-    return (0.0, max(high, 0.0)) if measure == "divergence" or low == high else (low, high)
+    return (0.0, max(high, 0.0)) if from_zero or low == high else (low, high)
 
 
 def shortened(name: str) -> str:
@@ -91,8 +64,3 @@ def arrange(names: list[str], matrix: np.ndarray, timed: bool) -> Arrangement:
         groups = pd.Index(pd.unique(clusters[order])).get_indexer(clusters)
         labels = [f"Cluster {number + 1}" for number in range(groups.max() + 1)]
     return Arrangement(order.tolist(), branches, groups.tolist(), list(labels))
-
-
-def widely_used(ranking: pd.DataFrame) -> pd.Series:
-    """Whether each word or term was scored in a third as many pairs as any was."""
-    return ranking["pairs"] >= ranking["pairs"].max() / 3

@@ -1,31 +1,30 @@
-"""A run on vectors that were trained elsewhere: each file is a slice."""
+"""Importing vectors that were trained elsewhere: each file is a slice."""
 
 import re
 from collections import Counter
-from typing import Any
+from functools import partial
 
 import pyarrow as pa
 from msgspec import Struct
 
+from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.filesystem import locate
 from langvar.hashing import digest
-from langvar.job import Job
+from langvar.job import VECTORS, Job
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
 from langvar.read.slicing.slicer import arrange
 from langvar.read.vectors import read_vectors
-from langvar.runner import lifecycle, pipeline
-from langvar.runtime.progress import Progress
 from langvar.stages.context import Context
 from langvar.store import inputs
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import StoredModel, write_model
 from langvar.store.outputs import MODELS, ensure
-from langvar.store.run import Records
+from langvar.store.summary import RecordCounts
 
-NO_CONTROLS = (
+_NO_CONTROLS = (
     "Controls are not possible on imported vectors, because they need the text. These distances "
     "include training noise and any effect of corpus size."
 )
@@ -41,10 +40,9 @@ class _Imported(Struct):
     dropped: dict[str, int]
 
 
-def run(job: Job, progress: Progress, report: lifecycle.Report, client: Any) -> None:
-    folder = Folder(job.out)
-    is_own = all(inputs.is_stored_input(folder, location) for location in job.inputs)
-    files = expand(job.inputs, "" if is_own else job.out, job.read.anonymous)
+def find(job: Job, skip: str) -> list[InputGroup]:
+    """The job's files of vectors, one to a group."""
+    files = expand(job.inputs, skip, job.read.anonymous)
     if len(files) < 2:
         raise LangvarError(f"There is only one file, {files[0].location}. Give two or more.")
     stems = Counter(map(_stem, files))
@@ -52,30 +50,20 @@ def run(job: Job, progress: Progress, report: lifecycle.Report, client: Any) -> 
         raise LangvarError(
             f"A file's name is its slice's, and these share one: {listing(twice)}. Rename them."
         )
-    lists = pipeline.read_lists(job)
-    pieces = [
-        InputGroup((FileRange(file.location, file.size, file.stamp),), "vectors") for file in files
-    ]
-    with lifecycle.claimed(job, progress, client, pieces) as context:
-
-        def stages() -> None:
-            with context.timed("import"):
-                catalog = _import(context, files)
-            pipeline.measure_and_publish(context, [], catalog, lists.anchors, [])
-
-        context.warn(NO_CONTROLS)
-        lifecycle.complete(context, stages, report)
+    return [InputGroup((FileRange(f.location, f.size, f.stamp),), VECTORS) for f in files]
 
 
-def _stem(file: File) -> str:
+def _stem(file: File | FileRange) -> str:
     return _SUFFIXES.sub("", file.location.rpartition("/")[2], count=1)
 
 
-def _import(context: Context, files: list[File]) -> Catalog:
-    job = context.job
-    work = [(file, job.read.anonymous) for file in files]
-    outputs = context.map("import", _ensure_model, work, lambda item: 4 * item[0].size)
-    context.keep("import", [(found.model.home, reused) for found, reused in outputs])
+def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> None:
+    """Store each file as a slice's main model, and enter those in the catalog."""
+    context.warn(_NO_CONTROLS)
+    job, files = context.job, [group.parts[0] for group in input_groups]
+    task = partial(_ensure_model, code_version(__name__), job.read.anonymous)
+    outputs = context.map("import", task, files, lambda file: 4 * file.size)
+    context.keep("import", [(found.model.attempt_dir, reused) for found, reused in outputs])
     models, dropped = {}, Counter[str]()
     for file, (found, _) in zip(files, outputs, strict=True):
         name = found.name or _stem(file)
@@ -84,28 +72,29 @@ def _import(context: Context, files: list[File]) -> Catalog:
         for reason, count in found.dropped.items():
             context.warn(f"Left out of {name}: {count:,} vectors ({reason}).")
     kept = sum(model.words for model in models.values())
-    context.summary.records = Records(kept + dropped.total(), kept, dict(dropped))
-    names, times = arrange(models, job.source)
-    trained = [Trained(name, None, models[name], ()) for name in names]
-    return Catalog(
-        trained=trained, times=times, tokenizer="whitespace", min_count=job.words.min_count
-    )
+    context.summary.records = RecordCounts(kept + dropped.total(), kept, dict(dropped))
+    names, catalog.times = arrange(models, job.source)
+    catalog.trained = [Trained(name, None, models[name]) for name in names]
+    catalog.tokenizer = "whitespace"
 
 
-def _ensure_model(folder: Folder, item: tuple[File, bool]) -> tuple[_Imported, bool]:
-    file, anonymous = item
-    identity = digest("vectors", file.location, file.size, file.stamp)
+def _ensure_model(
+    version: str, anonymous: bool, folder: Folder, file: FileRange
+) -> tuple[_Imported, bool]:
+    identity = digest(version, file.location, file.size, file.stamp)
 
-    def make(home: str) -> _Imported:
+    def make(attempt_dir: str) -> _Imported:
         system, path = locate(file.location, anonymous)
         with system.open(path, "rb") as stream:
             name, vectors = inputs.read_stored_vectors(stream) or (
                 None,
                 read_vectors(stream, file.location),
             )
-        write_model(folder, home, pa.array(vectors.words), None, vectors.matrix)
+        write_model(folder, attempt_dir, pa.array(vectors.words), None, vectors.matrix)
         return _Imported(
-            StoredModel(identity, home, len(vectors.words), vectors.matrix.shape[1], tokens=0),
+            StoredModel(
+                identity, attempt_dir, len(vectors.words), vectors.matrix.shape[1], tokens=0
+            ),
             name,
             vectors.dropped,
         )

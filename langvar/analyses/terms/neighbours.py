@@ -13,16 +13,18 @@ from langvar.store.folder import Folder
 from langvar.store.models import ModelReader, StoredModel
 from langvar.tokens.passages import unify
 
-_BLOCK_CELLS = 8_000_000
+#: Weights that are held at once, over terms, slices and candidate words.
+_BLOCK_VALUES = 8_000_000
 _NEAREST, _NEAREST_COUNT = 10, 5
 
 
 @dataclass(frozen=True)
-class Share:
+class TermShare:
     """Some of the terms of one set of slices."""
 
     models: list[StoredModel]
-    model: str
+    #: Whether each slice's terms are rows of their own in one shared matrix.
+    localized: bool
     terms: list[str]
     rows: range
     k: int
@@ -41,14 +43,14 @@ class Measured:
     similarity: np.ndarray
 
 
-class _Space:
+class _TermSpace:
     """The slices' vectors, and the columns in which their neighbours are compared.
 
     A column is a word. In the localized model, a term has a column for each slice, and every
     column is a candidate for every slice, as in the paper.
     """
 
-    def __init__(self, folder: Folder, share: Share) -> None:
+    def __init__(self, folder: Folder, share: TermShare) -> None:
         readers = [ModelReader(folder, model) for model in share.models]
         self.words = [reader.words() for reader in readers]
         self.counts = [reader.counts() for reader in readers]
@@ -59,7 +61,7 @@ class _Space:
         union, self.columns = unify(self.words)
         self.size = len(union)
         self.joint: np.ndarray | None = None
-        if share.model == "localized":
+        if share.localized:
             self._localize([model.tokens for model in share.models])
 
     def _localize(self, tokens: list[int]) -> None:
@@ -100,21 +102,19 @@ class _Space:
         return [", ".join(self.words[field].take(row).to_pylist()) for row in top]
 
 
-def measure(folder: Folder, share: Share) -> Measured:
-    space, slices = _Space(folder, share), len(share.models)
+def measure(folder: Folder, share: TermShare) -> Measured:
+    space, slices = _TermSpace(folder, share), len(share.models)
     rows = space.rows[share.rows]
-    step = max(_BLOCK_CELLS // (slices * space.size), 1)
+    step = max(_BLOCK_VALUES // (slices * space.size), 1)
     starts = cancellable()(range(0, len(rows), step))
     return joined([_block(space, rows[start : start + step], share.k) for start in starts])
 
 
-def joined(parts: list[Measured]) -> Measured:
-    return Measured(
-        *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
-    )
+def joined(shares: list[Measured]) -> Measured:
+    return Measured(*map(np.concatenate, zip(*(vars(one).values() for one in shares), strict=True)))
 
 
-def _block(space: _Space, rows: np.ndarray, k: int) -> Measured:
+def _block(space: _TermSpace, rows: np.ndarray, k: int) -> Measured:
     terms, slices = rows.shape
     weights = np.zeros((terms, slices, space.size), np.float32)
     vectors = np.zeros((terms, slices, space.vectors[0].shape[1]), np.float32)

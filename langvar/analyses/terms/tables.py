@@ -1,55 +1,18 @@
 """The tables of terms and fields."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from langvar.analyses.terms.neighbours import Measured
+from langvar.embed.kinds import ModelKind
 from langvar.errors import LangvarError
-from langvar.hashing import digest
 from langvar.measure import terms as measures
-from langvar.measure.significance import (
-    FEWEST_NULL_WORDS,
-    Null,
-    benjamini_hochberg,
-    frequency,
-    simes,
-)
-from langvar.stages.context import Context
-from langvar.stages.term_blocks import Measured, Share, joined, measure
-from langvar.store import parquet
-from langvar.store.catalog import Catalog
-from langvar.store.outputs import WORK
-
-TABLES = ("terms", "fields", "term_pairs", "term_slices")
-_TERMS_A_TASK = 400
+from langvar.measure.significance import Null, frequency, q_values
 
 
-def run(context: Context, catalog: Catalog, terms: list[str]) -> dict[str, pa.Table]:
-    k, model = context.job.terms.neighbours, catalog.training.model
-    groups = [catalog.trained, *([catalog.shuffled] if catalog.shuffled else catalog.controls)]
-    models = [[trained.main for trained in group] for group in groups]
-
-    def make(home: str) -> int:
-        starts = range(0, len(terms), _TERMS_A_TASK)
-        rows = [range(start, min(start + _TERMS_A_TASK, len(terms))) for start in starts]
-        shares = [Share(own, model, terms, part, k) for own in models for part in rows]
-        parts = iter(context.map("terms", measure, shares, _memory))
-        real, *controls = (joined([next(parts) for _ in rows]) for _ in models)
-        for name, frame in zip(TABLES, _frames(catalog, terms, real, controls), strict=True):
-            table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
-            parquet.write(context.folder, f"{home}/{name}.parquet", table)
-        return len(terms)
-
-    digests = [[stored.digest for stored in own] for own in models]
-    name = digest("measured", catalog.names, digests, model, terms, k, catalog.min_count)
-    home = context.ensure("terms", WORK, name, int, make).home
-    return {name: parquet.read(context.folder, home, f"{name}.parquet") for name in TABLES}
-
-
-def _memory(share: Share) -> int:
-    return 300_000_000 + sum(10 * model.words * model.width for model in share.models)
+def main_measure(kind: ModelKind) -> str:
+    """Each model is judged as its paper does."""
+    return "cosine_distance" if kind.has_offsets else "jaccard_distance"
 
 
 def _pairs(measured: Measured, min_count: int) -> pd.DataFrame:
@@ -69,30 +32,35 @@ def _pairs(measured: Measured, min_count: int) -> pd.DataFrame:
     )
 
 
-def _frames(
-    catalog: Catalog, terms: list[str], real: Measured, controls: list[Measured]
-) -> Iterator[pd.DataFrame]:
-    pairs, training = _pairs(real, catalog.min_count), catalog.training
+def frames(
+    names: list[str],
+    terms: list[str],
+    kind: ModelKind,
+    min_count: int,
+    real: Measured,
+    controls: list[Measured],
+) -> dict[str, pd.DataFrame]:
+    pairs, main = _pairs(real, min_count), main_measure(kind)
     if pairs.empty:
         raise LangvarError(
-            f"No term has {catalog.min_count} uses in two slices. "
+            f"No term has {min_count} uses in two slices. "
             "Add text, choose other terms, or lower words.min_count."
         )
-    if not training.is_joint:  # Models that were trained apart have no common axes.
+    if not kind.is_joint:  # Models that were trained apart have no common axes.
         pairs["cosine_distance"] = np.nan
-    main = "cosine_distance" if training.model == "geodist" else "jaccard_distance"
-    pairs["p"] = _p_values(
-        pairs, [_pairs(control, catalog.min_count) for control in controls], main
-    )
-    labels = {"term": terms, "a": catalog.names, "b": catalog.names, "slice": catalog.names}
-    for frame in (
-        _terms(pairs, real, main),
-        _fields(pairs, real, training.model == "localized"),
-        pairs,
-        _usage(real, training.is_joint),
-    ):
-        named = {key: np.array(labels[key], object)[frame[key]] for key in labels if key in frame}
-        yield frame.assign(**named)
+    pairs["p"] = _p_values(pairs, [_pairs(control, min_count) for control in controls], main)
+    labels = {"term": terms, "a": names, "b": names, "slice": names}
+
+    def named(frame: pd.DataFrame) -> pd.DataFrame:
+        keys = [key for key in labels if key in frame]
+        return frame.assign(**{key: np.array(labels[key], object)[frame[key]] for key in keys})
+
+    return {
+        "terms": named(_terms(pairs, real, main)),
+        "fields": named(_fields(pairs, real, kind.localizes_terms)),
+        "term_pairs": named(pairs),
+        "term_slices": named(_usage(real, kind.is_joint)),
+    }
 
 
 def _p_values(pairs: pd.DataFrame, controls: list[pd.DataFrame], main: str) -> np.ndarray:
@@ -101,8 +69,7 @@ def _p_values(pairs: pd.DataFrame, controls: list[pd.DataFrame], main: str) -> n
         return np.log(np.maximum(frame[main].to_numpy(), 1e-9)), like
 
     p = np.full(len(pairs), np.nan)
-    if sum(map(len, controls)) >= FEWEST_NULL_WORDS:
-        null = Null.fit(*sample(pd.concat(controls)))
+    if controls and (null := Null.fit(*sample(pd.concat(controls)))):
         for _, pair in pairs.groupby(["a", "b"]):
             p[pair.index] = null.p_values(*sample(pair))
     return p
@@ -113,8 +80,9 @@ def _terms(pairs: pd.DataFrame, real: Measured, main: str) -> pd.DataFrame:
     terms = by_term[["jaccard_distance", "cosine_distance"]].mean().reset_index()
     terms["q"] = np.nan
     if pairs["p"].notna().all():
-        combined = [simes(p.to_numpy()[None], np.array([len(p)]))[0] for _, p in by_term["p"]]
-        terms["q"] = benjamini_hochberg(np.array(combined))
+        padded = np.full((len(terms), by_term.size().max()), np.inf)
+        padded[by_term.ngroup(), by_term.cumcount()] = pairs["p"]
+        terms["q"] = q_values(padded, by_term.size().to_numpy())
     top = pairs.loc[by_term[main].idxmax()].reset_index(drop=True)
     terms = terms.join(top[["a", "b"]]).assign(highest=top[main]).join(top[["count_a", "count_b"]])
     terms["pairs"] = by_term.size().to_numpy()

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from langvar.result.layout import shortened
+from langvar.plots.layout import shortened
 
 #: In points: the text's size, and how far from its mark a label may be put.
 _SIZE, _REACHES = 8, (5, 16, 28, 42, 58)

@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from langvar.analyses.record import Cost
+
 T = TypeVar("T")
 
 #: Bytes of items that one block holds, and the items in a group when they are small.
 _BLOCK_BYTES = 500_000_000
 _GROUP = 24
+#: On one core, roughly: matrix products, and all else that is done for one pair.
+_MULTIPLICATIONS_A_SECOND, _PAIR_SECONDS = 2e10, 1e-3
 
 
 @dataclass(frozen=True)
-class Block(Generic[T]):
+class PairBlock(Generic[T]):
     rows: range
     columns: range
     left: Sequence[T]
@@ -33,13 +37,13 @@ class Block(Generic[T]):
         ]
 
 
-def blocks(items: Sequence[T], item_bytes: int) -> list[Block[T]]:
+def blocks(items: Sequence[T], item_bytes: int) -> list[PairBlock[T]]:
     """The upper triangle of the pairs. Its shape depends on the items alone, not the cluster."""
     most = min(max(_BLOCK_BYTES // (2 * max(item_bytes, 1)), 1), _GROUP)
     count = -(-len(items) // most)
     groups = [range(len(items) * n // count, len(items) * (n + 1) // count) for n in range(count)]
     return [
-        Block(
+        PairBlock(
             rows,
             columns,
             [items[row] for row in rows],
@@ -51,5 +55,14 @@ def blocks(items: Sequence[T], item_bytes: int) -> list[Block[T]]:
     ]
 
 
-def block_memory(block: Block[T]) -> int:
+def block_memory(block: PairBlock[T]) -> int:
     return block.memory
+
+
+def pair_cost(slices: int, multiplications: int, slice_bytes: int) -> Cost:
+    """For `plan`: of work on every pair of slices that takes so many multiplications a pair."""
+    work = blocks(range(slices), slice_bytes)
+    seconds = (
+        slices * (slices - 1) / 2 * (multiplications / _MULTIPLICATIONS_A_SECOND + _PAIR_SECONDS)
+    )
+    return Cost(seconds, len(work), max(map(block_memory, work)))

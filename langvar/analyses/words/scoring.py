@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from langvar.measure import words as measures
 from langvar.measure.significance import Bands, Null, frequency
 from langvar.measure.totals import PairWords
-from langvar.measure.words import Halves, Rows, Space
+from langvar.measure.words import HalfSpaces, Rows, Space
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Trained
 from langvar.store.folder import Folder
@@ -38,13 +38,13 @@ class Rules:
         return ("score", "distance", *([self.other] if self.other else []))
 
 
-class Usage:
+class ScoredSlice:
     """A slice's words that can be scored, and their rows in each of its models."""
 
     def __init__(
         self, folder: Folder, trained: Trained, rules: Rules, is_control: bool = False
     ) -> None:
-        readers = [ModelReader(folder, model) for model in (trained.main, *trained.halves)]
+        readers = [ModelReader(folder, model) for model in (trained.main, *(trained.halves or ()))]
         vocabularies = [reader.words() for reader in readers]
         counts = readers[0].counts()
         scored = counts >= rules.min_count
@@ -59,30 +59,30 @@ class Usage:
         #: The main model on the run's anchors, which a control slice need not have.
         self.main = None if is_control else space(0, read_anchors(folder, rules.anchors))
         #: With controls, the main model and both halves, on the anchors that every half has.
-        self.matched: tuple[Space, Halves] | None = None
+        self.matched: tuple[Space, HalfSpaces] | None = None
         if trained.halves:
             anchors = read_anchors(folder, rules.anchors, halves=True)
-            self.matched = space(0, anchors), Halves.of(space(1, anchors), space(2, anchors))
+            self.matched = space(0, anchors), HalfSpaces.of(space(1, anchors), space(2, anchors))
 
 
 class Scorer:
     """Holds some slices, by their numbers, and scores any pair of them."""
 
-    def __init__(self, usages: dict[int, Usage], rules: Rules) -> None:
-        self._usages, self._rules = usages, rules
-        self.words, ids = unify([usage.words for usage in self._usages.values()])
-        self._ids = dict(zip(self._usages, ids, strict=True))
+    def __init__(self, slices: dict[int, ScoredSlice], rules: Rules) -> None:
+        self._slices, self._rules = slices, rules
+        self.words, ids = unify([scored.words for scored in self._slices.values()])
+        self._ids = dict(zip(self._slices, ids, strict=True))
 
     def _shared(self, a: int, b: int) -> tuple[np.ndarray, Rows, tuple[np.ndarray, np.ndarray]]:
         rows_in_b = np.full(len(self.words), -1)
         rows_in_b[self._ids[b]] = np.arange(len(self._ids[b]))
         found = rows_in_b[self._ids[a]]
         rows = np.flatnonzero(found >= 0), found[found >= 0]
-        counts = self._usages[a].counts[rows[0]], self._usages[b].counts[rows[1]]
+        counts = self._slices[a].counts[rows[0]], self._slices[b].counts[rows[1]]
         return self._ids[a][rows[0]], rows, counts
 
     def _evidence(self, a: int, b: int, rows: Rows) -> np.ndarray:
-        first, second = self._usages[a].matched, self._usages[b].matched
+        first, second = self._slices[a].matched, self._slices[b].matched
         assert first is not None and second is not None
         (main_a, halves_a), (main_b, halves_b) = first, second
         main = measures.squared_loss(main_a, main_b, rows)
@@ -95,12 +95,12 @@ class Scorer:
 
     def pair(self, a: int, b: int) -> PairWords:
         ids, rows, counts = self._shared(a, b)
-        first, second, rules = self._usages[a].main, self._usages[b].main, self._rules
+        first, second, rules = self._slices[a].main, self._slices[b].main, self._rules
         assert first is not None and second is not None
         if not len(ids):
             return PairWords(a, b, ids, counts, dict.fromkeys(rules.measures, np.zeros(0)), None)
         squared = measures.squared_loss(first, second, rows)
-        controlled = bool(self._usages[a].matched)
+        controlled = bool(self._slices[a].matched)
         values = self._evidence(a, b, rows) if controlled else measures.log_loss(squared)
         like = frequency(*counts)
         found = {"score": Bands.fit(values, like).standardize(values, like)}

@@ -7,27 +7,37 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from langvar.errors import LangvarError, listing
-from langvar.job import Job
 
 #: The default floor of `slices.min_tokens`, and the floor under any value given.
 _DEFAULT_FLOOR, _FLOOR = 1000, 100
 _NGRAM_BUDGET = 100_000_000
 _THIN_TOKENS = 100_000
 _MOST_SLICES = 2000
-#: Control slices in all. Those of one deal are disjoint, so two slices need two deals.
-_CONTROLS = 4
+
+
+@dataclass(frozen=True)
+class Sizing:
+    """The job's settings that decide a budget."""
+
+    by: str
+    controls: bool
+    is_joint: bool
+    #: False for a run that stops at the vectors.
+    compares: bool
+    tokens: int | None
+    min_tokens: int | None
+    epochs: int | None
 
 
 @dataclass
-class Design:
+class Budget:
     #: Tokens to train on, for each slice that is compared.
     tokens: dict[str, int]
     set_aside: dict[str, int]
     epochs: int
-    #: The number of control slices in each deal.
-    deals: list[int] = field(default_factory=list)
-    budget: int | None = None
-    budget_set_by: str | None = None
+    #: With controls: the tokens that every slice gives, and the slice that allows no more.
+    matched: int | None = None
+    set_by: str | None = None
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -41,13 +51,13 @@ def choose_epochs(tokens: float) -> int:
     return round(min(max(20 * (300_000 / tokens) ** 0.5, 5), 20))
 
 
-def _default_least(job: Job, sizes: list[int]) -> int:
+def _default_least(sizing: Sizing, sizes: list[int]) -> int:
     """A fifth of the median of these ascending sizes, so that one small slice starves no others."""
 
     def fifth(median: float) -> int:
-        return max(min(int(median / 5), job.slices.tokens or sizes[-1]), _DEFAULT_FLOOR)
+        return max(min(int(median / 5), sizing.tokens or sizes[-1]), _DEFAULT_FLOOR)
 
-    if not job.controls:
+    if not sizing.controls:
         return _DEFAULT_FLOOR
     least = fifth(statistics.median(sizes))
     kept = [size for size in sizes if size >= least]
@@ -58,69 +68,68 @@ def _default_least(job: Job, sizes: list[int]) -> int:
     return least
 
 
-def design(job: Job, sizes: Mapping[str, int], weighted: bool) -> Design:
-    """Plan the training for slices of these sizes, in tokens."""
-    given = job.slices.min_tokens
-    least = _default_least(job, sorted(sizes.values())) if given is None else max(given, _FLOOR)
+def choose_budget(sizing: Sizing, sizes: Mapping[str, int], weighted: bool) -> Budget:
+    """The budget for slices of these sizes, in tokens."""
+    given = sizing.min_tokens
+    least = _default_least(sizing, sorted(sizes.values())) if given is None else max(given, _FLOOR)
     kept = {name: size for name, size in sizes.items() if size >= least}
     small = {name: size for name, size in sizes.items() if size < least}
-    _check_enough(job, kept, small, least)
+    _check_enough(sizing, kept, small, least)
 
-    cap = job.slices.tokens or (_NGRAM_BUDGET if weighted else max(kept.values()))
+    cap = sizing.tokens or (_NGRAM_BUDGET if weighted else max(kept.values()))
     smallest = min(kept, key=kept.__getitem__)
-    budget = min(cap, kept[smallest]) // 2 * 2 if job.controls else cap
+    budget = min(cap, kept[smallest]) // 2 * 2 if sizing.controls else cap
     tokens = {name: min(size, budget) for name, size in kept.items()}
-    epochs = job.train.epochs or choose_epochs(statistics.median(tokens.values()))
-    plan = Design(tokens, small, epochs)
+    epochs = sizing.epochs or choose_epochs(statistics.median(tokens.values()))
+    chosen = Budget(tokens, small, epochs)
     if small:
-        plan.warnings.append(
+        chosen.warnings.append(
             f"Set aside for having under {least:,} tokens: {_sized(small)}. "
             "Lower slices.min_tokens to compare them."
         )
-    if job.controls:
-        _describe_matching(plan, job, kept, smallest, cap)
+    if sizing.controls:
+        _describe_matching(chosen, sizing, kept, smallest, cap)
     elif max(tokens.values()) > 1.5 * tokens[smallest]:
-        plan.warnings.append(
+        chosen.warnings.append(
             f"Slice sizes differ by {max(tokens.values()) / tokens[smallest]:.1f}x, and raw "
             "distances follow size. Use --set controls=true, or cap sizes with slices.tokens."
         )
     if tokens[smallest] < _THIN_TOKENS:
-        plan.warnings.append(
+        chosen.warnings.append(
             f"Only {tokens[smallest]:,} tokens train the model of {smallest}. Under "
             f"{_THIN_TOKENS:,}, word vectors are mostly noise. Use wider slices or more text, or "
             "keep only the large slices with slices.top or slices.min_tokens."
         )
-    return plan
+    return chosen
 
 
 def _describe_matching(
-    plan: Design, job: Job, sizes: Mapping[str, int], smallest: str, cap: int
+    chosen: Budget, sizing: Sizing, sizes: Mapping[str, int], smallest: str, cap: int
 ) -> None:
-    together = min(len(sizes), _CONTROLS)
-    if not job.train.is_joint:  # A joint model's control is the same model on shuffled labels.
-        plan.deals = [together] * -(-_CONTROLS // together)
-    plan.budget = plan.tokens[smallest]
-    plan.budget_set_by = smallest if sizes[smallest] <= cap else None
-    reason = f"the size of {smallest}" if plan.budget_set_by else "slices.tokens"
-    share = sum(plan.tokens.values()) / sum(sizes.values())
-    plan.notes.append(
-        f"Each slice is sampled to {plan.budget:,} tokens ({reason}), "
+    chosen.matched = chosen.tokens[smallest]
+    chosen.set_by = smallest if sizes[smallest] <= cap else None
+    reason = f"the size of {smallest}" if chosen.set_by else "slices.tokens"
+    share = sum(chosen.tokens.values()) / sum(sizes.values())
+    chosen.notes.append(
+        f"Each slice is sampled to {chosen.matched:,} tokens ({reason}), "
         f"which uses {share:.0%} of their text."
     )
-    if job.slices.tokens and sizes[smallest] < job.slices.tokens:
-        plan.warnings.append(
-            f"slices.tokens is {job.slices.tokens:,}, but {smallest} has only "
+    if sizing.tokens and sizes[smallest] < sizing.tokens:
+        chosen.warnings.append(
+            f"slices.tokens is {sizing.tokens:,}, but {smallest} has only "
             f"{sizes[smallest]:,}, so that is what every slice gets. "
             "Raise slices.min_tokens to set smaller slices aside."
         )
 
 
-def _check_enough(job: Job, kept: Mapping[str, int], small: Mapping[str, int], least: int) -> None:
-    needed = 1 if job.until == "vectors" and not (job.controls or job.train.is_joint) else 2
+def _check_enough(
+    sizing: Sizing, kept: Mapping[str, int], small: Mapping[str, int], least: int
+) -> None:
+    needed = 1 if not (sizing.compares or sizing.controls or sizing.is_joint) else 2
     if len(kept) + len(small) < needed:
         raise LangvarError(
             f"There is only one slice ({next(iter({**kept, **small}))}), and a comparison needs "
-            f"two. Slice by something other than {job.by!r} with --by, or add inputs."
+            f"two. Slice by something other than {sizing.by!r} with --by, or add inputs."
         )
     if len(kept) < needed:
         raise LangvarError(

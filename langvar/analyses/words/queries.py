@@ -4,36 +4,37 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 
+from langvar.analyses.words import summing
+from langvar.analyses.words.scoring import OTHER_MEASURES, Rules, ScoredSlice, Scorer
 from langvar.errors import LangvarError, listing
-from langvar.measure.significance import benjamini_hochberg
+from langvar.measure.significance import Null, benjamini_hochberg
 from langvar.read.wordlists import read_words
-from langvar.stages.scoring import OTHER_MEASURES, Rules, Scorer, Usage
-from langvar.store.catalog import Catalog, Trained
-from langvar.store.folder import Folder
-from langvar.store.tables import read_table
+from langvar.store.stored_run import StoredRun
 
 _MEASURES = ("score", "distance", *OTHER_MEASURES)
 
 
-def _rules(catalog: Catalog, other: str | None = None) -> Rules:
-    return Rules(catalog.anchors or "", catalog.min_count, catalog.null, other)
+def _rules(run: StoredRun, other: str | None = None) -> Rules:
+    catalog = run.catalog
+    assert catalog.anchors is not None
+    null = msgspec.convert(catalog.outputs["words"].state["null"], Null | None)
+    return Rules(catalog.anchors.attempt_dir, catalog.min_count, null, other)
 
 
-def table(
-    folder: Folder, catalog: Catalog, slices: list[Trained] | None, measure: str
-) -> pd.DataFrame:
+def table(run: StoredRun, measure: str, names: list[str] | None = None) -> pd.DataFrame:
+    """The words of some slices, or of all, with a column for `measure`."""
     if measure not in _MEASURES:
         raise LangvarError(f"There is no measure {measure!r}. Choose from {listing(_MEASURES)}.")
     other = measure if measure in OTHER_MEASURES else None
-    if slices is None and other is None:
-        return read_table(folder, "words").to_pandas()
-    from langvar.stages.words import rank
-
-    timed = slices is None and catalog.times is not None
-    return rank(folder, slices or catalog.trained, _rules(catalog, other), timed).to_pandas()
+    if names is None and other is None:
+        return run.table("words")
+    slices = run.catalog.trained if names is None else list(map(run.trained, names))
+    timed = names is None and run.catalog.times is not None
+    return summing.rank(run.folder, slices, _rules(run, other), timed).to_pandas()
 
 
 def ordered(
@@ -56,28 +57,28 @@ def ordered(
     return words.sort_values(measure, ascending=stable, kind="stable", ignore_index=True)
 
 
-def course(folder: Folder, catalog: Catalog, word: str) -> pd.DataFrame:
+def course(run: StoredRun, word: str) -> pd.DataFrame:
     """Holds three slices at a time: the first that has the word, the latest, and the next."""
-    rules = _rules(catalog)
+    rules = _rules(run)
     rows: list[dict[str, Any]] = []
-    held: dict[int, Usage] = {}
-    for number, trained in enumerate(catalog.trained):
-        usage = Usage(folder, trained, rules)
+    held: dict[int, ScoredSlice] = {}
+    for number, trained in enumerate(run.catalog.trained):
+        scored = ScoredSlice(run.folder, trained, rules)
         rows.append({"slice": trained.name})
-        if usage.words.index(word).as_py() < 0:
+        if scored.words.index(word).as_py() < 0:
             continue
         if held:
             first, previous = min(held), max(held)
-            scorer = Scorer({**held, number: usage}, rules)
-            rows[-1]["from_first"], _ = _standing(scorer, first, number, word)
-            rows[-1]["from_previous"], rows[-1]["q"] = _standing(scorer, previous, number, word)
+            scorer = Scorer({**held, number: scored}, rules)
+            rows[-1]["from_first"], _ = _score_and_q(scorer, first, number, word)
+            rows[-1]["from_previous"], rows[-1]["q"] = _score_and_q(scorer, previous, number, word)
             held = {first: held[first]}
-        held[number] = usage
+        held[number] = scored
     frame = pd.DataFrame(rows, columns=["slice", "from_previous", "q", "from_first"])
     return frame.astype(dict.fromkeys(frame.columns[1:], float))
 
 
-def _standing(scorer: Scorer, a: int, b: int, word: str) -> tuple[float, float]:
+def _score_and_q(scorer: Scorer, a: int, b: int, word: str) -> tuple[float, float]:
     """The word's score and q in one pair."""
     pair = scorer.pair(a, b)
     (row,) = np.flatnonzero(pair.ids == scorer.words.index(word).as_py())

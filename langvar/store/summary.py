@@ -1,4 +1,4 @@
-"""The files that make a folder a run: `summary.json`, `catalog.json` and `job.toml`.
+"""The files that make a folder a run: `summary.json` and `job.toml`.
 
 `summary.json` is the run's marker. It says "finished" only while every published file belongs to
 one finished run.
@@ -14,14 +14,14 @@ from langvar.errors import LangvarError, listing
 from langvar.store.folder import TEMPORARY, Folder
 from langvar.store.lock import CLAIM
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 REPORT = "report.html"
 JOB = "job.toml"
 _SUMMARY = "summary.json"
 _HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)
 
 
-class Records(Struct):
+class RecordCounts(Struct):
     read: int = 0
     kept: int = 0
     dropped: dict[str, int] = field(default_factory=dict)
@@ -33,7 +33,7 @@ class Summary(Struct, kw_only=True):
     status: Literal["unfinished", "finished"] = "unfinished"
     until: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
-    records: Records = field(default_factory=Records)
+    records: RecordCounts = field(default_factory=RecordCounts)
     #: Slices that were too small to compare, and their tokens.
     set_aside: dict[str, int] = field(default_factory=dict)
     #: With controls: the tokens sampled from every slice, and the slice that allows no more.

@@ -1,0 +1,1 @@
+"""One folder an analysis. `record.py` says what one is, and `registry.py` lists them."""

@@ -1,0 +1,101 @@
+"""An analysis is one record. The pipeline, `plan`, `evaluate` and the report loop over them."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from langvar.analyses.declarations import PairMeasure, Table, WordMeasure
+from langvar.analyses.rankings import Ranking
+from langvar.code_version import code_version
+from langvar.design.experiment import Design
+from langvar.embed.kinds import Models
+from langvar.job import Job, Until
+from langvar.stages.context import Context
+from langvar.store.catalog import Catalog, Output
+from langvar.store.stored_run import StoredRun
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an analysis hands to the publishing stage."""
+
+    output: Output
+    #: Slice-by-slice matrices for `distances.zarr`.
+    matrices: Mapping[str, np.ndarray] = field(default_factory=dict)
+    #: Distances to draw the map of the slices from. The first analysis to give some decides.
+    mapped: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Workload:
+    """What `langvar plan` expects of a job."""
+
+    job: Job
+    #: By slice, compared or not.
+    tokens: Mapping[str, int]
+    weighted: bool
+    design: Design
+    #: The distinct words in so many tokens.
+    distinct_words: Callable[[int], int]
+    #: Tokens a second on one core, with the job's `[train]` settings.
+    training_rate: float
+
+    def words_seen(self, tokens: int, times: int) -> int:
+        """In real text, a minimum count cuts the distinct words by about its square root."""
+        return int(self.distinct_words(tokens) / math.sqrt(times))
+
+    def vectors(self, tokens: int) -> int:
+        """The rows of a model that is trained on so many tokens."""
+        return self.words_seen(tokens, self.job.train.min_count)
+
+
+@dataclass(frozen=True)
+class Cost:
+    #: Core-seconds, and the tasks that share them.
+    seconds: float
+    tasks: int
+    task_bytes: int = 0
+    storage_bytes: int = 0
+
+
+@dataclass(frozen=True)
+class WordAccount:
+    """What an analysis has to say about one word, in `langvar explain`."""
+
+    sentences: list[str] = field(default_factory=list)
+    #: By heading.
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    name: str
+    needs: Models
+    #: The earliest `until` that includes it; None if only a whole run does.
+    until: Until | None = None
+    #: Its name in the summary's timings, if that is not `name`.
+    stage: str | None = None
+    #: Does the work as tasks. It is given `version`, which must enter each of its digests.
+    run: Callable[[Context, Catalog, str], Outcome]
+    estimate: Callable[[Workload], Cost]
+
+    tables: tuple[Table, ...]
+    pair_measures: tuple[PairMeasure, ...] = ()
+    word_measures: tuple[WordMeasure, ...] = ()
+
+    #: Plain sentences, which the command line and the report show.
+    findings: Callable[[StoredRun], list[str]]
+    explain: Callable[[StoredRun, str], WordAccount] | None = None
+    #: Its list of words or terms in the report.
+    ranking: Callable[[StoredRun], Ranking] | None = None
+    #: A Jinja template, as a path in the package, with its sentences for the report's methods.
+    methods: str | None = None
+    references: tuple[str, ...] = ()
+
+    @property
+    def version(self) -> str:
+        """Changes with any code that `run` uses."""
+        return code_version(self.run.__module__)

@@ -1,0 +1,67 @@
+"""The ranked words in plain sentences, and as the report lists them."""
+
+from functools import partial
+
+import pandas as pd
+
+from langvar.analyses.rankings import Q_LEVEL, Ranking, standing, widely_used
+from langvar.analyses.record import WordAccount
+from langvar.analyses.words import highlights, queries
+from langvar.analyses.words.columns import DISTANCE, SCORE
+from langvar.store.models import ModelReader
+from langvar.store.stored_run import StoredRun
+
+_STABLE_ROWS = 500
+#: The most frequent words are stable in any corpus. This many stand in for a list of stop words.
+_FUNCTION_WORDS = 100
+
+
+def findings(run: StoredRun) -> list[str]:
+    words = run.table("words")
+    if words.empty:
+        return ["No word is frequent enough in two slices to be scored (see words.min_count)."]
+    found = []
+    if words["q"].notna().any():
+        scored, words = len(words), words[words["q"] <= Q_LEVEL]
+        passed = f"{len(words):,}" if len(words) else "None"
+        found.append(f"{passed} of {scored:,} words differ by more than chance (q <= {Q_LEVEL}).")
+    if len(words):
+        # The very top of the table is often words that two slices alone have, such as years.
+        common = words[widely_used(words)]
+        which = "words" if len(common) == len(words) else "widely used words"
+        found.append(f"The {which} that differ most: {', '.join(common['word'][:12])}.")
+    return found
+
+
+def explain(run: StoredRun, word: str) -> WordAccount:
+    words = run.table("words")
+    sentences = standing(words, "word", word, ["score", "q"])
+    if run.catalog.times is None:
+        return WordAccount(sentences)
+    dates = words.loc[words["word"] == word, "changed_at"].dropna()
+    sentences += [f"It changed most at {date}." for date in dates]
+    heading = "Course (score against the slice before, and against the first)"
+    return WordAccount(sentences, {heading: queries.course(run, word)})
+
+
+def ranking(run: StoredRun) -> Ranking:
+    catalog, words = run.catalog, run.table("words")
+    stored = run.folder, catalog.outputs["words"].attempt_dir
+    skipped = min(_FUNCTION_WORDS, len(words) // 5)
+    frequent = ModelReader(run.folder, catalog.mains[0]).words()[:skipped].to_pylist()
+    everywhere = words[(words["pairs"] == words["pairs"].max()) & ~words["word"].isin(frequent)]
+    pairs = highlights.read_pair_words(*stored).to_pandas().rename(columns={"score": "value"})
+    names = pd.Index(catalog.names)
+    return Ranking(
+        noun="word",
+        heading="Which words differ?",
+        measures=(SCORE, DISTANCE),
+        table=words.drop(columns=["count_a", "count_b", "change"], errors="ignore"),
+        stable=everywhere.sort_values("distance", kind="stable")["word"][:_STABLE_ROWS].tolist(),
+        note=SCORE.meaning,
+        stable_note="The words with the smallest distance among those compared in the most pairs, "
+        f"without the {skipped} most frequent words of {names[0]}. Frequent words have smaller "
+        "distances.",
+        pairs=pairs.assign(a=names[pairs["a"]], b=names[pairs["b"]]),
+        courses=partial(highlights.read_courses, *stored) if catalog.times else None,
+    )

@@ -1,0 +1,1 @@
+"""Figures from tables and matrices. Knows nothing of a run."""

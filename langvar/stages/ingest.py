@@ -1,0 +1,62 @@
+"""From input groups to stored slices, with an account of every record."""
+
+import fnmatch
+
+from msgspec import structs
+
+from langvar.errors import LangvarError, listing
+from langvar.read.batch import Tally
+from langvar.read.files.groups import InputGroup
+from langvar.read.slicing.slicer import arrange
+from langvar.stages import census, partition, tokenize
+from langvar.stages.context import Context
+from langvar.store.slices import StoredSlice
+from langvar.store.summary import RecordCounts
+
+_MOST_READER_WARNINGS = 20
+
+
+def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSlice], list[str]]:
+    """The slices in their order, and the digests of the parts that they came from."""
+    job, source = context.job, context.job.source
+    if job.slices.top:
+        with context.timed("count"):
+            source = structs.replace(
+                source, chosen=census.largest(context, input_groups, job.slices.top)
+            )
+    with context.timed("tokenize"):
+        digests, index = tokenize.run(context, input_groups, source)
+    tally = index.tally
+    _pass_on_warnings(context, tally)
+    if not index.tokens:
+        raise LangvarError(
+            f"No text is left of the {tally.read:,} records read ({_reasons(tally) or 'none'}). "
+            "Check --text, --by and --format, and the slices.include and slices.exclude lists."
+        )
+    for pattern in job.slices.include:
+        if pattern not in index.tokens and not fnmatch.filter(index.tokens, pattern):
+            context.warn(f"slices.include names {pattern!r}, but no such slice has any text.")
+
+    with context.timed("partition"):
+        slices, duplicates = partition.run(context, digests, index, input_groups[0].weighted)
+    tally.drop("duplicate", duplicates)
+    kept = tally.read - sum(tally.dropped.values())
+    context.summary.records = RecordCounts(tally.read, kept, dict(sorted(tally.dropped.items())))
+    context.progress.note(
+        f"Kept {kept:,} of {tally.read:,} records: {sum(s.tokens for s in slices):,} tokens "
+        f"in {len(slices):,} slices." + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
+    )
+    by_name = {stored.name: stored for stored in slices}
+    return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
+
+
+def _pass_on_warnings(context: Context, tally: Tally) -> None:
+    for warning in tally.warnings[:_MOST_READER_WARNINGS]:
+        context.warn(warning)
+    if (more := len(tally.warnings) - _MOST_READER_WARNINGS) > 0:
+        context.warn(f"{more:,} more warnings about the inputs are in tokens/parts/*/marker.json.")
+
+
+def _reasons(tally: Tally) -> str:
+    commonest = sorted(tally.dropped.items(), key=lambda item: -item[1])
+    return listing([f"{count:,} {reason}" for reason, count in commonest])

@@ -1,0 +1,40 @@
+"""From stored slices to the models that the analyses need."""
+
+from msgspec import structs
+
+from langvar.design.experiment import design
+from langvar.embed.kinds import Models
+from langvar.read.slicing.slicer import arrange
+from langvar.stages import choose_terms, controls, train, train_joint
+from langvar.stages.context import Context
+from langvar.store.catalog import Catalog
+
+
+def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
+    """Design the experiment and train it, and enter the models in the catalog."""
+    job, summary, slices = context.job, context.summary, catalog.slices
+    plan = design(job.sizing, {stored.name: stored.usable for stored in slices}, slices[0].weighted)
+    budget = plan.budget
+    summary.set_aside, summary.epochs = budget.set_aside, budget.epochs
+    summary.budget, summary.budget_set_by = budget.matched, budget.set_by
+    for warning in budget.warnings:
+        context.warn(warning)
+    for note in budget.notes:
+        context.progress.note(note)
+
+    by_name = {stored.name: stored for stored in slices}
+    names, catalog.times = arrange(plan.slices, job.source)
+    compared, pools = [by_name[name] for name in names], []
+    catalog.training = structs.replace(job.train, epochs=budget.epochs)
+    if Models.TERMS in job.models:
+        catalog.terms = choose_terms.run(context, compared, parts)
+    if plan.pools:
+        with context.timed("controls"):
+            pools = controls.run(context, compared, plan)
+    with context.timed("train"):
+        if plan.is_joint:
+            catalog.trained, catalog.shuffled = train_joint.run(
+                context, compared, catalog.terms, plan
+            )
+        else:
+            catalog.trained, catalog.controls = train.run(context, compared, pools, plan)

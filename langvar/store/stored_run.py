@@ -1,0 +1,94 @@
+"""A finished run as it is stored. Results, findings and the report all read through this."""
+
+import fnmatch
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from langvar.errors import LangvarError, listing, suggest
+from langvar.filesystem import absolute
+from langvar.job import Until, reaches
+from langvar.store.catalog import Catalog, Trained, read_catalog
+from langvar.store.folder import Folder
+from langvar.store.summary import JOB, Summary, finished_summary, read_job
+from langvar.store.tables import read_table
+
+
+class StoredRun:
+    def __init__(self, folder: Folder, summary: Summary) -> None:
+        self.folder, self.summary = folder, summary
+        self._tables: dict[str, pd.DataFrame] = {}
+
+    @classmethod
+    def at(cls, location: str) -> "StoredRun":
+        folder = Folder(absolute(location))
+        return cls(folder, finished_summary(folder))
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return read_catalog(self.folder, self.summary)
+
+    @cached_property
+    def job(self) -> dict[str, Any]:
+        """The job's settings as written. Empty if the user has removed its file."""
+        return read_job(self.folder)
+
+    def table(self, name: str) -> pd.DataFrame:
+        """A published table, as a copy that the caller may change."""
+        if name not in self._tables:
+            self._tables[name] = read_table(self.folder, name).to_pandas()
+        return self._tables[name].copy()
+
+    def require(self, point: Until | None, what: str) -> None:
+        """Refuse to give `what` if the run stopped before `point`."""
+        until = self.summary.until
+        if not reaches(until, point):
+            raise LangvarError(
+                f"This run stopped at --until {until}, so it has no {what}. Run it again without "
+                f"--until (or without that line in {self.folder.url(JOB)}); finished work is kept."
+            )
+
+    def require_times(self) -> None:
+        if self.catalog.times is None:
+            raise LangvarError(
+                "This run's slices are not times. Slice with --by year, decade or month."
+            )
+
+    def trained(self, name: str) -> Trained:
+        names = self.catalog.names
+        return self.catalog.trained[names.index(self.slice_name(name, names))]
+
+    def slice_name(self, given: object, names: list[str]) -> str:
+        """The one of `names` that the user means."""
+        name = str(given)
+        if name in names:
+            return name
+        if name in self.summary.set_aside:
+            raise LangvarError(
+                f"{name} was set aside for its size. Lower slices.min_tokens to compare it."
+            )
+        raise LangvarError(
+            f"There is no slice {name!r}.{suggest(name, names)} The slices are {listing(names)}."
+        )
+
+    def choose(
+        self, names: list[str], a: str | None, b: str | None, within: str | Sequence[str] | None
+    ) -> list[str] | None:
+        """The pair or the group of `names` that is asked for, in their order; None for all."""
+        if a is None and b is None and not within:
+            return None
+        if not within:
+            if a is None or b is None or str(a) == str(b):
+                raise LangvarError("Name two different slices, or none to rank over them all.")
+            return sorted((self.slice_name(one, names) for one in (a, b)), key=names.index)
+        if a is not None or b is not None:
+            raise LangvarError("Give either two slices or a group, not both.")
+        chosen = set()
+        for pattern in [within] if isinstance(within, str) else map(str, within):
+            matches = [] if pattern in names else fnmatch.filter(names, pattern)
+            chosen.update(matches or [self.slice_name(pattern, names)])
+        if len(chosen) < 2:
+            raise LangvarError(f"That group holds only {chosen.pop()}. It needs two slices.")
+        return [name for name in names if name in chosen]

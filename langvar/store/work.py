@@ -1,0 +1,52 @@
+"""Files in an analysis's own folder: its tables, and arrays that one task leaves for another."""
+
+import zipfile
+from collections.abc import Mapping
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from langvar.store import parquet
+from langvar.store.folder import Folder
+from langvar.store.outputs import checked
+
+_PASSING = "passing"
+
+
+def save_table(folder: Folder, attempt_dir: str, name: str, table: pa.Table) -> None:
+    parquet.write(folder, f"{attempt_dir}/{name}.parquet", table)
+
+
+def load_table(folder: Folder, attempt_dir: str, name: str) -> pa.Table:
+    return parquet.read(folder, attempt_dir, f"{name}.parquet")
+
+
+def leave_arrays(
+    folder: Folder, attempt_dir: str, name: str, arrays: Mapping[str, np.ndarray]
+) -> None:
+    """Store a task's large result for a later task, so that it need not pass the client."""
+    with folder.replacing(f"{attempt_dir}/{_PASSING}/{name}.npz") as file:
+        np.savez(file, allow_pickle=False, **arrays)
+
+
+def take_arrays(folder: Folder, attempt_dir: str, name: str) -> dict[str, np.ndarray]:
+    with (
+        checked(folder, attempt_dir, zipfile.BadZipFile),
+        folder.open(f"{attempt_dir}/{_PASSING}/{name}.npz") as file,
+    ):
+        return dict(np.load(file, allow_pickle=False))
+
+
+def clear_arrays(folder: Folder, attempt_dir: str) -> None:
+    """Remove all that `leave_arrays` stored, once no task needs it."""
+    folder.remove(f"{attempt_dir}/{_PASSING}")
+
+
+def pack_texts(texts: list[str]) -> np.ndarray:
+    """Texts of any lengths as one array of bytes, which needs no pickle."""
+    return np.frombuffer(msgspec.json.encode(texts), np.uint8)
+
+
+def unpack_texts(packed: np.ndarray) -> list[str]:
+    return msgspec.json.decode(packed.tobytes())
