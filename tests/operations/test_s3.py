@@ -1,5 +1,7 @@
 """Inputs and runs on S3, on threads."""
 
+import errno
+
 import pytest
 
 import langvar
@@ -73,8 +75,52 @@ def test_an_answer_that_is_cut_short_is_asked_for_again(s3, s3_out, expected):
     assert not any("damaged" in warning for warning in result.summary["warnings"])
 
 
+@pytest.mark.parametrize("fault", ["drop", "cut", 500, 503])
+def test_a_listing_outlasts_an_outage(s3, s3_out, fault):
+    folder = Folder(s3_out)
+    folder.write("sub/file", b"abc")
+    faults = []
+    s3.fault = lambda _, path: faults.pop() if faults and "list-type" in path else None
+    for listing, found in (folder.sizes, {"file": 3}), (folder.children, ["file"]):
+        faults += [fault] * 4
+        assert listing("sub") == found and not faults
+
+
+@pytest.mark.parametrize("fault", ["drop", "cut", 503])
+def test_a_failure_in_an_open_file_is_not_taken_for_damage(s3, s3_out, monkeypatch, fault):
+    monkeypatch.setattr(client, "ATTEMPTS", 2)
+    folder = Folder(s3_out)
+    folder.write("file", b"abcd")
+    with folder.open("file") as stream:
+        s3.fault = lambda *_: fault
+        with pytest.raises(OSError, match=r"S3 does not answer.*AWS_ENDPOINT_URL") as caught:
+            stream.read()
+    assert caught.value.errno == errno.EIO
+
+
+def test_only_the_request_that_meets_an_outage_waits_long(s3, s3_out, monkeypatch):
+    monkeypatch.setattr(client, "ATTEMPTS", 4)
+    folder = Folder(s3_out)
+    folder.write("file", b"")
+    s3.fault = lambda *_: 503
+    for attempts in (4, 2):
+        s3.requests.clear()
+        with pytest.raises(OSError, match="S3 does not answer"):
+            folder.read("file")
+        assert len(s3.requests) == attempts
+
+
+def test_deleting_takes_no_character_for_a_wildcard(s3_out):
+    folder = Folder(s3_out)
+    for name in ("a*/x", "ab/x", "[c]", "c"):
+        folder.write(name, b"1")
+    folder.remove("a*")
+    folder.remove_listed(["[c]"], ["[c]"])
+    assert set(study.files(s3_out)) == {"ab/x", "c"}
+
+
 def test_a_long_outage_stops_the_run_and_loses_nothing(s3, s3_out, expected, monkeypatch):
-    monkeypatch.setattr(client, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(client, "ATTEMPTS", 2)
     s3.fault = lambda _, path: (
         503 if "shard-0" in path and ("PUT", path) in s3.requests[:-1] else None
     )
