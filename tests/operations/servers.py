@@ -99,7 +99,7 @@ def aws_environment(port):
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        # botocore's own retries would hide whether langvar's work.
+        # botocore's own retries would hide whether those of s3fs work.
         "AWS_MAX_ATTEMPTS": "1",
     }
 
