@@ -34,6 +34,12 @@ def offsets_of(text: pa.Array) -> np.ndarray:
     return np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
 
 
+def bytes_of(text: pa.Array) -> np.ndarray:
+    """The bytes of all the strings, end to end."""
+    offsets = offsets_of(text)
+    return np.frombuffer(text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
+
+
 def sizes(text: pa.Array) -> np.ndarray:
     """The bytes in each string."""
     return np.diff(offsets_of(text))

@@ -19,6 +19,8 @@ class Batch:
     title: pa.Array | None = None
     #: How often an n-gram occurs (int64). None for running text.
     weight: np.ndarray | None = None
+    #: The hash of each document's unit (uint64), or 0 if it has none. None without units.
+    unit: np.ndarray | None = None
 
 
 class Tally(Struct):
@@ -27,6 +29,8 @@ class Tally(Struct):
     read: int = 0
     dropped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    #: The unit in effect, such as "author" or "file". None for documents.
+    unit: str | None = None
 
     def drop(self, reason: str, count: int = 1) -> None:
         if count:
@@ -38,6 +42,7 @@ class Tally(Struct):
 
     def add(self, other: "Tally") -> None:
         self.read += other.read
+        self.unit = min(filter(None, [self.unit, other.unit]), default=None)
         for reason, count in other.dropped.items():
             self.drop(reason, count)
         for message in other.warnings:

@@ -126,16 +126,20 @@ def _refuse_repeated_months(files: list[File]) -> None:
 
 
 def _pieces(looks: dict[File, _Look], source: Source) -> list[InputGroup]:
-    by_name = source.by in ("file", "folder")
-    names = naming.slice_names((file.location for file in looks), source.by) if by_name else {}
+    locations = [file.location for file in looks]
+    names, units = (
+        naming.slice_names(locations, by) if by in ("file", "folder") else {}
+        for by in (source.by, source.unit)
+    )
     pieces = []
     small: dict[tuple[str, bool], list[FileRange]] = defaultdict(list)
     for file, look in looks.items():
         name, kind = names.get(file.location, ""), (look.format.name, look.format.weighted)
+        unit = units.get(file.location, "")
         parts = [
-            FileRange(file.location, size, f"{file.stamp}/{file.size}", name, start, stop)
+            FileRange(file.location, size, f"{file.stamp}/{file.size}", name, start, stop, unit)
             for start, stop, size in look.ranges
-        ] or [FileRange(file.location, file.size, file.stamp, name)]
+        ] or [FileRange(file.location, file.size, file.stamp, name, unit=unit)]
         if file.size <= SMALL and not look.ranges:
             small[kind] += parts
         else:

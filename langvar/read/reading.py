@@ -104,7 +104,8 @@ def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
 def _rows(batch: Batch, rows: slice) -> Batch:
     title = None if batch.title is None else batch.title[rows]
     weight = None if batch.weight is None else batch.weight[rows]
-    return Batch(batch.names, batch.slice[rows], batch.text[rows], title, weight)
+    unit = None if batch.unit is None else batch.unit[rows]
+    return Batch(batch.names, batch.slice[rows], batch.text[rows], title, weight, unit)
 
 
 def _joined(batches: list[Batch]) -> Batch:
@@ -112,10 +113,12 @@ def _joined(batches: list[Batch]) -> Batch:
     used, codes = np.unique(np.concatenate([b.slice for b in batches]), return_inverse=True)
     titles = [columns.blanks(len(b.text)) if b.title is None else b.title for b in batches]
     weights = [b.weight for b in batches if b.weight is not None]
+    units = [np.zeros(len(b.text), np.uint64) if b.unit is None else b.unit for b in batches]
     return Batch(
         names=[batches[0].names[index] for index in used.tolist()],
         slice=codes.astype(np.int32),
         text=pa.concat_arrays([b.text for b in batches]),
         title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
         weight=np.concatenate(weights) if weights else None,
+        unit=np.concatenate(units) if any(b.unit is not None for b in batches) else None,
     )

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from langvar import columns
 from langvar.errors import LangvarError
+from langvar.read import units
 from langvar.read.batch import Batch
 from langvar.read.fields import Fields
 from langvar.read.files.member import Member
@@ -36,11 +37,29 @@ class Records:
             self.codes(table, len(table[self._fields.text])),
             self.strings(table, self._fields.text),
             None if title is None else self.strings(table, title),
+            unit=self.units(table),
         )
+
+    @property
+    def wanted(self) -> list[str]:
+        """The fields that the next table needs. Those that look like a unit soon drop out."""
+        candidates = self._fields.candidates if self._done < units.SAMPLE else ()
+        return [*self._fields.names, *candidates]
+
+    def units(self, table: Table) -> np.ndarray | None:
+        """The hash of each record's unit, if there are units."""
+        if self._fields.unit is None:
+            return path_units(self._member, self._context, len(table[self._fields.text]))
+        self._context.tally.unit = self._fields.unit
+        return units.hashes(table[self._fields.unit])
 
     def codes(self, table: Table, count: int) -> np.ndarray:
         """Each record's slice, or why it has none."""
         slicer, key, time = self._context.slicer, self._fields.key, self._fields.time
+        if self._done < units.SAMPLE:
+            for name in self._fields.candidates:
+                values = table[name][: units.SAMPLE - self._done]
+                self._context.repeats.add(self._fields.candidates, name, values)
         try:
             if time is not None:
                 return self._of_times(table[time])
@@ -110,6 +129,14 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
 
 
+def path_units(member: Member, context: ReadState, count: int) -> np.ndarray | None:
+    """The units of `count` documents, if the unit is the file or the folder."""
+    if context.source.unit not in ("file", "folder"):
+        return None
+    context.tally.unit = context.source.unit
+    return np.repeat(units.hashes([f"/{member.unit}/"]), count)
+
+
 def coarse(days: np.ndarray, needs: str) -> np.ndarray:
     """Which days lack the month or the day that their period depends on."""
     known = {"year": days, "month": days // 100 % 100, "day": days % 100}[needs]
@@ -129,6 +156,7 @@ def select(
     text: pa.Array,
     title: pa.Array | None = None,
     weight: np.ndarray | None = None,
+    unit: np.ndarray | None = None,
 ) -> Batch:
     """Count all records, and keep those with text and a slice. Names are the slicer's own."""
     drop(context, codes, columns.sizes(text) == 0, "no text")
@@ -140,4 +168,5 @@ def select(
         codes, text = codes[rows], columns.take(text, rows)
         title = None if title is None else columns.take(title, rows)
         weight = None if weight is None else weight[rows]
-    return Batch(context.slicer.names, codes, text, title, weight)
+        unit = None if unit is None else unit[rows]
+    return Batch(context.slicer.names, codes, text, title, weight, unit)

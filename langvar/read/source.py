@@ -51,6 +51,8 @@ class Source(Struct, frozen=True, kw_only=True):
     text: str | None = None
     title: str | None = None
     time: str | None = None
+    #: A field, or document, file or folder. None is the format's default.
+    unit: str | None = None
     format: str | None = None
     options: ReadOptions = ReadOptions()
     #: Years (an integer) or months ("6m") a slice, when slicing by time.
@@ -106,8 +108,24 @@ def check(source: Source) -> None:
             f"There is no format {source.format!r}.{suggest(source.format, FORMATS)} "
             f"--format takes {', '.join(FORMATS)}."
         )
+    _check_unit(source)
     _check_periods(source)
     _check_options(source.options)
+
+
+def _check_unit(source: Source) -> None:
+    if source.unit is not None and not source.unit.strip():
+        raise LangvarError("--unit is empty. Give a field, or document, file or folder.")
+    if source.unit == source.by != "document" and not source.periodic:
+        raise unit_fills_slice(source)
+
+
+def unit_fills_slice(source: Source) -> LangvarError:
+    return LangvarError(
+        f"With --by {source.by} and --unit {source.unit}, each slice is a single unit, which "
+        "leaves nothing to estimate noise from. Give a unit that a slice has many of, or "
+        "--unit document."
+    )
 
 
 def _check_periods(source: Source) -> None:

@@ -6,6 +6,7 @@ from langvar.read.files import charset
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
+from langvar.read.units import Repeats
 
 #: With this many bad records their share is judged at once, not at the end of the piece.
 _PATIENCE = 1000
@@ -16,6 +17,7 @@ class ReadState:
         self.source = source
         self.tally = tally
         self.slicer = Slicer(source)
+        self.repeats = Repeats()
         #: Stop after about this many bytes of content.
         self.limit = limit
         #: Bytes of content so far, and the bytes on disk that they came from.
@@ -87,6 +89,8 @@ class ReadState:
         """Give the warnings, and stop the run if too much was bad."""
         for message, paths in self._files.items():
             self.tally.warn(message.replace("{}", listing(list(paths), 3)))
+        for message in self.repeats.warnings():
+            self.tally.warn(message)
         # A short sample says little about the share in the whole, unless it is all bad.
         if not self.stopped or self._bad == self.tally.read - self._before:
             self._judge()

@@ -27,6 +27,9 @@ class Outcome:
     dropped: dict
     warnings: str
     pieces: list
+    #: The hash of each row's unit, and the unit's name.
+    units: list
+    unit: str | None
 
 
 def source(by, **keys):
@@ -39,6 +42,7 @@ def source(by, **keys):
 def load(inputs, by, skip="", **keys):
     """Read everything, and hold the readers to what they promise for any input."""
     job, tally, rows, titles = source(by, **keys), Tally(), [], []
+    units = []
     inputs = inputs if isinstance(inputs, list) else [inputs]
     pieces, warnings = discover([str(path) for path in inputs], job, str(skip))
     for piece in pieces:
@@ -49,8 +53,10 @@ def load(inputs, by, skip="", **keys):
             columns = [[batch.names[index] for index in batch.slice], batch.text.to_pylist()]
             rows += zip(*columns, *([batch.weight.tolist()] if piece.weighted else []), strict=True)
             titles += [] if batch.title is None else batch.title.to_pylist()
+            units += [None] * len(batch.text) if batch.unit is None else batch.unit.tolist()
     assert tally.read == len(rows) + sum(tally.dropped.values())
-    return Outcome(rows, titles, tally.dropped, "\n".join(warnings + tally.warnings), pieces)
+    warned = "\n".join(warnings + tally.warnings)
+    return Outcome(rows, titles, tally.dropped, warned, pieces, units, tally.unit)
 
 
 def write(path, content):

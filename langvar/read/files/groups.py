@@ -16,6 +16,8 @@ class FileRange(Struct, frozen=True, omit_defaults=True):
     #: Row groups of a Parquet file. Of a plain file, the lines that start at these bytes.
     start: int = 0
     stop: int | None = None
+    #: The unit that the file stands for, when the unit is the file or the folder.
+    unit: str = ""
 
 
 class InputGroup(Struct, frozen=True):

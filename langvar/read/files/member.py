@@ -22,6 +22,8 @@ class Member:
     path: str
     #: The slice that it stands for, when slicing by file or folder.
     name: str
+    #: The unit that it stands for, when the unit is the file or the folder.
+    unit: str = ""
     #: The start of the file's content, also when the member is a later range.
     head: bytes = b""
     #: The content from the member's own start, decompressed and meant to be UTF-8.

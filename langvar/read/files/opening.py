@@ -33,7 +33,7 @@ def members(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[Me
     start = file.read(64)
     file.seek(0)
     kind = compression.container(start)
-    member = Member(part, part.location, part.name, window=compression.window(start))
+    member = Member(part, part.location, part.name, part.unit, window=compression.window(start))
     if kind == "zip":
         yield from _archive(part, file, context)
     elif kind == "parquet":
@@ -81,12 +81,15 @@ def _archive(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[M
         return
     entries = [entry for entry in archive.infolist() if entry.file_size]
     entries = [entry for entry in entries if not naming.hidden(entry.filename)]
-    names = _inner_names(part, [entry.filename for entry in entries], context.source.by)
+    paths = [entry.filename for entry in entries]
+    names = _inner_names(part.location, part.name, paths, context.source.by)
+    units = _inner_names(part.location, part.unit, paths, context.source.unit)
     scale = part.size / max(sum(entry.compress_size for entry in entries), 1)
     for entry in entries:
         if context.enough():
             return
-        member = Member(part, f"{part.location}/{entry.filename}", names[entry.filename])
+        path = entry.filename
+        member = Member(part, f"{part.location}/{path}", names[path], units[path])
         if reason := naming.unwanted(entry.filename):
             context.note(member, f"Passed over ({reason}): {{}}.")
             context.consumed += scale * entry.compress_size
@@ -112,14 +115,14 @@ def _entry(
         raise zipfile.BadZipFile(str(error)) from error
 
 
-def _inner_names(part: FileRange, paths: list[str], by: str) -> dict[str, str]:
-    """Slice names within an archive. One that holds a single file stands for that file."""
+def _inner_names(location: str, outer: str, paths: list[str], by: str | None) -> dict[str, str]:
+    """Slices or units within an archive. One that holds a single file stands for that file."""
     if len(paths) == 1 or by not in ("file", "folder"):
-        return dict.fromkeys(paths, part.name)
+        return dict.fromkeys(paths, outer)
     names = naming.slice_names(paths, by)
     if by == "file":
-        return {path: posixpath.join(part.name, name) for path, name in names.items()}
-    return {path: name or naming.stem(part.location) for path, name in names.items()}
+        return {path: posixpath.join(outer, name) for path, name in names.items()}
+    return {path: name or naming.stem(location) for path, name in names.items()}
 
 
 def _attach(member: Member, raw: Iterator[bytes], context: ReadState) -> None:

@@ -29,7 +29,10 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
     derived = {name: rule for name, rule in _DERIVED.items() if name not in data.paths}
     chosen = fields.choose([*data.paths, *derived], context.source, member.path)
     records = Records(member, chosen, context)
-    origins = [derived[name][0] if name in derived else name for name in chosen.names]
+
+    def origins() -> list[str]:
+        return [derived[name][0] if name in derived else name for name in records.wanted]
+
     for table in data.tables(origins):
         for name in derived.keys() & chosen.names:
             origin, derive = derived[name]
@@ -40,7 +43,8 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
             if chosen.title != chosen.text:
                 pairs = zip(title.to_pylist(), text.to_pylist(), strict=True)
                 text = columns.strings([BREAK.join(filter(None, pair)) for pair in pairs])
-        yield select(context, records.codes(table, len(text)), text, title)
+        codes = records.codes(table, len(text))
+        yield select(context, codes, text, title, unit=records.units(table))
 
 
 def _category(categories: Any) -> str:

@@ -46,7 +46,11 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
     records = Records(member, chosen, context)
     rows = _Rows(member, context, separator, header, needed=max(places.values()) + 1)
     for block in rows.blocks(skipped):
-        yield records.batch({name: [row[at] for row in block] for name, at in places.items()})
+        table = {name: [row[at] for row in block] for name, at in places.items()}
+        for name in set(records.wanted) - table.keys():  # A short row may lack these.
+            at = header.index(name)
+            table[name] = [row[at] if at < len(row) else "" for row in block]
+        yield records.batch(table)
 
 
 def _layout(member: Member, context: ReadState) -> tuple[str, int, list[str]]:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -76,25 +77,20 @@ class JsonInput:
             elif key.isprintable() and not re.search(r'["\\]', path[0]):  # As msgspec requires.
                 self.paths.setdefault(".".join(path), path)
 
-    def tables(self, names: Sequence[str], compiled: bool = False) -> Iterator[dict[str, Any]]:
-        """A list for each name, with None where a record lacks the field.
+    def tables(
+        self, wanted: Callable[[], Sequence[str]], compiled: bool = False
+    ) -> Iterator[dict[str, Any]]:
+        """A list for each name that is `wanted` at the time, with None for no value.
 
         With `compiled`, blocks of a large file come as Arrow strings if the scanner takes them.
         That is faster and leaves the GIL free, but costs an import and, once, a compilation.
         """
-        paths = {name: self.paths.get(name, (name,)) for name in names}
-        slots = {path[0]: f"f{index}" for index, path in enumerate(paths.values())}
-        # Fields that the type does not name are skipped without being built.
-        kind = msgspec.defstruct(
-            "Record",
-            [(slot, Any, None) for slot in slots.values()],
-            rename={slot: key for key, slot in slots.items()},
-            gc=False,
-        )
-        decoder = msgspec.json.Decoder(kind)
         compiled &= self._context.limit is None and self._member.part.size >= _WORTH_COMPILING
-        compiled &= all(len(path) == 1 for path in paths.values())
         for number, block in self._blocks:
+            paths = {name: self.paths.get(name, (name,)) for name in wanted()}
+            slots = {path[0]: f"f{index}" for index, path in enumerate(paths.values())}
+            decoder = _decoder(tuple(slots.items()))
+            compiled &= all(len(path) == 1 for path in paths.values())
             if compiled:
                 from langvar.read.formats.json_scanner import scan
 
@@ -115,7 +111,7 @@ class JsonInput:
 
     def skip_all(self) -> None:
         """Account for a member that starts with no record, so that its fields are unknown."""
-        for table in self.tables(["text"]):
+        for table in self.tables(lambda: ["text"]):
             if count := len(table["text"]):
                 problem = "the file does not start with JSON records that have fields."
                 self._context.bad(self._member.place(1, self._unit), problem, count, among=0)
@@ -136,6 +132,18 @@ class JsonInput:
             place = self._member.place(problems[0][0], self._unit)
             self._context.bad(place, problems[0][1], len(problems), among=len(records))
         return records
+
+
+@lru_cache(maxsize=64)
+def _decoder(slots: tuple[tuple[str, str], ...]) -> Any:
+    """A decoder for (key, attribute) pairs. Other keys are skipped without being built."""
+    kind = msgspec.defstruct(
+        "Record",
+        [(slot, Any, None) for _, slot in slots],
+        rename={slot: key for key, slot in slots},
+        gc=False,
+    )
+    return msgspec.json.Decoder(kind)
 
 
 def _lenient(line: bytes, kind: Any) -> Any:

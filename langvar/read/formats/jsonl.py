@@ -23,7 +23,8 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
         data.skip_all()
         return
     chosen = fields.choose(list(data.paths), context.source, member.path)
-    yield from map(Records(member, chosen, context).batch, data.tables(chosen.names))
+    records = Records(member, chosen, context)
+    yield from map(records.batch, data.tables(lambda: records.wanted))
 
 
 FORMAT = Format("jsonl", recognizes, read, split=json_input.split)

@@ -13,15 +13,20 @@ from langvar.read.records import select
 from langvar.read.state import ReadState
 
 
-def check_slicing(member: Member, context: ReadState, unit: str) -> None:
-    """Refuse slices finer than `unit`, the year or the decade that the counts are given by."""
+def check_slicing(member: Member, context: ReadState, period: str) -> None:
+    """Refuse units, and slices finer than the year or decade that the counts are given by."""
     source, periods = context.source, context.slicer.periods
-    fits = periods.whole_decades() if unit == "decade" else periods.needs == "year"
-    if source.by not in ("file", "folder") and not (source.timed and fits):
-        choices = "decade" if unit == "decade" else "year or decade"
+    if source.unit not in (None, "document"):
         raise LangvarError(
-            f"{member.path} holds n-grams counted by {unit}, with no other field. "
-            f"Give --by {choices}, or slices.span or slices.edges in whole {unit}s."
+            f"{member.path} holds n-grams, whose counts are summed over all writers, so there "
+            f"is no {source.unit} to take as a unit. Leave out --unit."
+        )
+    fits = periods.whole_decades() if period == "decade" else periods.needs == "year"
+    if source.by not in ("file", "folder") and not (source.timed and fits):
+        choices = "decade" if period == "decade" else "year or decade"
+        raise LangvarError(
+            f"{member.path} holds n-grams counted by {period}, with no other field. "
+            f"Give --by {choices}, or slices.span or slices.edges in whole {period}s."
         )
 
 

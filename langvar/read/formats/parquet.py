@@ -72,12 +72,12 @@ def _batches(file: Any, member: Member, context: ReadState) -> Iterator[Batch]:
     block = _BLOCK if context.limit is None else min(_BLOCK, context.limit // 4)
     for index, group in groups.items():
         rows = min(max(block * group.num_rows // max(group.total_byte_size, 1), 1), _MOST_ROWS)
-        for table in file.iter_batches(rows, [index], chosen.names, use_threads=False):
+        for table in file.iter_batches(rows, [index], records.wanted, use_threads=False):
             if context.enough():
                 return
             context.produced += table.nbytes
             context.consumed += member.part.size * len(table) / total
-            yield records.batch({name: _values(table, paths[name]) for name in chosen.names})
+            yield records.batch({name: _values(table, paths[name]) for name in records.wanted})
 
 
 def _paths(columns: Any, above: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:

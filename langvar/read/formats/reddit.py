@@ -31,11 +31,16 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
     if not data.paths:
         data.skip_all()
         return
-    chosen = fields.choose(list(data.paths), source, member.path, _TEXTS)
+    chosen = fields.choose(list(data.paths), source, member.path, _TEXTS, default_unit="author")
+    if source.unit is None and chosen.key is not None and fields.fold(chosen.key) == "author":
+        context.tally.warn(
+            "The slices are authors, so the unit is the document and not, as is usual for Reddit, "
+            "the author. Give --unit link_id to make it the thread, or --unit document."
+        )
     records = Records(member, chosen, context)
     bots = [name.lower() for name in source.options.bots]
     heading = chosen.title or "title"
-    for table in data.tables([*chosen.names, "author", *_TEXTS], compiled=True):
+    for table in data.tables(lambda: [*chosen.names, "author", *_TEXTS], compiled=True):
         codes = records.codes(table, len(table["author"]))
         if source.text:
             text = records.strings(table, chosen.text)
@@ -46,7 +51,7 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
             )
         drop(context, codes, _among(text, _DELETED), "deleted")
         drop(context, codes, _among(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
-        yield select(context, codes, text, title)
+        yield select(context, codes, text, title, unit=records.units(table))
 
 
 def _posts(

@@ -7,11 +7,12 @@ import numpy as np
 
 from langvar import columns
 from langvar.errors import LangvarError
+from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.formats.base import Format
-from langvar.read.records import coarse, select
+from langvar.read.records import coarse, path_units, select
 from langvar.read.slicing import times
 from langvar.read.source import Source
 from langvar.read.state import ReadState
@@ -28,10 +29,19 @@ def recognizes(member: Member) -> bool:
 
 
 def needs_fields(source: Source) -> bool:
+    return _sliced_by_field(source) or source.unit not in (None, "document", "file", "folder")
+
+
+def _sliced_by_field(source: Source) -> bool:
     return not source.timed and source.by not in ("file", "folder")
 
 
 def no_fields(path: str, source: Source) -> LangvarError:
+    if not _sliced_by_field(source):
+        return LangvarError(
+            f"{path} is plain text, which has no field {source.unit!r}. Give --unit file or "
+            "folder. If it is a table, give --format csv."
+        )
     return LangvarError(
         f"{path} is plain text, which has no field {source.by!r}. Give --by file or folder, or "
         "year, decade or month if the names hold dates. If it is a table, give --format csv."
@@ -40,8 +50,10 @@ def no_fields(path: str, source: Source) -> LangvarError:
 
 def read(member: Member, context: ReadState) -> Iterator[Batch]:
     code = _code(member, context)
+    fields.check_path_unit(context.source)
+    unit = path_units(member, context, 1)
     for document in documents(member, context):
-        yield select(context, np.array([code], np.int32), columns.strings([document]))
+        yield select(context, np.array([code], np.int32), columns.strings([document]), unit=unit)
 
 
 def documents(member: Member, context: ReadState) -> Iterator[str]:
