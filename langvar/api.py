@@ -63,7 +63,7 @@ def run(job: Any = None, /, *, client: Any = None, **settings: Any) -> Result:
 
     checked = jobs.load(file, {**settings, "inputs": _IN_MEMORY})
     folder = Folder(checked.out)
-    stored = store_frame(folder, inputs, client)
+    stored = store_frame(folder, inputs, checked.source, client)
     try:
         return execute(structs.replace(checked, inputs=(stored,)), Progress(), client)
     finally:

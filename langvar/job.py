@@ -32,7 +32,8 @@ class _Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Tokenizing(_Section, frozen=True, kw_only=True):
     tokenizer: Literal["words", "whitespace"] = "words"
-    duplicates: Literal["drop", "keep"] = "drop"
+    #: "drop" also drops near-duplicates, and "drop-exact" does not.
+    duplicates: Literal["drop", "drop-exact", "keep"] = "drop"
     examples: bool = True
 
 
@@ -72,6 +73,7 @@ class Job(_Section, frozen=True, kw_only=True):
     text: str | None = None
     title: str | None = None
     time: str | None = None
+    unit: str | None = None
     format: str | None = None
     preset: str | None = None
     controls: bool = True
@@ -94,6 +96,7 @@ class Job(_Section, frozen=True, kw_only=True):
             text=self.text,
             title=self.title,
             time=self.time,
+            unit=self.unit,
             format=self.format,
             options=self.read,
             span=self.slices.span,
@@ -125,6 +128,7 @@ class Job(_Section, frozen=True, kw_only=True):
             tokens=self.slices.tokens,
             min_tokens=self.slices.min_tokens,
             epochs=self.train.epochs,
+            seed=self.seed,
         )
 
     def to_toml(self) -> str:
@@ -192,9 +196,9 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
     job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
     if not job.imports_vectors:
         check(job.source)
-    elif job.controls or job.until or job.train != Training():
+    elif job.controls or job.until or job.unit or job.train != Training():
         raise LangvarError(
-            "Imported vectors are only compared: controls, until and train.* need the text. "
+            "Imported vectors are only compared: controls, until, unit and train.* need the text. "
             "Leave them out, or give the text to langvar run."
         )
     if job.train.kind.has_offsets and job.train.engine == "gensim":

@@ -74,6 +74,7 @@ def _run_or_plan(
     text: o.Text = None,
     title: o.Title = None,
     time: o.Time = None,
+    unit: o.Unit = None,
     format: o.Format = None,
     preset: o.Preset = None,
     scheduler: o.Scheduler = None,

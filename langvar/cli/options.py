@@ -26,6 +26,14 @@ Out = Annotated[str | None, text("DIR", "Where to store the run: a path or an s3
 Text = Annotated[str | None, text("FIELD", "The field that holds the text.")]
 Title = Annotated[str | None, text("FIELD", "The field that holds the title.")]
 Time = Annotated[str | None, text("FIELD", "The field that holds the year or date.")]
+Unit = Annotated[
+    str | None,
+    text(
+        "FIELD",
+        "Documents that share this value, such as an author, are not independent. Also file, "
+        "folder or document. By default author for Reddit, and otherwise document.",
+    ),
+]
 Format = Annotated[
     str | None,
     text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),

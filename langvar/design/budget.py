@@ -27,6 +27,7 @@ class Sizing:
     tokens: int | None
     min_tokens: int | None
     epochs: int | None
+    seed: int
 
 
 @dataclass
@@ -68,17 +69,37 @@ def _default_least(sizing: Sizing, sizes: list[int]) -> int:
     return least
 
 
-def choose_budget(sizing: Sizing, sizes: Mapping[str, int], weighted: bool) -> Budget:
-    """The budget for slices of these sizes, in tokens."""
-    given = sizing.min_tokens
-    least = _default_least(sizing, sorted(sizes.values())) if given is None else max(given, _FLOOR)
+def divide(sizing: Sizing, sizes: Mapping[str, int]) -> tuple[dict[str, int], dict[str, int]]:
+    """The slices that are large enough to compare, and those that are set aside."""
+    least = _least(sizing, sizes)
     kept = {name: size for name, size in sizes.items() if size >= least}
     small = {name: size for name, size in sizes.items() if size < least}
     _check_enough(sizing, kept, small, least)
+    return kept, small
 
+
+def _least(sizing: Sizing, sizes: Mapping[str, int]) -> int:
+    given = sizing.min_tokens
+    return _default_least(sizing, sorted(sizes.values())) if given is None else max(given, _FLOOR)
+
+
+def choose_budget(
+    sizing: Sizing,
+    sizes: Mapping[str, int],
+    weighted: bool,
+    usable: Mapping[str, int] | None = None,
+) -> Budget:
+    """For slices of these sizes. `usable` is what whole units allow of those that are kept."""
+    (kept, small), least = divide(sizing, sizes), _least(sizing, sizes)
+    usable = usable or kept
     cap = sizing.tokens or (_NGRAM_BUDGET if weighted else max(kept.values()))
-    smallest = min(kept, key=kept.__getitem__)
-    budget = min(cap, kept[smallest]) // 2 * 2 if sizing.controls else cap
+    smallest = min(usable, key=usable.__getitem__)
+    if usable[smallest] < _FLOOR:
+        raise LangvarError(
+            f"{smallest} has too few units to be split into two halves. Leave it out with "
+            "slices.exclude, give a --unit that it has more of, or give --unit document."
+        )
+    budget = min(cap, usable[smallest]) // 2 * 2 if sizing.controls else cap
     tokens = {name: min(size, budget) for name, size in kept.items()}
     epochs = sizing.epochs or choose_epochs(statistics.median(tokens.values()))
     chosen = Budget(tokens, small, epochs)
@@ -88,7 +109,7 @@ def choose_budget(sizing: Sizing, sizes: Mapping[str, int], weighted: bool) -> B
             "Lower slices.min_tokens to compare them."
         )
     if sizing.controls:
-        _describe_matching(chosen, sizing, kept, smallest, cap)
+        _describe_matching(chosen, sizing, kept, smallest, usable[smallest] <= cap)
     elif max(tokens.values()) > 1.5 * tokens[smallest]:
         chosen.warnings.append(
             f"Slice sizes differ by {max(tokens.values()) / tokens[smallest]:.1f}x, and raw "
@@ -104,20 +125,20 @@ def choose_budget(sizing: Sizing, sizes: Mapping[str, int], weighted: bool) -> B
 
 
 def _describe_matching(
-    chosen: Budget, sizing: Sizing, sizes: Mapping[str, int], smallest: str, cap: int
+    chosen: Budget, sizing: Sizing, sizes: Mapping[str, int], smallest: str, limits: bool
 ) -> None:
     chosen.matched = chosen.tokens[smallest]
-    chosen.set_by = smallest if sizes[smallest] <= cap else None
-    reason = f"the size of {smallest}" if chosen.set_by else "slices.tokens"
+    chosen.set_by = smallest if limits else None
+    reason = f"all that {smallest} can give" if chosen.set_by else "slices.tokens"
     share = sum(chosen.tokens.values()) / sum(sizes.values())
     chosen.notes.append(
         f"Each slice is sampled to {chosen.matched:,} tokens ({reason}), "
         f"which uses {share:.0%} of their text."
     )
-    if sizing.tokens and sizes[smallest] < sizing.tokens:
+    if sizing.tokens and chosen.matched < sizing.tokens - 1:
         chosen.warnings.append(
-            f"slices.tokens is {sizing.tokens:,}, but {smallest} has only "
-            f"{sizes[smallest]:,}, so that is what every slice gets. "
+            f"slices.tokens is {sizing.tokens:,}, but {smallest} can give only "
+            f"{chosen.matched:,}, so that is what every slice gets. "
             "Raise slices.min_tokens to set smaller slices aside."
         )
 

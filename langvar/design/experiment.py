@@ -3,28 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from langvar.design import assignment
 from langvar.design.budget import Budget, Sizing, choose_budget
+from langvar.design.portions import ByUnit, Draw, Portion, Stretch
+from langvar.errors import LangvarError
 
 #: Control slices in all. Those of one pool are disjoint, so two slices need two pools.
 _CONTROLS = 4
 
 
 @dataclass(frozen=True)
-class Portion:
-    """Of some text cut into lengths of `size` tokens, `count` of them from number `first` on."""
-
-    size: int
-    first: int = 0
-    count: int = 1
-
-    @property
-    def tokens(self) -> int:
-        return self.size * self.count
-
-
-@dataclass(frozen=True)
 class Split:
-    """The text of one slice's models, or of one control slice's."""
+    """The text of one slice's models, or of one control slice's. The main model has both halves."""
 
     main: Portion
     first_half: Portion | None = None
@@ -37,7 +29,10 @@ class Split:
 
 @dataclass(frozen=True)
 class Pool:
-    """Text from every slice, shuffled, for control slices that share none of it."""
+    """Text from every slice, for control slices that share none of it.
+
+    The pool has all the slices' first draws, shuffled, then their second draws, and so on.
+    """
 
     shares: dict[str, Portion]
     controls: list[Split]
@@ -48,9 +43,9 @@ class Design:
     budget: Budget
     slices: dict[str, Split]
     pools: list[Pool]
+    is_joint: bool = False
     #: For a joint model: whether it is trained again on shuffled labels, as its control.
     shuffles_labels: bool = False
-    is_joint: bool = False
 
     def model_sizes(self) -> list[int]:
         """The tokens of each model to be trained."""
@@ -60,19 +55,108 @@ class Design:
         return [portion.tokens for split in splits for portion in split.portions]
 
 
-def design(sizing: Sizing, sizes: Mapping[str, int], weighted: bool) -> Design:
-    """Plan the models for slices of these sizes, in tokens."""
+@dataclass(frozen=True)
+class UnitSizes:
+    """The units of the slices that are compared."""
+
+    #: For each slice, its tokens in each bin of units.
+    tokens: dict[str, np.ndarray]
+    #: Whether units write in several slices.
+    are_shared: bool
+
+
+def design(
+    sizing: Sizing, sizes: Mapping[str, int], weighted: bool, units: UnitSizes | None = None
+) -> Design:
+    """Plan the models for slices of these sizes. Without `units`, text is cut at any place."""
+    if units and sizing.controls:
+        return _by_unit(sizing, sizes, units)
     budget = choose_budget(sizing, sizes, weighted)
     if budget.matched is None or sizing.is_joint:
-        whole = {name: Split(Portion(tokens)) for name, tokens in budget.tokens.items()}
-        return Design(budget, whole, [], sizing.controls, sizing.is_joint)
+        whole = {name: Split(Stretch(tokens)) for name, tokens in budget.tokens.items()}
+        return Design(budget, whole, [], sizing.is_joint, sizing.controls)
     half, names = budget.matched // 2, list(budget.tokens)
-    together = min(len(names), _CONTROLS)
-    share = Portion(-(-together * budget.matched // len(names)))
-    pool = Pool(dict.fromkeys(names, share), [_halved(half, 2 * n) for n in range(together)])
-    pools = [pool] * -(-_CONTROLS // together)
-    return Design(budget, dict.fromkeys(names, _halved(half, 0)), pools)
+    pools = [
+        Pool(
+            dict.fromkeys(names, Stretch(-(-controls * budget.matched // len(names)))),
+            _in_a_row(half, controls),
+        )
+        for controls in _pool_sizes(len(names))
+    ]
+    return Design(budget, dict.fromkeys(names, _in_a_row(half, 1)[0]), pools)
 
 
-def _halved(half: int, first: int) -> Split:
-    return Split(Portion(half, first, 2), Portion(half, first), Portion(half, first + 1))
+def _pool_sizes(slices: int) -> list[int]:
+    together = min(slices, _CONTROLS)
+    return [together] * -(-_CONTROLS // together)
+
+
+def _in_a_row(half: int, count: int) -> list[Split]:
+    return [
+        Split(Stretch(half, first, 2), Stretch(half, first), Stretch(half, first + 1))
+        for first in range(0, 2 * count, 2)
+    ]
+
+
+def _by_unit(sizing: Sizing, sizes: Mapping[str, int], units: UnitSizes) -> Design:
+    names, random = list(units.tokens), np.random.default_rng(sizing.seed)
+    whole = np.array(list(units.tokens.values()))
+    tokens = np.array([assignment.capped(own) for own in whole])
+    rates = tokens / np.maximum(whole, 1)
+    if sizing.is_joint:
+        usable = dict(zip(names, tokens.sum(axis=1).tolist(), strict=True))
+        budget = choose_budget(sizing, sizes, False, usable)
+        splits = [Split(ByUnit((Draw.of(budget.matched or 0, own),))) for own in rates]
+        return Design(budget, dict(zip(names, splits, strict=True)), [], True, True)
+
+    if units.are_shared:
+        side = np.tile(assignment.sides(tokens, random), (len(names), 1))
+    else:
+        side = np.array([assignment.sides(own[None], random) for own in tokens])
+    of_side = np.stack([(tokens * (side == number)).sum(axis=1) for number in (0, 1)], axis=1)
+    usable = dict(zip(names, (2 * of_side.min(axis=1)).tolist(), strict=True))
+    budget = choose_budget(sizing, sizes, False, usable)
+    half = (budget.matched or 0) // 2
+    slices = {}
+    for name, own_rates, own_side in zip(names, rates, side, strict=True):
+        first, second = (Draw.of(half, own_rates * (own_side == number)) for number in (0, 1))
+        slices[name] = Split(ByUnit((first, second)), ByUnit((first,)), ByUnit((second,)))
+
+    # What each bin is expected to give to its slice's sample, it gives to a control slice.
+    sampled = tokens * half / np.take_along_axis(of_side, side, axis=1)
+    pools = [
+        _pool(names, sampled, rates, side, controls, random) for controls in _pool_sizes(len(names))
+    ]
+    return Design(budget, slices, pools)
+
+
+def _pool(
+    names: list[str],
+    sampled: np.ndarray,
+    rates: np.ndarray,
+    side: np.ndarray,
+    controls: int,
+    random: np.random.Generator,
+) -> Pool:
+    """Its halves are all cut to the smallest, which is a little under a slice's half."""
+    halves = assignment.control_halves(sampled, side, controls, random)
+    members = [halves == number for number in range(2 * controls)]
+    offered = np.array([(sampled * own).sum(axis=1) for own in members])  # By half and slice.
+    size = int(offered.sum(axis=1).min())
+    if not size:
+        raise LangvarError(
+            "The slices have too few units to make control slices from. Give a --unit that each "
+            "slice has 20 or more of, or --unit document."
+        )
+    ends = np.rint(np.cumsum(offered, axis=1) * size / offered.sum(axis=1, keepdims=True))
+    quotas = np.diff(ends, prepend=0)
+    shares: dict[str, Portion] = {
+        name: ByUnit(
+            tuple(
+                Draw.of(own[at], rates[at] * mask[at])
+                for own, mask in zip(quotas, members, strict=True)
+            )
+        )
+        for at, name in enumerate(names)
+    }
+    return Pool(shares, _in_a_row(size, controls))

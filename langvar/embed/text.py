@@ -7,6 +7,8 @@ import numpy as np
 
 from langvar.embed.settings import Training
 
+_COMMONEST, _LEAST_GROWTH = 500, 1.5
+
 
 class Chunk(NamedTuple):
     """Passages of token ids. No context window crosses from one passage to the next."""
@@ -68,3 +70,15 @@ def frequent(counts: np.ndarray, min_count: int) -> np.ndarray:
     """The ids that get a vector, most frequent first."""
     order = np.argsort(-counts, kind="stable")
     return order[: np.count_nonzero(counts >= min_count)]
+
+
+def has_learned(embedding: Embedding) -> bool:
+    """Whether the commonest words' vectors have moved apart from their random start.
+
+    Both engines start each number evenly between ±1 / width. The first thing that training does
+    is to push all vectors one way, which tells no words apart, so that direction is left out.
+    """
+    rows = embedding.vectors[:_COMMONEST].astype(np.float64)
+    spreads = np.linalg.svd(rows, compute_uv=False)[1:]
+    at_start = np.sqrt(len(rows) / (3 * rows.shape[1]))
+    return bool(np.linalg.norm(spreads) > _LEAST_GROWTH * at_start)

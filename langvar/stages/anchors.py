@@ -41,8 +41,10 @@ def run(context: Context, catalog: Catalog) -> Anchors:
     marker = context.ensure("anchors", WORK, name, _Found, make)
     found = marker.content
     context.summary.anchors, context.summary.anchors_limited_by = found.main, found.limit
+    context.summary.divergence_anchors = found.halves
+    of_halves = f", and {found.halves:,} for divergence" if found.halves else ""
     context.progress.note(
-        f"{found.main:,} words are anchors. {found.limit} limits them most: "
+        f"{found.main:,} words are anchors{of_halves}. {found.limit} limits them most: "
         f"without it there would be {found.gain:,} more."
     )
     if found.missing:

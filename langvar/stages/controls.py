@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from langvar.code_version import code_version
 from langvar.design.experiment import Design
+from langvar.design.portions import ByUnit
 from langvar.hashing import digest, rekey, seed_of
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
@@ -65,6 +66,11 @@ def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[StoredSlice, bool]:
 
 
 def _rekeyed(folder: Folder, share: Sample, salt: int) -> Iterator[pa.Table]:
+    """With new random keys. Each draw has a range of keys to itself, so it is stored in one run."""
     for table in cancellable()(read_sample(folder, share)):
         keys = rekey(passages.column(table, "key"), salt)
+        if isinstance(share.portion, ByUnit):
+            count = len(share.portion.draws)
+            draws = passages.column(table, "slice").astype(np.uint64)
+            keys = draws * np.uint64(2**64 // count) + keys // np.uint64(count + 1)
         yield passages.replace(table, slice=np.zeros(len(table), np.int32), key=keys)

@@ -7,27 +7,48 @@ import pyarrow as pa
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
+from langvar.read import units
+from langvar.read.fields import find
+from langvar.read.source import Source
 from langvar.store.folder import Folder
 from langvar.store.inputs import new_input_folder, store_input
 
 
-def store_frame(folder: Folder, frame: Any, client: Any) -> str:
+def store_frame(folder: Folder, frame: Any, source: Source, client: Any) -> str:
     """Write the frame as Parquet, and give its location. A named index becomes a field."""
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()
     if len(set(map(str, frame.columns))) < len(frame.columns):
         raise LangvarError("The DataFrame has two columns of one name. Rename or drop one.")
+    frame = _with_hashed_units(frame.rename(columns=str), source)
     if isinstance(frame, pd.DataFrame):
-        columns = {str(name): _column(values) for name, values in frame.items()}
+        columns = {name: _column(values) for name, values in frame.items()}
         return store_input(folder, pa.table(columns))
     location = new_input_folder(folder)
-    frame.rename(columns=str).to_parquet(
+    frame.to_parquet(
         location,
         write_index=False,
         filesystem=locate(location)[0],
         compute_kwargs={} if client is None else {"scheduler": client},
     )
     return location
+
+
+def _with_hashed_units(frame: Any, source: Source) -> Any:
+    """The copy in the run's folder names no unit, unless the job needs that column otherwise."""
+    unit, *others = (
+        given and find([given], list(frame.columns))
+        for given in (source.unit, source.by, source.text, source.title, source.time)
+    )
+    if not unit or unit in others:
+        return frame
+    if isinstance(frame, pd.DataFrame):
+        return frame.assign(**{unit: _hashed(frame[unit])})
+    return frame.assign(**{unit: frame[unit].map_partitions(_hashed, meta=(unit, "string"))})
+
+
+def _hashed(values: pd.Series) -> pd.Series:
+    return pd.Series(units.hashed(values), values.index, "string", values.name)
 
 
 def _column(values: pd.Series) -> pa.Array:

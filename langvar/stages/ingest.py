@@ -10,10 +10,14 @@ from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.slicer import arrange
 from langvar.stages import census, partition, tokenize
 from langvar.stages.context import Context
+from langvar.stages.partition import Partitioned
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import RecordCounts
 
 _MOST_READER_WARNINGS = 20
+_TEMPLATES_KEPT = 5
+#: Near-duplicates get a warning when a family has so many documents, and they are this share.
+_NOTABLE_FAMILY, _NOTABLE_SHARE = 5, 0.01
 
 
 def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSlice], list[str]]:
@@ -38,16 +42,50 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
             context.warn(f"slices.include names {pattern!r}, but no such slice has any text.")
 
     with context.timed("partition"):
-        slices, duplicates = partition.run(context, digests, index, input_groups[0].weighted)
-    tally.drop("duplicate", duplicates)
+        done = partition.run(context, digests, index, input_groups[0].weighted)
+    slices = [one.stored for one in done]
+    tally.drop("duplicate", sum(one.duplicates for one in done))
+    tally.drop("near-duplicate", sum(one.near_duplicates for one in done))
     kept = tally.read - sum(tally.dropped.values())
     context.summary.records = RecordCounts(tally.read, kept, dict(sorted(tally.dropped.items())))
     context.progress.note(
         f"Kept {kept:,} of {tally.read:,} records: {sum(s.tokens for s in slices):,} tokens "
         f"in {len(slices):,} slices." + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
     )
+    _report_templates(context, done)
+    if not input_groups[0].weighted:
+        context.summary.unit = tally.unit or "document"
+    if alone := [one.stored.name for one in done if one.ignores_unit and one.stored.documents > 1]:
+        context.warn(
+            f"One {tally.unit} wrote all of {listing(alone)}, so documents are the units there."
+        )
     by_name = {stored.name: stored for stored in slices}
     return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
+
+
+def _report_templates(context: Context, done: list[Partitioned]) -> None:
+    families = sorted((one.template for one in done if one.template), key=lambda t: -t.documents)
+    context.summary.templates = families[:_TEMPLATES_KEPT]
+
+    def share(one: Partitioned) -> float:
+        return one.near_duplicate_tokens / (one.near_duplicate_tokens + one.stored.tokens)
+
+    notable = [
+        one
+        for one in done
+        if one.template
+        and one.template.documents >= _NOTABLE_FAMILY
+        and share(one) >= _NOTABLE_SHARE
+    ]
+    notable.sort(key=lambda one: -one.near_duplicate_tokens)
+    if notable and (template := notable[0].template):
+        shares = listing([f"{share(one):.0%} of {one.stored.name}" for one in notable], 5)
+        example = f': "{template.example} ..."' if template.example else ""
+        context.warn(
+            f"Templates or near-duplicates made up {shares}. One document of each family was "
+            f"kept. The largest in {template.slice} had {template.documents:,}{example}. "
+            "To keep them all, give --set tokens.duplicates=drop-exact."
+        )
 
 
 def _pass_on_warnings(context: Context, tally: Tally) -> None:

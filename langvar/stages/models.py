@@ -2,10 +2,12 @@
 
 from msgspec import structs
 
+from langvar.design.budget import divide
 from langvar.design.experiment import design
 from langvar.embed.kinds import Models
+from langvar.errors import listing
 from langvar.read.slicing.slicer import arrange
-from langvar.stages import choose_terms, controls, train, train_joint
+from langvar.stages import choose_terms, controls, train, train_joint, units
 from langvar.stages.context import Context
 from langvar.store.catalog import Catalog
 
@@ -13,7 +15,13 @@ from langvar.store.catalog import Catalog
 def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
     """Design the experiment and train it, and enter the models in the catalog."""
     job, summary, slices = context.job, context.summary, catalog.slices
-    plan = design(job.sizing, {stored.name: stored.usable for stored in slices}, slices[0].weighted)
+    sizes = {stored.name: stored.usable for stored in slices}
+    by_name = {stored.name: stored for stored in slices}
+    names, catalog.times = arrange(divide(job.sizing, sizes)[0], job.source)
+    compared, pools = [by_name[name] for name in names], []
+    unit_sizes = units.run(context, compared)
+    catalog.shares_units = bool(unit_sizes and unit_sizes.are_shared)
+    plan = design(job.sizing, sizes, slices[0].weighted, unit_sizes)
     budget = plan.budget
     summary.set_aside, summary.epochs = budget.set_aside, budget.epochs
     summary.budget, summary.budget_set_by = budget.matched, budget.set_by
@@ -22,9 +30,6 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
     for note in budget.notes:
         context.progress.note(note)
 
-    by_name = {stored.name: stored for stored in slices}
-    names, catalog.times = arrange(plan.slices, job.source)
-    compared, pools = [by_name[name] for name in names], []
     catalog.training = structs.replace(job.train, epochs=budget.epochs)
     if Models.TERMS in job.models:
         catalog.terms = choose_terms.run(context, compared, parts)
@@ -38,3 +43,9 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
             )
         else:
             catalog.trained, catalog.controls = train.run(context, compared, pools, plan)
+    if untrained := [one.name for one in catalog.trained if not one.main.has_learned]:
+        context.warn(
+            f"Training hardly moved the vectors of {listing(untrained)} from their random start, "
+            "so distances and word scores mean nothing. Raise train.epochs, or leave train.alpha "
+            "and train.sample at their defaults."
+        )

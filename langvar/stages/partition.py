@@ -18,24 +18,28 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import SLICES, ensure
 from langvar.store.parts import Parts
 from langvar.store.slices import SliceWriter, StoredSlice
+from langvar.store.summary import Template
 from langvar.tokens import passages, sorting
 from langvar.tokens.examples import Examples
+from langvar.tokens.settling import Policy, Settled
 from langvar.tokens.sorting import Sorter
+from langvar.tokens.tokenizer import word_hashes
+from langvar.tokens.units import UnitTally
 
 # Slices under this size share a task and its files, up to these limits.
 _SMALL_TOKENS = 250_000
 _GROUP_TOKENS = 2_000_000
 _GROUP_SLICES = 1000
-# Halves get whole documents, unless one is over an eighth of its slice. It is then cut into
-# blocks of a sixty-fourth.
-_LONGEST_SHARE, _BLOCK_SHARE = 8, 64
+_EXAMPLE_WORDS = 25
 
 
 @dataclass(frozen=True)
-class _Policy:
-    keep_duplicates: bool
-    #: How n-grams are weighted; None for running text.
-    weights: str | None
+class _Partitioning:
+    """All that decides the output, beside the parts themselves."""
+
+    version: str
+    policy: Policy
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -45,29 +49,35 @@ class _SliceGroup:
     digest: str
 
 
-class _Partitioned(Struct):
-    slices: list[StoredSlice]
+class Partitioned(Struct):
+    """One slice, and what was left out of it."""
+
+    stored: StoredSlice
     duplicates: int
+    near_duplicates: int
+    near_duplicate_tokens: int
+    #: Its largest family of near-duplicates, if it has one.
+    template: Template | None
+    #: Whether it was all one unit's, so that its documents are its units instead.
+    ignores_unit: bool
 
 
-def run(
-    context: Context, input_groups: list[str], index: Index, weighted: bool
-) -> tuple[list[StoredSlice], int]:
-    """Store every slice. Also gives the number of duplicates dropped."""
+def run(context: Context, parts: list[str], index: Index, weighted: bool) -> list[Partitioned]:
+    """Store every slice. `parts` are the digests of the tokenized input groups."""
     job = context.job
-    policy = _Policy(job.tokens.duplicates == "keep", job.slices.weights if weighted else None)
+    policy = Policy(job.tokens.duplicates, job.slices.weights if weighted else None, not job.unit)
+    settings = _Partitioning(code_version(__name__), policy, job.seed)
     groups = [
         _SliceGroup(
             {name: index.tokens[name] for name in names},
-            digest(code_version(__name__), policy, [(name, index.origins[name]) for name in names]),
+            digest(settings, [(name, index.origins[name]) for name in names]),
         )
         for names in _groups(index)
     ]
-    task = partial(_ensure_group, policy, " ".join(input_groups))  # One string: Dask walks lists.
+    task = partial(_ensure_group, settings, " ".join(parts))  # One string: Dask walks lists.
     outputs = context.map("partition", task, groups, _memory, as_bag=True)
-    context.keep("partition", [(done.slices[0].attempt_dir, reused) for done, reused in outputs])
-    slices = [stored for done, _ in outputs for stored in done.slices]
-    return slices, sum(done.duplicates for done, _ in outputs)
+    context.keep("partition", [(done[0].stored.attempt_dir, reused) for done, reused in outputs])
+    return [one for done, _ in outputs for one in done]
 
 
 def _memory(group: _SliceGroup) -> int:
@@ -91,30 +101,57 @@ def _groups(index: Index) -> Iterator[list[str]]:
 
 
 def _ensure_group(
-    policy: _Policy, input_groups: str, folder: Folder, group: _SliceGroup
-) -> tuple[_Partitioned, bool]:
-    def make(attempt_dir: str) -> _Partitioned:
+    settings: _Partitioning, parts: str, folder: Folder, group: _SliceGroup
+) -> tuple[list[Partitioned], bool]:
+    def make(attempt_dir: str) -> list[Partitioned]:
         names = list(group.tokens)
         with contextlib.ExitStack() as stack:
             sorters = [stack.enter_context(Sorter(size)) for size in group.tokens.values()]
-            words, examples = _gather(folder, input_groups.split(), names, sorters)
-            writer = stack.enter_context(SliceWriter(folder, attempt_dir))
-            done = _Partitioned([], 0)
+            words, examples = _gather(folder, parts.split(), names, sorters, settings.seed)
+            writer, hashes = (
+                stack.enter_context(SliceWriter(folder, attempt_dir)),
+                word_hashes(words),
+            )
+            done = []
             for code, (name, sorter) in enumerate(zip(names, sorters, strict=True)):
-                counts, duplicates, tables = _settle(sorter, len(words), policy)
-                weighted = policy.weights is not None
-                done.slices.append(
-                    writer.add(name, tables, words, counts, weighted, examples.get(code))
-                )
-                done.duplicates += duplicates
+                settled = Settled(sorter, hashes, settings.policy)
+                done.append(_store(writer, name, settled, words, examples.get(code), settings))
         return done
 
-    marker, reused = ensure(folder, SLICES, group.digest, _Partitioned, make)
+    marker, reused = ensure(folder, SLICES, group.digest, list[Partitioned], make)
     return marker.content, reused
 
 
+def _store(
+    writer: SliceWriter,
+    name: str,
+    settled: Settled,
+    words: pa.Array,
+    examples: pa.Table | None,
+    settings: _Partitioning,
+) -> Partitioned:
+    template = None
+    if settled.families and settled.near_duplicates:
+        documents, ids = settled.families.largest()
+        start = " ".join(words.take(ids[:_EXAMPLE_WORDS]).to_pylist())
+        template = Template(name, documents, start if examples else None)
+        if examples:
+            keys = passages.seeded_keys(passages.column(examples, "key"), settings.seed)
+            examples = examples.filter(~settled.dropped_keys(keys))
+    weighted, tables = settings.policy.weights is not None, cancellable()(settled.tables())
+    units = None if weighted else UnitTally()
+    return Partitioned(
+        writer.add(name, tables, words, settled.counts, weighted, examples, units),
+        settled.duplicates,
+        settled.near_duplicates,
+        settled.near_duplicate_tokens,
+        template,
+        settled.ignores_unit,
+    )
+
+
 def _gather(
-    folder: Folder, input_groups: list[str], names: list[str], sorters: list[Sorter]
+    folder: Folder, digests: list[str], names: list[str], sorters: list[Sorter], seed: int
 ) -> tuple[pa.Array, dict[int, pa.Table]]:
     """Hand each slice's rows to its sorter, with ids in one dictionary, and merge the examples."""
     words = pa.array([], pa.large_string())
@@ -131,10 +168,10 @@ def _gather(
         held.clear()
         return joined
 
-    for input_group in cancellable()(input_groups):
-        parts = Parts(folder, input_group, names)
+    for name in cancellable()(digests):
+        parts = Parts(folder, name, names)
         for table, dictionary in parts.passages():
-            held.append((table, dictionary))
+            held.append((passages.seeded(table, seed), dictionary))
             size += table.nbytes + dictionary.nbytes
             if size > 4 * sorting.BUCKET_TOKENS:
                 words, size = hand_over(), 0
@@ -142,46 +179,3 @@ def _gather(
             slices, keys = passages.column(table, "slice"), passages.column(table, "key")
             examples.add(slices, keys, table["text"].combine_chunks(), np.arange(len(table)))
     return hand_over(), dict(passages.by_slice(examples.table()))
-
-
-def _settle(
-    sorter: Sorter, size: int, policy: _Policy
-) -> tuple[np.ndarray, int, Iterator[pa.Table]]:
-    """A slice's word counts, its duplicates dropped, and its final rows in key order."""
-    counts = np.zeros(size, np.int64)
-    copies = longest = 0
-    is_text = policy.weights is None
-    dropping = is_text and not policy.keep_duplicates
-    for table in sorter:
-        if is_text:
-            first = passages.column(table, "passage") == 0
-            copies += int((passages.column(table, "weight")[first] - 1).sum())
-            longest = max(longest, int(passages.document_sizes(table).max()))
-        counts += passages.word_counts(_weigh(table, "none") if dropping else table, size)
-    total = int(counts.sum())
-
-    def rekeyed() -> Iterator[pa.Table]:
-        for table in sorter:
-            table = passages.cut_long(table, total // _LONGEST_SHARE, total // _BLOCK_SHARE + 1)
-            if dropping:
-                yield _weigh(table, "none")
-            else:
-                yield from passages.spread_copies(table, sorting.BUCKET_TOKENS)
-
-    def final() -> Iterator[pa.Table]:
-        if longest > total // _LONGEST_SHARE or (copies and not dropping):
-            with Sorter(total) as again:
-                yield from again.filled(rekeyed())
-        else:
-            yield from (_weigh(table, policy.weights or "none") for table in sorter)
-
-    return counts, copies if dropping else 0, cancellable()(final())
-
-
-def _weigh(table: pa.Table, scheme: str) -> pa.Table:
-    weights = passages.column(table, "weight")
-    if scheme == "log":
-        weights = np.rint(1 + np.log(weights)).astype(np.int64)
-    elif scheme == "none":
-        weights = np.ones_like(weights)
-    return passages.replace(table, weight=weights)

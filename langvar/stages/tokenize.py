@@ -36,7 +36,6 @@ class Settings:
     version: str
     source: Source
     style: Style
-    seed: int
     examples: bool
     titles: bool
 
@@ -63,9 +62,7 @@ def run(
     job = context.job
     examples = job.tokens.examples and not input_groups[0].weighted
     titles = Models.TERMS in job.models and job.terms.words is None
-    settings = Settings(
-        code_version(__name__), source, job.tokens.tokenizer, job.seed, examples, titles
-    )
+    settings = Settings(code_version(__name__), source, job.tokens.tokenizer, examples, titles)
     task = partial(_ensure_input_group, settings)
     outputs = context.map("tokenize", task, input_groups, memory, as_bag=True)
     context.keep("tokenize", outputs)
@@ -127,11 +124,14 @@ class _PartWriter:
 
     def add(self, batch: Batch) -> None:
         tokens = tokenize(batch.text, self.settings.style)
-        keys = tokens.keys(self.settings.seed)
+        keys = tokens.keys()
         codes = [self.codes.setdefault(name, len(self.codes)) for name in batch.names]
         slices = np.array(codes, np.int32)[batch.slice]
         weights = np.ones(len(slices), np.int64) if batch.weight is None else batch.weight
-        table = passages.build(tokens.ids, tokens.offsets, tokens.documents, keys, slices, weights)
+        units = np.zeros(len(slices), np.uint64) if batch.unit is None else batch.unit
+        table = passages.build(
+            tokens.ids, tokens.offsets, tokens.documents, keys, slices, units, weights
+        )
         first = passages.column(table, "passage") == 0
         documents = tokens.documents[first]
         self.tally.drop("no words", len(slices) - len(documents))

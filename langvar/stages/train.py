@@ -7,7 +7,8 @@ import numpy as np
 from msgspec import structs
 
 from langvar.code_version import code_version
-from langvar.design.experiment import Design, Portion, Split
+from langvar.design.experiment import Design, Split
+from langvar.design.portions import Portion
 from langvar.embed import text as texts
 from langvar.embed.settings import Training
 from langvar.errors import LangvarError
@@ -98,8 +99,9 @@ def _ensure_model(folder: Folder, model: _Model) -> tuple[StoredModel, bool]:
             )
             words = read_vocabulary(folder, sample.slice)["word"].take(embedding.ids)
             write_model(folder, attempt_dir, words, embedding.counts, embedding.vectors)
+        size = len(words), settings.vector_size, int(counts.sum())
         return StoredModel(
-            model.digest, attempt_dir, len(words), settings.vector_size, int(counts.sum())
+            model.digest, attempt_dir, *size, has_learned=texts.has_learned(embedding)
         )
 
     marker, reused = ensure(folder, MODELS, model.digest, StoredModel, make)

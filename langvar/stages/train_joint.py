@@ -16,7 +16,7 @@ from msgspec import structs
 from langvar.code_version import code_version
 from langvar.design.experiment import Design
 from langvar.embed.settings import Training
-from langvar.embed.text import Chunk, Embedding, Engine
+from langvar.embed.text import Chunk, Embedding, Engine, has_learned
 from langvar.hashing import digest, rekey
 from langvar.stages import train
 from langvar.stages.context import Context
@@ -40,7 +40,7 @@ class _JointModel:
     #: The words with a vector for each slice. GEODIST has no such list: every word has offsets.
     terms: list[str]
     settings: Training
-    #: Whether each document gets the label of a random slice.
+    #: Whether each unit moves the labels of its documents round by a random number of slices.
     shuffled: bool
     version: str = ""
 
@@ -109,17 +109,17 @@ class _Corpus:
         ]
         for shares in zip_longest(*streams):
             tables = [
-                passages.renumber(share.select(["key", "tokens"]), self._ids[label]).append_column(
-                    "slice", [np.full(len(share), label, np.int32)]
-                )
+                passages.renumber(
+                    share.select(["key", "unit", "tokens"]), self._ids[label]
+                ).append_column("slice", [np.full(len(share), label, np.int32)])
                 for label, share in enumerate(shares)
                 if share is not None
             ]
             table = pa.concat_tables(tables)
             keys = passages.column(table, "key")
             if self.model.shuffled:
-                draws = rekey(keys, 1) / 2.0**64 * sizes.sum()
-                labels = np.searchsorted(np.cumsum(sizes)[:-1], draws).astype(np.int32)
+                turns = rekey(passages.column(table, "unit"), 1) % np.uint64(len(sizes))
+                labels = (passages.column(table, "slice") + turns.astype(np.int32)) % len(sizes)
                 table = passages.replace(table, slice=labels)
             yield table.take(np.argsort(rekey(keys, 0), kind="stable"))
 
@@ -178,10 +178,11 @@ def _ensure_model(folder: Folder, model: _JointModel) -> tuple[list[StoredModel]
         with keeping(folder, model.digest, model.tokens * (settings.epochs or 1)) as checkpoints:
             embedding = train.fit(engine, "the slices", text, counts, settings, checkpoints)
             write_joint_root(folder, attempt_dir)
+            learned = has_learned(embedding)
             for label, own in enumerate(corpus.counts):
                 words, *arrays = corpus.view(label, embedding)
                 size = len(words), settings.vector_size, int(own.sum())
-                views.append(StoredModel(model.digest, attempt_dir, *size, group=str(label)))
+                views.append(StoredModel(model.digest, attempt_dir, *size, str(label), learned))
                 write_model(folder, views[-1].path, words, *arrays)
         return views
 

@@ -63,6 +63,8 @@ class Catalog(Struct, kw_only=True):
     trained: list[Trained] = []
     #: Control slices by pool. Those of one pool share no text.
     controls: list[list[Trained]] = []
+    #: Whether units write in several slices. Each is then in the same half of all of them.
+    shares_units: bool = False
     #: For a joint model with controls: the slices of that model on shuffled labels.
     shuffled: list[Trained] = []
     #: Where the `trained` slices are times, each one's midpoint in years.

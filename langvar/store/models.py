@@ -26,6 +26,8 @@ class StoredModel(Struct, frozen=True):
     tokens: int
     #: A joint model has a group for each slice, with the words as that slice uses them.
     group: str = ""
+    #: False if training left the vectors about where they started.
+    has_learned: bool = True
 
     @property
     def path(self) -> str:

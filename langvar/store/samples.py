@@ -1,7 +1,7 @@
 """Samples of a stored slice: the text that one model trains on.
 
 Key order is a shuffle, so a run of tokens in that order is a random sample of whole documents
-(but for the two at its ends).
+(but for those at its ends).
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.design.experiment import Portion
+from langvar.design.portions import ByUnit, Portion, Stretch
 from langvar.embed.text import Chunk, Text
 from langvar.hashing import rekey, seed_of
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_row_groups
 from langvar.tokens import passages
+from langvar.tokens.units import BINS, bins_of
 
 #: A sample up to this size is read once and held; a larger one is streamed in every epoch.
 HELD_TOKENS = 16_000_000
@@ -33,47 +34,67 @@ class Sample(Struct, frozen=True):
         return self.portion.tokens
 
     @property
-    def identity(self) -> tuple[str, int, int, int]:
+    def identity(self) -> tuple[str, Portion]:
         """What decides the sample's text."""
-        return self.slice.content, self.portion.size, self.portion.first, self.portion.count
+        return self.slice.content, self.portion
 
 
 def read_sample(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
     """The sample's passages. N-grams come with the weights that were drawn for them."""
-    return _draw(folder, sample) if sample.slice.weighted else _cut(folder, sample)
+    if isinstance(sample.portion, ByUnit):
+        return _by_unit(folder, sample.slice, sample.portion)
+    return (_by_weight if sample.slice.weighted else _cut)(folder, sample.slice, sample.portion)
 
 
-def _cut(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
-    row_groups = sample.slice.row_groups
-    start = sample.portion.first * sample.portion.size
-    stop = start + sample.tokens
-    bounds = np.cumsum([0] + [row_group.tokens for row_group in row_groups])
+def _by_unit(folder: Folder, stored: StoredSlice, portion: ByUnit) -> Iterator[pa.Table]:
+    """Each row's `slice` is the number of its draw."""
+    from langvar.tokens.gather import thin_evenly
+
+    rates = np.array([draw.rates for draw in portion.draws])
+    draw_of_bin, rate_of_bin, owed = rates.argmax(axis=0), rates.max(axis=0), np.zeros(BINS)
+    wanted = np.array([draw.tokens for draw in portion.draws])
+    for table in read_row_groups(folder, stored, stored.row_groups):
+        bins, sizes = bins_of(table), passages.lengths(table)
+        draws, taken = draw_of_bin[bins], sizes * thin_evenly(bins, sizes, rate_of_bin, owed)
+        for number in range(len(wanted)):
+            own = draws == number
+            taken[own] = np.diff(np.minimum(np.cumsum(taken[own]), wanted[number]), prepend=0)
+            wanted[number] -= taken[own].sum()
+        if taken.any():
+            yield passages.starts_of(passages.replace(table, slice=draws.astype(np.int32)), taken)
+        if not wanted.any():
+            return
+
+
+def _cut(folder: Folder, stored: StoredSlice, stretch: Stretch) -> Iterator[pa.Table]:
+    start = stretch.first * stretch.size
+    stop = start + stretch.tokens
+    bounds = np.cumsum([0] + [row_group.tokens for row_group in stored.row_groups])
     first, last = np.searchsorted(bounds, start, "right") - 1, np.searchsorted(bounds, stop)
-    tables = read_row_groups(folder, sample.slice, row_groups[first:last])
+    tables = read_row_groups(folder, stored, stored.row_groups[first:last])
     for table, before in zip(tables, bounds[first:], strict=False):
         yield passages.token_range(table, start - before, stop - before)
 
 
-def _draw(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
-    """Divide each n-gram's count at random, the same way for every sample."""
-    stored = sample.slice
+def _by_weight(folder: Folder, stored: StoredSlice, stretch: Stretch) -> Iterator[pa.Table]:
+    """Divide each n-gram's count at random, in the same way for every stretch of one size."""
     usable = stored.usable
     for number, table in enumerate(read_row_groups(folder, stored, stored.row_groups)):
         random = np.random.default_rng(seed_of(stored.content, number))
         left = passages.column(table, "weight").copy()
         drawn = np.zeros_like(left)
-        for part in range(sample.portion.first + sample.portion.count):
-            room = max(usable - part * sample.portion.size, sample.portion.size)
-            dealt = random.binomial(left, sample.portion.size / room)
-            left -= dealt
-            if part >= sample.portion.first:
-                drawn += dealt
+        for length in range(stretch.first + stretch.count):
+            room = max(usable - length * stretch.size, stretch.size)
+            share = random.binomial(left, stretch.size / room)
+            left -= share
+            if length >= stretch.first:
+                drawn += share
         if drawn.any():
             yield passages.replace(table, weight=drawn).filter(drawn > 0)
 
 
 def as_tables(folder: Folder, sample: Sample) -> Tables:
-    """The sample in the order of training, with at least the columns `key` and `tokens`."""
+    """The sample in the order of training, with at least the columns `key`, `unit` and `tokens`."""
     if sample.slice.weighted:
         return _shuffled(folder, sample)
     return lambda: read_sample(folder, sample)
@@ -115,6 +136,7 @@ def _shuffled(folder: Folder, sample: Sample) -> Tables:
         picks = np.split(ordered, np.searchsorted(ordered, firsts[1:-1]))
         taken = [t.take(p - f) for t, p, f in zip(tables, picks, firsts, strict=False)]
         keys = rekey(np.arange(start, start + len(rows), dtype=np.uint64), seed_of(sample.identity))
-        return pa.concat_tables(taken).take(np.argsort(ranks)).append_column("key", [keys])
+        table = pa.concat_tables(taken).take(np.argsort(ranks))
+        return table.append_column("key", [keys]).append_column("unit", [keys])
 
     return lambda: map(chunk, range(0, len(order), _CHUNK_ROWS))

@@ -13,6 +13,7 @@ from msgspec import Struct
 from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.tokens import passages
+from langvar.tokens.units import UnitTally
 
 _ROW_GROUP_TOKENS = 1_000_000
 _SHARD_TOKENS = 64_000_000
@@ -29,7 +30,7 @@ class RowGroup(Struct, frozen=True, array_like=True):
 class StoredSlice(Struct, frozen=True):
     name: str
     attempt_dir: str
-    #: A hash of the keys and weights. It is the same however the input was divided.
+    #: A hash of the keys, units and weights. It is the same however the input was divided.
     content: str
     documents: int
     tokens: int
@@ -40,6 +41,11 @@ class StoredSlice(Struct, frozen=True):
     #: Row groups of `vocabulary.parquet` and `examples.parquet`.
     vocabulary: int
     examples: int | None
+    #: Its units, the tokens of the largest, and its row group of `units.parquet`. N-grams, control
+    #: slices and runs of format 1 have none.
+    units: int | None = None
+    largest_unit: int | None = None
+    unit_profile: int | None = None
 
     @property
     def usable(self) -> int:
@@ -70,6 +76,7 @@ class SliceWriter(contextlib.ExitStack):
         counts: np.ndarray,
         weighted: bool,
         examples: pa.Table | None = None,
+        units: UnitTally | None = None,
     ) -> StoredSlice:
         """Store passages that come in key order. Their ids index `words` and `counts`."""
         used = np.flatnonzero(counts)
@@ -82,9 +89,16 @@ class SliceWriter(contextlib.ExitStack):
         row_groups, documents = [], 0
         for table in passages.regroup(tables, _ROW_GROUP_TOKENS):
             sizes, weights = passages.lengths(table), passages.column(table, "weight")
-            for values in (passages.column(table, "key"), sizes, weights):
+            for values in (
+                passages.column(table, "key"),
+                passages.column(table, "unit"),
+                sizes,
+                weights,
+            ):
                 content.update(values.tobytes())
             documents += int(np.count_nonzero(passages.column(table, "passage") == 0))
+            if units:
+                units.add(table)
             shard = self._written // _SHARD_TOKENS
             self._written += int(sizes.sum())
             group = self._append(f"shard-{shard}", name, passages.renumber(table, new_ids))
@@ -101,7 +115,25 @@ class SliceWriter(contextlib.ExitStack):
             row_groups=row_groups,
             vocabulary=self._append("vocabulary", name, vocabulary.take(order)),
             examples=self._append("examples", name, examples) if examples else None,
+            units=units.count if units else None,
+            largest_unit=units.largest_unit if units else None,
+            unit_profile=self._append("units", name, _as_row(units.profile())) if units else None,
         )
+
+
+def _as_row(arrays: dict[str, np.ndarray]) -> pa.Table:
+    lists = {key: pa.ListArray.from_arrays([0, len(own)], own) for key, own in arrays.items()}
+    return pa.table({"slice": [0], **lists})
+
+
+def read_unit_profiles(
+    folder: Folder, slices: Iterable[StoredSlice]
+) -> Iterator[dict[str, np.ndarray]]:
+    """What `UnitTally.profile` gave for each."""
+    for attempt_dir, together in groupby(slices, lambda stored: stored.attempt_dir):
+        groups = [stored.unit_profile or 0 for stored in together]
+        for row in parquet.read_groups(folder, attempt_dir, "units.parquet", groups):
+            yield {key: row[key][0].values.to_numpy() for key in row.column_names[1:]}
 
 
 def read_vocabulary(folder: Folder, stored: StoredSlice) -> pa.Table:

@@ -27,6 +27,15 @@ class RecordCounts(Struct):
     dropped: dict[str, int] = field(default_factory=dict)
 
 
+class Template(Struct):
+    """The largest family of near-duplicates in a slice. One of its documents was kept."""
+
+    slice: str
+    documents: int
+    #: Its first words. None in a run that stores no examples.
+    example: str | None
+
+
 class Summary(Struct, kw_only=True):
     tool: str = "langvar"
     format_version: int = FORMAT_VERSION
@@ -34,13 +43,21 @@ class Summary(Struct, kw_only=True):
     until: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
     records: RecordCounts = field(default_factory=RecordCounts)
+    #: The largest families among the records dropped as near-duplicates.
+    templates: list[Template] = field(default_factory=list)
+    #: What was taken to be independent: "document", or a field. None for n-grams and vectors.
+    unit: str | None = None
+    #: By slice.
+    units: dict[str, int] = field(default_factory=dict)
     #: Slices that were too small to compare, and their tokens.
     set_aside: dict[str, int] = field(default_factory=dict)
     #: With controls: the tokens sampled from every slice, and the slice that allows no more.
     budget: int | None = None
     budget_set_by: str | None = None
     epochs: int | None = None
+    #: The words that `anchor` and `procrustes` rest on, and those that `divergence` does.
     anchors: int | None = None
+    divergence_anchors: int | None = None
     #: The slice without which there would be the most anchors.
     anchors_limited_by: str | None = None
     seconds: dict[str, float] = field(default_factory=dict)

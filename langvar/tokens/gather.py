@@ -45,3 +45,26 @@ def _take_runs(ids: Any, starts: Any, offsets: Any, taken: Any) -> None:
         start, out = starts[run], offsets[run]
         for step in range(offsets[run + 1] - out):
             taken[np.uint64(out + step)] = ids[np.uint64(start + step)]
+
+
+def thin_evenly(
+    bins: np.ndarray, sizes: np.ndarray, rates: np.ndarray, owed: np.ndarray
+) -> np.ndarray:
+    """Which rows to keep so that each bin keeps at least its rate of its tokens, all along.
+
+    `owed` carries each bin's balance from call to call, and starts at zero.
+
+    >>> thin_evenly(np.zeros(4), np.ones(4), np.array([0.5]), np.zeros(1)).tolist()
+    [True, False, True, False]
+    """
+    kept = np.empty(len(bins), np.bool_)
+    _thin_evenly(read_only(bins, np.int64), read_only(sizes, np.int64), rates, owed, kept)
+    return kept
+
+
+@kernel
+def _thin_evenly(bins: Any, sizes: Any, rates: Any, owed: Any, kept: Any) -> None:
+    for row in range(len(bins)):
+        owed[bins[row]] += rates[bins[row]] * sizes[row]
+        kept[row] = owed[bins[row]] > 0
+        owed[bins[row]] -= kept[row] * sizes[row]

@@ -1,7 +1,8 @@
-"""Tokenized text as Arrow tables, and the operations that order, merge and deal it.
+"""Tokenized text as Arrow tables, and the operations that order, merge and cut it.
 
-A row is a passage: `slice` (a code), `key` (its document's), `passage` (its place in the
-document), `weight` (how often the document occurs) and `tokens`.
+A row is a passage: `slice` (a code), `key` (its document's identity), `unit` (a hash of whoever
+wrote it), `passage` (its place in the document), `weight` (how often the document occurs) and
+`tokens`. Until a slice is stored, a `unit` of 0 stands for none.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.hashing import rekey
+from langvar.hashing import rekey, seed_of
 
-_ORDER = ("slice", "key", "passage")
+_ORDER = ("slice", "key", "unit", "passage")
 # Parquet writes and reads columns that cannot be null twice as fast.
 _TOKENS = pa.list_(pa.field("element", pa.int32(), nullable=False))
 
@@ -24,12 +25,14 @@ def build(
     documents: np.ndarray,
     keys: np.ndarray,
     slices: np.ndarray,
+    units: np.ndarray,
     weights: np.ndarray,
 ) -> pa.Table:
-    """A table from a tokenized batch. `slices` and `weights` are by document."""
+    """A table from a tokenized batch. `slices`, `units` and `weights` are by document."""
     columns = {
         "slice": slices[documents].astype(np.int32),
         "key": keys,
+        "unit": units[documents],
         "passage": _places(np.diff(documents, prepend=-1) != 0).astype(np.int32),
         "weight": weights[documents],
         "tokens": pa.nulls(len(keys)),
@@ -88,7 +91,7 @@ def word_counts(table: pa.Table, size: int) -> np.ndarray:
 
 
 def merge(table: pa.Table) -> pa.Table:
-    """Order by slice and key, with equal documents as one whose weight is their sum."""
+    """Order by slice and key, with one unit's equal documents as one, of their summed weight."""
     from langvar.tokens.gather import take_runs
 
     rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
@@ -109,8 +112,31 @@ def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
 
 def document_sizes(table: pa.Table) -> np.ndarray:
     """For each row of a table in key order, the tokens in its whole document."""
-    starts = run_starts(column(table, "key"))
+    starts = run_starts(column(table, "key"), column(table, "unit"))
     return np.repeat(np.add.reduceat(lengths(table), starts), np.diff(starts, append=len(table)))
+
+
+def seeded(table: pa.Table, seed: int) -> pa.Table:
+    """With keys and units hashed anew, so that their order is this seed's shuffle."""
+    keys, units = column(table, "key"), column(table, "unit")
+    units = np.where(units == 0, units, seeded_keys(units, seed))
+    return replace(table, key=seeded_keys(keys, seed), unit=units)
+
+
+def seeded_keys(keys: np.ndarray, seed: int) -> np.ndarray:
+    return rekey(keys, seed_of(seed))
+
+
+def with_own_units(table: pa.Table) -> pa.Table:
+    """A document that has no unit becomes its own."""
+    units = column(table, "unit")
+    return replace(table, unit=np.where(units == 0, column(table, "key"), units))
+
+
+def first_copies(table: pa.Table) -> np.ndarray:
+    """In key order: the rows that remain if, of equal documents, only one unit's is kept."""
+    units, starts = column(table, "unit"), run_starts(column(table, "key"))
+    return units == np.repeat(units[starts], np.diff(starts, append=len(table)))
 
 
 def cut_long(table: pa.Table, longest: int, block: int) -> pa.Table:
@@ -137,8 +163,7 @@ def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:
         rows = np.searchsorted(copies, numbers, "right")
         occurrence = numbers - (copies - weights)[rows]
         taken = table.take(rows)
-        keys = column(taken, "key")
-        keys = np.where(occurrence > 0, rekey(keys, occurrence), keys)
+        keys = rekey(column(taken, "key") + rekey(column(taken, "unit"), 0), occurrence)
         yield replace(taken, key=keys, weight=np.ones(len(rows), np.int64))
 
 
@@ -149,6 +174,19 @@ def token_range(table: pa.Table, start: int, stop: int) -> pa.Table:
         return table
     offsets = offsets.clip(max(start, 0), max(stop, 0))
     return with_tokens(table, ids, offsets).filter(np.diff(offsets) > 0)
+
+
+def starts_of(table: pa.Table, sizes: np.ndarray) -> pa.Table:
+    """So many tokens from the start of each passage. One that gives none is left out."""
+    table, sizes = table.filter(sizes > 0), sizes[sizes > 0]
+    ids, offsets = flat(table)
+    cut = np.flatnonzero(sizes < np.diff(offsets))
+    if not len(cut):
+        return table
+    unwanted = np.concatenate(
+        [np.arange(offsets[row] + sizes[row], offsets[row + 1]) for row in cut]
+    )
+    return with_tokens(table, np.delete(ids, unwanted), np.append(0, np.cumsum(sizes)))
 
 
 def regroup(tables: Iterable[pa.Table], tokens: int) -> Iterator[pa.Table]:

@@ -29,6 +29,8 @@ class Sorter(contextlib.ExitStack):
 
     def __init__(self, tokens: int) -> None:
         super().__init__()
+        #: At least as many as it gives back.
+        self.tokens, self.rows = tokens, 0
         self._ranges = max(-(-tokens // BUCKET_TOKENS), 1)
         self._held: list[pa.Table] = []
         self._merged = False
@@ -36,6 +38,7 @@ class Sorter(contextlib.ExitStack):
 
     def add(self, table: pa.Table) -> None:
         self._held.append(table)
+        self.rows += len(table)
         self._merged = False
         if self._ranges > 1 and sum(held.nbytes for held in self._held) > 2 * BUCKET_TOKENS:
             self._spill()

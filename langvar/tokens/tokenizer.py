@@ -47,15 +47,11 @@ class Tokens:
     #: The document of each passage, ascending. A document without tokens has no passage.
     documents: np.ndarray
 
-    def keys(self, seed: int) -> np.ndarray:
-        """For each passage, a 64-bit hash of all its document's tokens."""
-        bounds, data = _buffers(self.words)
-        salt = rekey(np.zeros(1, np.uint64), seed)
-        words = _hash_runs(rekey(np.arange(256, dtype=np.uint64), 0)[data[: bounds[-1]]], bounds)
-        starts = np.flatnonzero(np.diff(self.documents, prepend=-1))
-        bounds = np.append(self.offsets[starts], len(self.ids))
-        keys = _hash_runs((words ^ salt)[self.ids], bounds)
-        return np.repeat(keys, np.diff(starts, append=len(self.documents)))
+    def keys(self) -> np.ndarray:
+        """For each passage, its document's identity: a 64-bit hash of all its passages."""
+        of_passages = _hash_runs(word_hashes(self.words)[self.ids], self.offsets)
+        bounds = np.append(np.flatnonzero(np.diff(self.documents, prepend=-1)), len(of_passages))
+        return np.repeat(_hash_runs(of_passages, bounds), np.diff(bounds))
 
     def look_unsegmented(self) -> bool:
         """Whether many of the words are whole phrases, in a script that has no spaces."""
@@ -87,6 +83,12 @@ def tokenize(text: pa.Array, style: Style = "words") -> Tokens:
     if style == "words":
         words, ids = _normalize(words, ids)
     return Tokens(words, ids, offsets[: passages + 1].copy(), documents[:passages].copy())
+
+
+def word_hashes(words: pa.Array) -> np.ndarray:
+    """A 64-bit hash of each word, whatever its id."""
+    bounds, data = _buffers(words)
+    return _hash_runs(rekey(np.arange(256, dtype=np.uint64), 0)[data[: bounds[-1]]], bounds)
 
 
 def fold(word: str) -> str:

@@ -53,12 +53,16 @@ def corrected(context: Context, catalog: Catalog, anchors: Anchors) -> Matrices:
             second=np.array([row_of[own.second] for own in halves]),
         )
 
-    divergence, noise = controls.divergence_and_noise(distances, rows(catalog.trained))
+    divergence, noise = controls.divergence_and_noise(
+        distances, rows(catalog.trained), catalog.shares_units
+    )
     return {
         "divergence": divergence,
         "noise": noise,
         "chance": noise
-        * controls.chance_ratio(distances, [rows(pool) for pool in catalog.controls]),
+        * controls.chance_ratio(
+            distances, [rows(pool) for pool in catalog.controls], catalog.shares_units
+        ),
     }
 
 

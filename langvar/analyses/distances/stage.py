@@ -38,7 +38,15 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         return list(tables)
 
     texts = [text.content for text in catalog.texts]
-    name = digest(version, names, catalog.times, texts, anchors and anchors.digest, method)
+    name = digest(
+        version,
+        names,
+        catalog.times,
+        texts,
+        anchors and anchors.digest,
+        method,
+        catalog.shares_units,
+    )
     marker = context.ensure("compare", WORK, name, list[str], make)
     flat = work.load_table(folder, marker.attempt_dir, _MATRICES)
     matrices = {key: flat[key].to_numpy().reshape(len(names), -1) for key in flat.column_names}

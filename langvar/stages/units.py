@@ -1,0 +1,92 @@
+"""Looking over the slices' units before anything rests on them."""
+
+from functools import partial
+
+import numpy as np
+
+from langvar.design.assignment import LARGEST_SHARE
+from langvar.design.experiment import UnitSizes
+from langvar.errors import LangvarError, listing
+from langvar.measure.overlap import shared_by_pair, shared_with_any
+from langvar.stages.context import Context
+from langvar.store.folder import Folder
+from langvar.store.slices import StoredSlice, read_unit_profiles
+
+FEWEST = 20
+#: A unit with this share of its slice gets a warning, and so do slices that share this much text.
+_DOMINANT, _SHARED_TEXT = 0.2, 0.05
+#: Units count as writing in several slices when such units have this share of any slice.
+_SHARED_UNITS = 0.02
+_PAIRS_NAMED = 3
+
+#: Two slices by number, and the share of the first one's text that the second has too.
+_Overlap = tuple[int, int, float]
+
+
+def run(context: Context, slices: list[StoredSlice]) -> UnitSizes | None:
+    """Count the units, and warn of what would mislead. N-grams have no units."""
+    if slices[0].units is None:
+        return None
+    unit = context.summary.unit
+    context.summary.units = {stored.name: stored.units or 0 for stored in slices}
+    if unit != "document":
+        counts = sorted(context.summary.units.values())
+        each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
+        context.progress.note(f"The unit is {unit}: each slice has {each}.")
+    if context.job.controls:
+        _check_counts(context, slices)
+    bins, are_shared, overlaps, pairs = context.call("units", partial(_survey, slices))
+    if overlaps:
+        named = [
+            f"{share:.0%} of {slices[a].name} is also in {slices[b].name}"
+            for a, b, share in overlaps
+        ]
+        more = f", and so on for {pairs - len(named):,} more pairs" * (pairs > len(named))
+        context.warn(
+            f"Slices share their text: {', '.join(named)}{more}. That makes them look alike. "
+            "Give each document to one slice."
+        )
+    return UnitSizes(dict(zip(context.summary.units, bins, strict=True)), are_shared)
+
+
+def _check_counts(context: Context, slices: list[StoredSlice]) -> None:
+    unit = context.summary.unit
+    if single := [stored.name for stored in slices if stored.units == 1]:
+        raise LangvarError(
+            f"One {unit} has all the text of {listing(single)}, which leaves nothing to estimate "
+            "noise from. Give a --unit that each slice has many of, give --unit document, or leave "
+            "such slices out with slices.exclude."
+        )
+    sizes = {s.name: s.documents if unit == "document" else s.units or 0 for s in slices}
+    if few := [f"{name} ({count})" for name, count in sizes.items() if count < FEWEST]:
+        context.warn(
+            f"Under {FEWEST} units (by {unit}) in {listing(few)}. So few cannot stand for others "
+            "of their kind, and chance and q are rough. Use wider slices or more text."
+        )
+    shares = {s.name: (s.largest_unit or 0) / s.tokens for s in slices if sizes[s.name] >= FEWEST}
+    if large := [f"{share:.0%} of {name}" for name, share in shares.items() if share >= _DOMINANT]:
+        context.warn(
+            f"One {unit} has {listing(large)}. A sample takes at most about "
+            f"{LARGEST_SHARE:.0%} from a unit (more if units are few), so less text is used."
+        )
+
+
+def _survey(
+    slices: list[StoredSlice], folder: Folder
+) -> tuple[list[np.ndarray], bool, list[_Overlap], int]:
+    """Tokens by bin; whether units are shared; the pairs that share most text, and how many do."""
+    profiles = list(read_unit_profiles(folder, slices))
+    bins, units, unit_tokens, keys, key_tokens = (
+        [profile[name] for profile in profiles]
+        for name in ("bin_tokens", "units", "unit_tokens", "keys", "key_tokens")
+    )
+    are_shared = bool(shared_with_any(units, unit_tokens).max() >= _SHARED_UNITS)
+    if shared_with_any(keys, key_tokens).max() == 0:
+        return bins, are_shared, [], 0
+    is_whole = [own.sum() == stored.tokens for own, stored in zip(key_tokens, slices, strict=True)]
+    shares = shared_by_pair(keys, key_tokens, is_whole)
+    larger = (shares > shares.T) | np.triu(shares == shares.T)  # Each pair once.
+    found = [
+        (a, b, shares[a, b]) for a, b in np.argwhere(larger & (shares >= _SHARED_TEXT)).tolist()
+    ]
+    return bins, are_shared, sorted(found, key=lambda pair: -pair[2])[:_PAIRS_NAMED], len(found)

@@ -1,0 +1,200 @@
+"""Families of near-duplicates, such as a bot's template, found in one pass over a slice.
+
+Documents come in random order. Each is compared with at most one earlier *original*, which
+MinHash proposes, and is either a copy of that or an original itself. Only the originals of the
+first few million tokens are remembered. They are a random sample, so any family that is large
+enough to sway a result is among them, and memory stays bounded.
+"""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.hashing import rekey
+from langvar.jit import kernel, read_only, step
+from langvar.tokens import passages
+
+#: Shorter documents are often alike by chance.
+SHORTEST = 10
+#: A copy has this share of its tokens, and of its original's, in runs of three that both have.
+SHARED = 0.6
+REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
+#: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
+_ORIGINAL = np.uint64((1 << 20) - 1)
+#: Hashes of a document's pairs of words. Two of them make a band, which finds an original.
+_HASHES = 16
+#: An original is worth comparing with if so many hashes agree.
+_AGREEING = 4
+#: So many copies lend their bands to their original, so that later ones find it more surely.
+_LENDERS = 50
+_MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Families:
+    """For a slice of at most so many `tokens` and `documents`, whose ids index `word_hashes`."""
+
+    def __init__(self, word_hashes: np.ndarray, tokens: int, documents: int) -> None:
+        most = min(documents, _MOST_ENTERED) + 1
+        self._word_hashes = read_only(word_hashes, np.uint64)
+        #: The originals, and the documents whose bands have been entered.
+        self._counts = np.zeros(2, np.int64)
+        # Originals are numbered from 1. Original n is `_text[_ends[n - 1]:_ends[n]]`.
+        self._text = np.empty(min(tokens, REMEMBERED_TOKENS), np.int32)
+        self._ends, self._copies = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
+        self._signatures = np.empty((most + 1, _HASHES), np.uint8)
+        self._bands = np.zeros(_HASHES << most.bit_length(), np.uint64)  # At most half full.
+
+    def copies(self, table: pa.Table) -> np.ndarray:
+        """Which rows belong to copies. Tables come in key order, with each document once."""
+        ids, offsets = passages.flat(table)
+        starts = passages.run_starts(passages.column(table, "key"))
+        bounds = np.append(offsets[starts], len(ids))
+        longest = int(np.diff(bounds).max())
+        is_copy = np.zeros(len(starts), np.bool_)
+        _sort_out(
+            read_only(ids, np.int32),
+            bounds,
+            self._word_hashes,
+            is_copy,
+            (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
+            (
+                np.empty(longest, np.uint32),
+                np.empty(_HASHES, np.uint32),
+                np.empty(8 << longest.bit_length(), np.uint64),
+            ),
+        )
+        return np.repeat(is_copy, np.diff(starts, append=len(table)))
+
+    def largest(self) -> tuple[int, np.ndarray]:
+        """The documents in the largest family, and the token ids of its original."""
+        number = int(self._copies[1:].argmax()) + 1
+        return int(self._copies[number]) + 1, self._text[
+            self._ends[number - 1] : self._ends[number]
+        ]
+
+
+@kernel
+def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scratch: Any) -> None:
+    """Mark the copies and remember the others."""
+    counts, text, ends, signatures, copies, bands = memory
+    originals, entered = counts[0], counts[1]
+    pairs, signature, triples = scratch
+    for document in range(len(is_copy)):
+        start, stop = bounds[document], bounds[document + 1]
+        if stop - start < SHORTEST:
+            continue
+        _sign(ids, start, stop, hashes, pairs, signature)
+        found = _likeliest(signature, bands, signatures)
+        if found and _is_copy(
+            ids, start, stop, text, ends[found - 1], ends[found], hashes, triples
+        ):
+            is_copy[document] = True
+            copies[found] += 1
+            if copies[found] <= _LENDERS and entered < _MOST_ENTERED:
+                entered += 1
+                _enter(signature, bands, found)
+        elif entered < _MOST_ENTERED and ends[originals] + stop - start <= len(text):
+            originals, entered = originals + 1, entered + 1
+            ends[originals] = ends[originals - 1] + stop - start
+            for at in range(stop - start):
+                text[np.uint64(ends[originals - 1] + at)] = ids[np.uint64(start + at)]
+            for lane in range(_HASHES):
+                signatures[originals, lane] = _byte(signature[lane])
+            _enter(signature, bands, originals)
+    counts[0], counts[1] = originals, entered
+
+
+@step
+def _sign(ids: Any, start: int, stop: int, hashes: Any, pairs: Any, signature: Any) -> None:
+    count = stop - start - 1
+    for at in range(count):
+        first, second = _hash(ids, start + at, hashes), _hash(ids, start + at + 1, hashes)
+        pairs[np.uint64(at)] = (first * _ODD + second) * _ODD >> np.uint64(32)
+    for lane in range(_HASHES):
+        least, mixer = np.uint32(0xFFFFFFFF), _MIXERS[lane]
+        for at in range(count):
+            least = min(least, np.uint32(pairs[np.uint64(at)] * mixer))
+        signature[lane] = least
+
+
+@step
+def _hash(ids: Any, at: int, hashes: Any) -> Any:
+    return hashes[np.uint32(ids[np.uint64(at)])]
+
+
+@step
+def _byte(value: Any) -> Any:
+    return np.uint8(value)  # A minimum's high bits are all zero, so the low ones stand for it.
+
+
+@step
+def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
+    """The slot that holds a band or is free for it, and the band's hash."""
+    mixed = ((np.uint64(signature[lane]) << np.uint64(32)) + signature[lane + 1]) * _ODD
+    mixed, mask = (mixed ^ mixed >> np.uint64(32)) * _ODD | _ORIGINAL, np.uint64(len(bands) - 1)
+    slot = mixed >> np.uint64(36) & mask
+    while bands[slot] and bands[slot] | _ORIGINAL != mixed:
+        slot = slot + np.uint64(1) & mask
+    return slot, mixed ^ _ORIGINAL
+
+
+@step
+def _enter(signature: Any, bands: Any, original: int) -> None:
+    for lane in range(0, _HASHES, 2):
+        slot, band = _find_band(signature, lane, bands)
+        if not bands[slot]:
+            bands[slot] = band | np.uint64(original)
+
+
+@step
+def _likeliest(signature: Any, bands: Any, signatures: Any) -> int:
+    """Of the originals that share a band, the one that agrees most. 0 if none agrees enough."""
+    best, most = 0, _AGREEING - 1
+    for lane in range(0, _HASHES, 2):
+        slot, _ = _find_band(signature, lane, bands)
+        original: Any = np.int64(bands[slot] & _ORIGINAL)
+        if original:
+            agreeing = 0
+            for other in range(_HASHES):
+                agreeing += signatures[original, other] == _byte(signature[other])
+            if agreeing > most:
+                best, most = original, agreeing
+    return best
+
+
+@step
+def _is_copy(
+    ids: Any, start: int, stop: int, text: Any, first: int, last: int, hashes: Any, triples: Any
+) -> bool:
+    """Whether `ids[start:stop]` is a copy of `text[first:last]`."""
+    needed = SHARED * max(stop - start, last - first)
+    if min(stop - start, last - first) < needed:
+        return False
+    size = 16
+    while size < 2 * (last - first):
+        size *= 2
+    for slot in range(size):
+        triples[slot] = 0
+    for at in range(first, last - 2):
+        slot, triple = _find_triple(text, at, hashes, triples, size)
+        triples[slot] = triple
+    shared, counted = 0, start
+    for at in range(start, stop - 2):
+        slot, _ = _find_triple(ids, at, hashes, triples, size)
+        if triples[slot]:
+            shared += at + 3 - max(at, counted)
+            counted = at + 3
+    return shared >= needed
+
+
+@step
+def _find_triple(ids: Any, at: int, hashes: Any, triples: Any, size: int) -> tuple[Any, Any]:
+    """The slot that holds the three words at `at` or is free for them, and their hash."""
+    triple = (_hash(ids, at, hashes) * _ODD + _hash(ids, at + 1, hashes)) * _ODD
+    triple = (triple + _hash(ids, at + 2, hashes)) * _ODD | np.uint64(1)
+    slot = triple >> np.uint64(32) & np.uint64(size - 1)
+    while triples[slot] and triples[slot] != triple:
+        slot = slot + np.uint64(1) & np.uint64(size - 1)
+    return slot, triple
