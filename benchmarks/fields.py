@@ -17,7 +17,7 @@ import langvar
 from benchmarks.timing import print_machine, row
 from benchmarks.training import quality, train_gensim, train_ours
 from benchmarks.validation import planting
-from benchmarks.validation.corpus import Corpus, deal, load, running, size
+from benchmarks.validation.corpus import Corpus, load, random_parts, running, size
 from benchmarks.validation.statistics import auc
 from langvar.embed.settings import Training
 from langvar.read.source import Source
@@ -75,7 +75,7 @@ def speed(corpus: Corpus, terms: list[str]) -> None:
 def planted_scores(corpus: Corpus, seed: int, tokens: int, words: int = 100) -> pd.DataFrame:
     """Five random slices. In one, words change by 0, 20, 40, 60 or 80% of their uses."""
     random = np.random.default_rng(seed)
-    parts = deal(corpus.documents, [tokens] * 5, random)
+    parts = random_parts(corpus.documents, [tokens] * 5, random)
     chosen = planting.choose(parts, random, words)
     strengths = np.resize(np.arange(5) / 5, words)
     plan = planting.Plan(chosen.targets, chosen.donors, strengths, chosen.rarer[:0])

@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.stats import spearmanr
 
 import langvar
-from benchmarks.validation.corpus import Documents, deal, load, running, size
+from benchmarks.validation.corpus import Documents, load, random_parts, running, size
 from langvar.read.source import Source
 
 
@@ -59,7 +59,7 @@ def main() -> None:
     logging.getLogger("langvar").setLevel(logging.ERROR)
     corpus, random = load(given.inputs, Source(by="decade")), np.random.default_rng(1)
     decades = {
-        name: deal(documents, [given.tokens], random)[0]
+        name: random_parts(documents, [given.tokens], random)[0]
         for name, documents in corpus.slices.items()
         if size(documents) >= given.tokens
     }

@@ -14,7 +14,7 @@ import pandas as pd
 
 import langvar
 from benchmarks.validation import planting
-from benchmarks.validation.corpus import Corpus, Documents, deal, running, size
+from benchmarks.validation.corpus import Corpus, Documents, random_parts, running, size
 from benchmarks.validation.statistics import auc, follows_size
 
 Figures = dict[str, tuple[float, float]]
@@ -25,13 +25,16 @@ _RAW = {"controls": False, "train.epochs": 5, "until": "distances"}
 @dataclass
 class Study:
     corpus: Corpus
-    #: Two slices that really differ. The first is also dealt into random parts.
+    #: Two slices that really differ. The first is also split into random parts.
     apart: tuple[str, str]
     #: Tokens in each slice of the planted test; the other checks scale with it.
     tokens: int = 2_750_000
     planted: int = 60
     #: Patterns for groups of like slices. Those that none matches form one more group.
     groups: Sequence[Sequence[str]] = ()
+    #: Random groups of units, which have `tokens` between them.
+    placebo_groups: int = 6
+    runs_without_units: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
     def run(self, slices: dict[str, Documents], seed: int, **settings: Any) -> Any:
@@ -50,7 +53,9 @@ def _no_difference(study: Study, parts: list[Documents], seed: int) -> Figures:
         raw = _raw_squares(result)
 
     random = np.random.default_rng(seed)
-    real = {name: deal(study.corpus.slices[name], [budget], random)[0] for name in study.apart}
+    real = {
+        name: random_parts(study.corpus.slices[name], [budget], random)[0] for name in study.apart
+    }
     with study.run(real, seed, until="distances") as result:
         real_divergence = result.distances["divergence"][0]
     with study.run(real, seed, **_RAW) as result:
@@ -72,14 +77,16 @@ def unequal(study: Study, seed: int) -> Figures:
     """Two random parts of one slice, one three times the other."""
     documents = study.corpus.slices[study.apart[0]]
     quarter = size(documents) // 4
-    parts = deal(documents, [quarter, 3 * quarter], np.random.default_rng(seed))
+    parts = random_parts(documents, [quarter, 3 * quarter], np.random.default_rng(seed))
     return _no_difference(study, parts, seed)
 
 
 def thirty(study: Study, seed: int) -> Figures:
     """Thirty random slices of the corpus, every third of them three times the others."""
     unit = min(study.tokens // 4, size(study.corpus.documents) // 51)
-    parts = deal(study.corpus.documents, [unit, unit, 3 * unit] * 10, np.random.default_rng(seed))
+    parts = random_parts(
+        study.corpus.documents, [unit, unit, 3 * unit] * 10, np.random.default_rng(seed)
+    )
     return _no_difference(study, parts, seed)
 
 
@@ -88,7 +95,7 @@ def coverage(study: Study, seed: int) -> Figures:
     documents, unit = study.corpus.slices[study.apart[0]], study.tokens // 25
     under = []
     for repeat in range(10 * seed, 10 * seed + 10):
-        small, large = deal(documents, [unit, 3 * unit], np.random.default_rng(repeat))
+        small, large = random_parts(documents, [unit, 3 * unit], np.random.default_rng(repeat))
         with study.run({"small": small, "large": large}, repeat, until="distances") as result:
             under.append(result.distances.eval("divergence <= chance")[0])
     return {"share of pairs under chance": (np.mean(under), NONE)}
@@ -126,13 +133,15 @@ def _plant_in_last(study: Study, parts: list[Documents], seed: int, truth: bool)
 
 def planted(study: Study, seed: int) -> Figures:
     """Words planted into one of two random slices."""
-    parts = deal(study.corpus.documents, [study.tokens] * 2, np.random.default_rng(seed))
+    parts = random_parts(study.corpus.documents, [study.tokens] * 2, np.random.default_rng(seed))
     return _plant_in_last(study, parts, seed, truth=True)
 
 
 def planted_in_six(study: Study, seed: int) -> Figures:
     """Words planted into one of six random slices of half the size."""
-    parts = deal(study.corpus.documents, [study.tokens // 2] * 6, np.random.default_rng(seed))
+    parts = random_parts(
+        study.corpus.documents, [study.tokens // 2] * 6, np.random.default_rng(seed)
+    )
     return _plant_in_last(study, parts, seed, truth=True)
 
 
@@ -143,14 +152,16 @@ def planted_in_real(study: Study, seed: int) -> Figures:
         np.random.default_rng(seed),
     )
     tokens = min(study.tokens, *map(size, slices))
-    return _plant_in_last(study, [deal(own, [tokens], random)[0] for own in slices], seed, False)
+    return _plant_in_last(
+        study, [random_parts(own, [tokens], random)[0] for own in slices], seed, False
+    )
 
 
 def dating(study: Study, seed: int) -> Figures:
     """Words planted into the corpus's own slices of time, from a random one on."""
     random, tokens = np.random.default_rng(seed), study.tokens // 2
     slices = {
-        name: deal(documents, [tokens], random)[0]
+        name: random_parts(documents, [tokens], random)[0]
         for name, documents in study.corpus.slices.items()
         if size(documents) >= tokens
     }

@@ -1,10 +1,10 @@
-"""A corpus in memory, to be dealt into slices, altered, and run through langvar."""
+"""A corpus in memory, to be split into slices, altered, and run through langvar."""
 
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +22,15 @@ from langvar.tokens.tokenizer import tokenize
 
 #: Each document is an array of word ids.
 Documents = list[np.ndarray]
+Units = dict[str, list[int]] | None
 
 
 @dataclass
 class Corpus:
     words: list[str]
     slices: dict[str, Documents]
+    #: For each slice, each document's unit as a number; 0 for none.
+    units: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def documents(self) -> Documents:
@@ -39,6 +42,7 @@ class Corpus:
 def load(inputs: Sequence[str], source: Source) -> Corpus:
     ids: dict[str, int] = {}
     slices: dict[str, Documents] = defaultdict(list)
+    units: dict[str, list[int]] = defaultdict(list)
     for input_group in discover(inputs, source, "")[0]:
         for batch in read(input_group, source, Tally()):
             tokens = tokenize(batch.text)
@@ -46,15 +50,17 @@ def load(inputs: Sequence[str], source: Source) -> Corpus:
             numbers, first = np.unique(tokens.documents, return_index=True)
             documents = np.split(np.array(known, np.int32)[tokens.ids], tokens.offsets[first[1:]])
             for number, document in zip(numbers, documents, strict=False):
-                slices[batch.names[batch.slice[number]]].append(document)
-    return Corpus(list(ids), dict(sorted(slices.items())))
+                name = batch.names[batch.slice[number]]
+                slices[name].append(document)
+                units[name].append(0 if batch.unit is None else int(batch.unit[number]))
+    return Corpus(list(ids), dict(sorted(slices.items())), dict(units))
 
 
 def size(documents: Documents) -> int:
     return sum(map(len, documents))
 
 
-def deal(
+def random_parts(
     documents: Documents, sizes: Sequence[int], random: np.random.Generator
 ) -> list[Documents]:
     """Disjoint random parts, of about these numbers of tokens."""
@@ -63,21 +69,26 @@ def deal(
     return [shuffled[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
 
 
-def write(words: list[str], slices: dict[str, Documents], file: Path) -> None:
+def write(words: list[str], slices: dict[str, Documents], file: Path, units: Units = None) -> None:
     documents = [document for own in slices.values() for document in own]
     offsets = np.cumsum([0] + [len(document) for document in documents])
     tokens = pa.ListArray.from_arrays(offsets, pa.array(words).take(np.concatenate(documents)))
     labels = [name for name, own in slices.items() for _ in own]
-    pq.write_table(pa.table({"part": labels, "text": pc.binary_join(tokens, " ")}), file)
+    columns = {"part": labels, "text": pc.binary_join(tokens, " ")}
+    if units:
+        columns["writer"] = [
+            f"u{unit}" if unit else None for name in slices for unit in units[name]
+        ]
+    pq.write_table(pa.table(columns), file)
 
 
 @contextmanager
 def running(
-    words: list[str], slices: dict[str, Documents], **settings: Any
+    words: list[str], slices: dict[str, Documents], units: Units = None, **settings: Any
 ) -> Iterator[langvar.Result]:
     """The result of an ordinary run on these slices, in a folder that is then removed."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "corpus.parquet")
-        write(words, slices, file)
-        settings = {"tokens.examples": False, **settings}
+        write(words, slices, file, units)
+        settings = {"tokens.examples": False, "unit": "writer" if units else None, **settings}
         yield langvar.run(inputs=file, by="part", out=Path(folder, "run"), **settings)
