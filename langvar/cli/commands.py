@@ -1,5 +1,6 @@
 """The commands."""
 
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -150,9 +151,11 @@ def words(
     stop_words: Annotated[str | None, o.text("FILE", "Words to leave out, one a line.")] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, help="Words to show.")] = 30,
     csv: Annotated[bool, typer.Option("--csv", help="Print every word, as CSV.")] = False,
+    everything: o.All = False,
 ) -> None:
     """Rank the words that differ: over all slices, for a pair, or within a group."""
     from langvar import api
+    from langvar.analyses.words.queries import with_date_ranges
     from langvar.cli import display
 
     ranked = api.open(run).words(
@@ -167,7 +170,10 @@ def words(
     if csv:
         display.print_csv(ranked)
     else:
-        display.print_table(ranked, top, "; see --top and --csv")
+        ranked, any_pairs = with_date_ranges(_stored(run), ranked), everything or min_pairs > 1
+        ranked = display.print_ranking(ranked, top, any_pairs=any_pairs, any_word=everything)
+    if not stable:
+        display.warn_if_by_chance(ranked, sys.stderr if csv else None)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,10 @@ def print_run(run: "StoredRun") -> None:
     from langvar.result.findings import findings
 
     print()
-    print_table(run.table("slices"), _MOST_ROWS, " in tables/slices.csv")
+    slices = run.table("slices")
+    if run.summary.unit not in (None, "document"):
+        slices.insert(1, f"units ({run.summary.unit})", slices["slice"].map(run.summary.units))
+    print_table(slices, _MOST_ROWS, " in tables/slices.csv")
     for measure in pairs.measures(run)[:1]:
         print()
         print_table(pairs.printed(run, measure), _MOST_ROWS, f" in tables/{measure.table}.csv")
@@ -58,6 +61,35 @@ def print_run(run: "StoredRun") -> None:
     print(f"\nTables: {run.folder.url('tables')}")
     if run.summary.until is None:
         print(f"Report: {run.folder.url('report.html')}")
+
+
+def print_ranking(
+    words: "pd.DataFrame", top: int, *, any_pairs: bool, any_word: bool
+) -> "pd.DataFrame":
+    """Print the first of the widely used, ordinary words, and give those rows."""
+    from langvar.analyses import rankings
+
+    is_ordinary, is_wide = rankings.is_ordinary(words["word"]), rankings.widely_used(words)
+    shown = words[(any_word | is_ordinary) & (any_pairs | is_wide)]
+    if "changed_from" in shown:
+        dates = [rankings.date_range(row) for _, row in shown[:top].iterrows()]
+        shown = shown.drop(columns=["changed_from", "changed_to"])
+        shown["changed_at"] = dates + [""] * (len(shown) - len(dates))
+    print_table(shown, top, "; see --top and --csv")
+    if left_out := len(words) - len(shown):
+        print(f"Left out: {left_out:,} numerals, lone letters and words of few pairs; see --all.")
+    return shown[:top]
+
+
+def warn_if_by_chance(words: "pd.DataFrame", file: TextIO | None = None) -> None:
+    from langvar.analyses.rankings import Q_LEVEL, none_passes
+
+    if none_passes(words):
+        print(
+            f"None of these words differs by more than chance (q <= {Q_LEVEL}), "
+            "so their order may be noise.",
+            file=file,
+        )
 
 
 def print_csv(frame: "pd.DataFrame") -> None:
@@ -75,8 +107,10 @@ def print_word(run: "StoredRun", word: str, neighbours: int, examples: int) -> N
     usage = Result(run).explain(word, neighbours=neighbours, examples=examples)
     account = word_account(run, word)
     print(*map(plain, account.sentences), sep="\n")
-    for name, count, rate, nearest, sentences in usage.itertuples(index=False):
+    for name, count, rate, nearest, sentences, seen in usage.itertuples(index=False):
         uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""
+        if seen == seen != count:
+            uses += f"; the model behind the nearest words saw {seen:,.0f}"
         print(f"\n{plain(name)}:{uses}")
         if nearest:
             print(f"  nearest: {plain(', '.join(nearest))}")

@@ -46,6 +46,9 @@ Scheduler = Annotated[
 ]
 Cores = Annotated[int | None, text("N", "Cores to use on this machine. All by default.")]
 Until = Annotated[str | None, text("STAGE", "Stop after tokens, vectors or distances.")]
+All = Annotated[
+    bool, Option("--all", help="Show numerals, lone letters and words of few pairs too.")
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),

@@ -66,6 +66,8 @@ def _default_least(sizing: Sizing, sizes: list[int]) -> int:
         # A long tail, as of subreddits, has dragged the median down. Count tokens, not slices.
         middle = kept[bisect_left(list(accumulate(kept)), sum(kept) / 2)]
         least = max(least, fifth(min(middle, kept[-2])))
+    if len(sizes) > 2 and sizes[-2] >= _THIN_TOKENS:  # Two could be compared well, so spare them.
+        least = max(least, fifth(_THIN_TOKENS))
     return least
 
 

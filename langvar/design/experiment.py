@@ -11,7 +11,9 @@ from langvar.design.portions import ByUnit, Draw, Portion, Stretch
 from langvar.errors import LangvarError
 
 #: Control slices in all. Those of one pool are disjoint, so two slices need two pools.
-_CONTROLS = 4
+_FEWEST_CONTROLS, _MOST_CONTROLS = 4, 12
+#: Many slices can afford more controls, and an error in `chance` would touch more pairs.
+_SLICES_A_CONTROL = 10
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,9 @@ def design(
 
 
 def _pool_sizes(slices: int) -> list[int]:
-    together = min(slices, _CONTROLS)
-    return [together] * -(-_CONTROLS // together)
+    controls = min(max(slices // _SLICES_A_CONTROL, _FEWEST_CONTROLS), _MOST_CONTROLS)
+    together = min(slices, controls)
+    return [together] * -(-controls // together)
 
 
 def _in_a_row(half: int, count: int) -> list[Split]:

@@ -87,8 +87,10 @@ class Spans:
 
     def __init__(self, words: int, times: int) -> None:
         self.steps = np.zeros((times, 2, words))
+        self.squared_scores = np.zeros(words)
 
     def add(self, pair: PairWords) -> None:
+        self.squared_scores[pair.ids] += np.square(pair.measures["score"])
         for time, sign in ((pair.a + 1, 1), (pair.b + 1, -1)):
             if time < len(self.steps):
                 self.steps[time, 0][pair.ids] += sign * pair.measures["score"]
@@ -96,6 +98,7 @@ class Spans:
 
     def merge(self, other: Self, ids: np.ndarray) -> None:
         self.steps[:, :, ids] += other.steps
+        self.squared_scores[ids] += other.squared_scores
 
 
 class Courses:
@@ -147,17 +150,3 @@ class Totals:
     def restore(self, stored: Mapping[str, np.ndarray]) -> None:
         for name, array in self.arrays().items():
             array[...] = stored[name]
-
-    def change_points(self) -> tuple[np.ndarray, np.ndarray]:
-        """The slice that best divides each word's history, and the size of the step there.
-
-        The step is the mean score of the pairs that span the cut less that of the other pairs,
-        among which one of score 0 is counted. The best cut has the largest step for its standard
-        error. Of equal cuts, the last is the slice in which the word is next seen.
-        """
-        across, spanning = np.cumsum(self.spans.steps, axis=0).transpose(1, 0, 2)
-        others = self.sums.pairs - spanning + 1
-        step = across / np.maximum(spanning, 1) - (self.sums.sums[0] - across) / others
-        fit = np.where(spanning > 0, step * np.sqrt(spanning * others), -np.inf)
-        cut = len(fit) - 1 - fit[::-1].argmax(axis=0)
-        return cut, step[cut, np.arange(len(cut))]

@@ -36,6 +36,7 @@ def details(
         {
             "word": word,
             "counts": [own.counts[row] for own in used],
+            "seen": [own.seen[row] for own in used],
             "rates": rounded([own.per_million[row] for own in used]),
             "neighbours": [_clipped(own.neighbours[row], _WORD_BYTES) for own in used],
             "examples": [_clipped(own.examples[row], _EXAMPLE_BYTES) for own in used],

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.rankings import Q_LEVEL, Ranking, widely_used
+from langvar.analyses.rankings import Q_LEVEL, Ranking, is_ordinary, shown_first
 from langvar.report.encoding import columns
 
 _MOST_ROWS, _MOST_POINTS = 10_000, 40_000
@@ -21,7 +21,7 @@ class Listing:
         self.key, self.ranking, self._names = key, ranking, pd.Index(names)
         self.pairs = self._top_of_pairs()
         table = ranking.table
-        table = table.assign(rank=np.arange(len(table)) + 1, common=widely_used(table))
+        table = table.assign(rank=np.arange(len(table)) + 1, common=shown_first(table))
         listed = table["word"].isin([*ranking.stable, *self.pairs["word"].unique()])
         self.table = table[listed | (table["rank"] <= _MOST_ROWS)]
 
@@ -29,7 +29,9 @@ class Listing:
         """`pair, word, value, q`, each pair's highest first."""
         pairs, count = self.ranking.pairs, len(self._names)
         a, b = (self._names.get_indexer(pairs[side]) for side in "ab")
-        pairs = pairs.assign(pair=b * (b - 1) // 2 + a)[(a >= 0) & (b >= 0)]
+        pairs = pairs.assign(pair=b * (b - 1) // 2 + a)[
+            (a >= 0) & (b >= 0) & is_ordinary(pairs["word"])
+        ]
         pairs = pairs.sort_values(["pair", "value"], ascending=[True, False], kind="stable")
         most = min(_PAIR_ROWS, _PAIR_ROWS_IN_ALL // (count * (count - 1) // 2))
         return pairs.groupby("pair").head(most)[["pair", "word", "value", "q"]]
@@ -37,8 +39,8 @@ class Listing:
     def depths(self) -> pd.Series:
         """Each word's earliest row number in any list. Words near the top are explained first."""
         table, pairs = self.table, self.pairs
-        sure = table[table["q"] <= Q_LEVEL]  # The findings name these.
-        main = [own["word"][widely_used(own)] for own in (table, sure)]
+        first = table[table["common"]]
+        main = [first["word"], first["word"][first["q"] <= Q_LEVEL]]  # The findings name these.
         depths = [pd.Series(np.arange(len(words)), words) for words in main]
         for words in (table["word"], self.ranking.stable):
             depths.append(pd.Series(np.arange(len(words)) * _SIDE_LIST_PENALTY, words))
@@ -49,7 +51,9 @@ class Listing:
     def data(self) -> dict[str, Any]:
         """Slices are given by number, and words outside the table by their rows in it."""
         ranking, table = self.ranking, self.table.copy()
-        for column in table.columns.intersection(["a", "b", "changed_at"]):
+        for column in table.columns.intersection(
+            ["a", "b", "changed_at", "changed_from", "changed_to"]
+        ):
             table[column] = self._names.get_indexer(table[column])
         rows = pd.Index(table["word"])
         pairs = self.pairs.assign(word=rows.get_indexer(self.pairs["word"])).round({"value": 3})

@@ -36,6 +36,8 @@ class Usage:
     per_million: list[float]
     neighbours: list[list[str]]
     examples: list[list[str]]
+    #: The uses in the sample that the neighbours' model trained on; NaN if it has no vector.
+    seen: list[float]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class _Nearness:
     known: np.ndarray
     company: pa.Array
     cosines: np.ndarray
+    seen: list[float]
 
 
 def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
@@ -72,10 +75,12 @@ def explain(
 ) -> pd.DataFrame:
     used = usages(folder, catalog.trained, catalog.tokenizer, [word], neighbours, examples)
     rows = [
-        (name, own.counts[0], own.per_million[0], own.neighbours[0], own.examples[0])
+        (name, own.counts[0], own.per_million[0], own.neighbours[0], own.examples[0], own.seen[0])
         for name, own in zip(catalog.names, used, strict=True)
     ]
-    return pd.DataFrame(rows, columns=["slice", "count", "per_million", "neighbours", "examples"])
+    return pd.DataFrame(
+        rows, columns=["slice", "count", "per_million", "neighbours", "examples", "count_in_model"]
+    )
 
 
 def usages(
@@ -101,7 +106,7 @@ def usages(
             sentences = typical(
                 documents, wanted, own.company, distinctive(own, ids), style, examples
             )
-        return Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences)
+        return Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences, own.seen)
 
     with ThreadPoolExecutor(threads) as pool:
         near = list(pool.map(nearness, slices))
@@ -113,7 +118,9 @@ def usages(
 def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
     vocabulary = reader.words()
     rows = pc.index_in(words, vocabulary).fill_null(-1).to_numpy()
-    frequent = int((reader.counts() >= _NEIGHBOUR_COUNT).sum())
+    counts = reader.counts()
+    seen = [int(counts[row]) if row >= 0 and reader.model.tokens else np.nan for row in rows]
+    frequent = int((counts >= _NEIGHBOUR_COUNT).sum())
     frequent = min(max(frequent, _FEWEST_CANDIDATES), _MOST_CANDIDATES, len(vocabulary))
     vectors = reader.vectors(max(frequent, int(rows.max()) + 1))
     vectors = centred_rows(
@@ -127,7 +134,7 @@ def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:
         for row, own in zip(rows, cosines, strict=True)
     ]
     company = slice(min(frequent, _COMPANY))
-    return _Nearness(neighbours, rows >= 0, vocabulary[company], cosines[:, company].copy())
+    return _Nearness(neighbours, rows >= 0, vocabulary[company], cosines[:, company].copy(), seen)
 
 
 def _highest(cosines: np.ndarray, itself: int, count: int) -> np.ndarray:

@@ -14,7 +14,18 @@ def findings(run: StoredRun) -> list[str]:
     found = []
     for measure in pairs.measures(run)[:1]:
         found += _extremes(run.table(measure.table), measure.name)
-    return found + [line for analysis in registry.of_run(run) for line in analysis.findings(run)]
+    found += [line for analysis in registry.of_run(run) for line in analysis.findings(run)]
+    return found + _units(run) if found else []
+
+
+def _units(run: StoredRun) -> list[str]:
+    unit, counts = run.summary.unit, sorted(run.summary.units.values())
+    if not counts or not run.job.get("controls", True):
+        return []
+    if unit == "document":
+        return ["Chance was judged with documents taken to be independent; see --unit."]
+    each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
+    return [f"Chance was judged with the {unit} as the unit ({each} in a slice)."]
 
 
 def _extremes(table: pd.DataFrame, measure: str) -> list[str]:

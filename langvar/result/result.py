@@ -176,6 +176,7 @@ class Result:
     def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
         """How each slice uses a word: `slice, count, per_million, neighbours, examples`.
 
+        The neighbours come from the slice's model, and `count_in_model` has the uses that it saw.
         The examples are real sentences, picked for company that is closer to the word in this
         slice than in the others. They come from the stored sample, not from the inputs.
         """

@@ -52,7 +52,8 @@ def run(context: Context, catalog: Catalog) -> Anchors:
     fewest = min(found.main, found.halves or found.main)
     if fewest < _FEW and given is None:
         context.warn(
-            f"The distances rest on only {fewest:,} common words. "
+            f"{'Divergence rests' if found.halves else 'The distances rest'} on only {fewest:,} "
+            "common words. "
             f"More text, or leaving out {found.limit} with slices.exclude, would give more."
         )
     return Anchors(marker.digest, marker.attempt_dir, found.main, found.halves)

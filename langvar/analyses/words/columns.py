@@ -46,3 +46,12 @@ WORDS_TABLE = Table(
         "change": "The step in its score there.",
     },
 )
+DATES_TABLE = Table(
+    "word_dates",
+    {
+        "word": "One that has a date.",
+        "changed_at": "As in the table of words.",
+        "changed_from": "The earliest slice that fits as well, at 95%.",
+        "changed_to": "The latest.",
+    },
+)

@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from langvar.analyses.rankings import Q_LEVEL, Ranking, standing, widely_used
+from langvar.analyses.rankings import Ranking, standing, word_findings
 from langvar.analyses.record import WordAccount
 from langvar.analyses.words import highlights, queries
 from langvar.analyses.words.columns import DISTANCE, SCORE
@@ -20,32 +20,20 @@ def findings(run: StoredRun) -> list[str]:
     words = run.table("words")
     if words.empty:
         return ["No word is frequent enough in two slices to be scored (see words.min_count)."]
-    found = []
-    if words["q"].notna().any():
-        scored, words = len(words), words[words["q"] <= Q_LEVEL]
-        passed = f"{len(words):,}" if len(words) else "None"
-        found.append(f"{passed} of {scored:,} words differ by more than chance (q <= {Q_LEVEL}).")
-    if len(words):
-        # The very top of the table is often words that two slices alone have, such as years.
-        common = words[widely_used(words)]
-        which = "words" if len(common) == len(words) else "widely used words"
-        found.append(f"The {which} that differ most: {', '.join(common['word'][:12])}.")
-    return found
+    return word_findings(words)
 
 
 def explain(run: StoredRun, word: str) -> WordAccount:
-    words = run.table("words")
+    words = queries.with_date_ranges(run, run.table("words"))
     sentences = standing(words, "word", word, ["score", "q"])
     if run.catalog.times is None:
         return WordAccount(sentences)
-    dates = words.loc[words["word"] == word, "changed_at"].dropna()
-    sentences += [f"It changed most at {date}." for date in dates]
     heading = "Course (score against the slice before, and against the first)"
     return WordAccount(sentences, {heading: queries.course(run, word)})
 
 
 def ranking(run: StoredRun) -> Ranking:
-    catalog, words = run.catalog, run.table("words")
+    catalog, words = run.catalog, queries.with_date_ranges(run, run.table("words"))
     stored = run.folder, catalog.outputs["words"].attempt_dir
     skipped = min(_FUNCTION_WORDS, len(words) // 5)
     frequent = ModelReader(run.folder, catalog.mains[0]).words()[:skipped].to_pylist()

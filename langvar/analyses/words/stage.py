@@ -80,9 +80,11 @@ def _write_tables(scope: Scope, attempt_dir: str, shares: int, folder: Folder) -
     summed = summing.merge(
         scope, map(partial(_load_share, scope, attempt_dir, folder), range(shares))
     )
-    work.save_table(folder, attempt_dir, "words", summing.words_table(scope, summed))
+    tables = summing.tables(scope, summed)
+    for name, table in tables.items():
+        work.save_table(folder, attempt_dir, name, table)
     tops = summed.tops | {"word": summed.words.take(summed.tops["word"])}
     highlights.write_pair_words(folder, attempt_dir, pa.table(tops))
     if scope.timed:
         highlights.write_courses(folder, attempt_dir, summed.words, summed.totals.courses.scores)
-    return ["words"]
+    return list(tables)

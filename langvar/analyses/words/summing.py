@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from langvar.analyses.blocks import PairBlock, blocks
 from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.words.scoring import Rules, ScoredSlice, Scorer, slice_bytes
+from langvar.measure.dating import dates
 from langvar.measure.significance import benjamini_hochberg, q_values
 from langvar.measure.totals import PairWords, Totals
 from langvar.store.catalog import Trained
@@ -56,7 +57,7 @@ def scope_of(slices: Sequence[Trained], rules: Rules, timed: bool) -> Scope:
 def rank(folder: Folder, slices: Sequence[Trained], rules: Rules, timed: bool) -> pa.Table:
     """The table of words for some of the slices, computed in this process."""
     scope = scope_of(slices, rules, timed)
-    return words_table(scope, sum_blocks(scope, folder, blocks(slices, slice_bytes(slices))))
+    return tables(scope, sum_blocks(scope, folder, blocks(slices, slice_bytes(slices))))["words"]
 
 
 def sum_blocks(scope: Scope, folder: Folder, work: list[PairBlock[Trained]]) -> Summed:
@@ -101,7 +102,17 @@ def merge(scope: Scope, sums: Iterable[Summed]) -> Summed:
     return Summed(words, totals, _joined(tops))
 
 
-def words_table(scope: Scope, summed: Summed) -> pa.Table:
+def tables(scope: Scope, summed: Summed) -> dict[str, pa.Table]:
+    """`words`, and for slices in time order `word_dates`."""
+    table = _table(scope, summed)
+    if not scope.timed:
+        return {"words": table}
+    ranges = ["changed_from", "changed_to"]
+    dated = table.select(["word", "changed_at", *ranges]).drop_null()
+    return {"words": table.drop_columns(ranges), "word_dates": dated}
+
+
+def _table(scope: Scope, summed: Summed) -> pa.Table:
     words, totals, labels = summed.words, summed.totals, pa.array(scope.names)
     pairs = totals.sums.pairs
     scored, q = pairs > 0, np.full(len(words), np.nan)
@@ -120,9 +131,11 @@ def words_table(scope: Scope, summed: Summed) -> pa.Table:
         "pairs": pairs,
     }
     if scope.timed:
-        cut, step = totals.change_points()
-        undated = (q > Q_LEVEL) | ((step <= 0) & (pairs > 1))
-        columns["changed_at"] = labels.take(pa.array(cut, mask=undated))
-        columns["change"] = pa.array(step, mask=undated)
+        found = dates(totals)
+        undated = (q > Q_LEVEL) | ~found.is_supported
+        columns["changed_at"] = labels.take(pa.array(found.best, mask=undated))
+        columns["change"] = pa.array(found.step, mask=undated)
+        columns["changed_from"] = labels.take(pa.array(found.earliest, mask=undated))
+        columns["changed_to"] = labels.take(pa.array(found.latest, mask=undated))
     table = pa.table(columns).filter(scored)
     return table.take(pc.sort_indices(table, [("score", "descending"), ("word", "ascending")]))

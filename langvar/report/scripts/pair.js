@@ -19,7 +19,8 @@ function pairTable(ranking, a, b) {
     { title: ranking.measures[0].title, kind: "number", cell: (row) => fixed(row.value, ranking.measures[0].digits) },
     rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
   ];
-  return table(columns.filter(Boolean), rows);
+  const warning = byChance(ranking, rows);
+  return [warning && html("p", { class: "warnings by-chance" }, warning), table(columns.filter(Boolean), rows)];
 }
 
 function startPair() {

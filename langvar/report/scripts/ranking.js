@@ -5,6 +5,18 @@ const FIRST_ROWS = 15;
 const folded = (text) => text.normalize("NFC").toLowerCase().replaceAll("’", "'");
 const measured = (row, measure) => fixed(row[measure.key], measure.digits);
 
+/** A date, and the range of slices that fit if there are several. */
+function dateRange(row) {
+  const isRange = row.changed_from >= 0 && row.changed_to > row.changed_from;
+  return [sliceName(row.changed_at), isRange && [" (", sliceName(row.changed_from), " to ", sliceName(row.changed_to), ")"]];
+}
+
+/** A warning for a list in which nothing passes its q, or else null. */
+function byChance(ranking, rows) {
+  if (!rows.length || rows.some((row) => row.q == null || row.q <= 0.1)) return null;
+  return `None of these ${ranking.noun}s differs by more than chance (q ≤ 0.1), so their order may be noise.`;
+}
+
 function rankingColumns(ranking, shown) {
   const [main, second] = ranking.measures;
   const most = [...shown, ranking.rows.find((row) => row.common)].reduce((highest, row) => Math.max(highest, row[main.key]), 0);
@@ -19,7 +31,7 @@ function rankingColumns(ranking, shown) {
     ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
     many && { title: "Pairs", kind: "number optional", cell: (row) => count(row.pairs) },
     many && { title: "Differs most between", kind: "name apart", cell: (row) => [shortName(row.a), " and ", shortName(row.b)] },
-    many && "changed_at" in ranking.table && { title: "Changed at", kind: "optional", cell: (row) => sliceName(row.changed_at) },
+    many && "changed_at" in ranking.table && { title: "Changed at", kind: "optional", cell: dateRange },
   ].filter(Boolean);
 }
 
@@ -45,6 +57,8 @@ function startRanking(ranking) {
       : `Nothing matches. This page has ${count(ranking.rows.length)} of the run's ${count(ranking.total)} ${ranking.noun}s.`;
     fill(find(".rows", section), rows.length > 0 && table(rankingColumns(ranking, shown), shown));
     fill(find("[role=status]", section), status);
+    const warning = order === 0 && !query && byChance(ranking, shown);
+    fill(find(".by-chance", section), warning).hidden = !warning;
     more.hidden = rows.length <= limit;
     section.querySelectorAll("[data-order]").forEach((note, at) => (note.hidden = at !== order));
   }

@@ -17,7 +17,7 @@ function standing(ranking, word) {
     {},
     `Number ${count(row.rank)} of ${count(ranking.total)} ${ranking.noun}s (${figures.join(", ")}).`,
     many && row.a >= 0 && row.b >= 0 && [" It differs most between ", sliceName(row.a), " and ", sliceName(row.b), "."],
-    many && row.changed_at >= 0 && [" It changed most at ", sliceName(row.changed_at), "."],
+    many && row.changed_at >= 0 && [" It changed most at ", dateRange(row), "."],
   );
 }
 
@@ -28,6 +28,11 @@ function marked(sentence, word) {
   return sentence.split(pattern).map((part, at) => (at % 2 ? html("mark", {}, part) : part));
 }
 
+/** The nearest words come from a model, which may have seen only some of the uses. */
+function usesNote(uses, seen) {
+  return `${count(uses)} use${uses === 1 ? "" : "s"}${seen != null && seen !== uses ? `; the model saw ${count(seen)}` : ""}`;
+}
+
 function usageRows(detail) {
   return names.map((_, slice) => {
     const uses = detail.counts[slice];
@@ -36,7 +41,7 @@ function usageRows(detail) {
     return html(
       "div",
       { class: "usage" },
-      html("div", {}, html("b", {}, sliceName(slice)), uses != null && html("p", { class: "note" }, `${count(uses)} use${uses === 1 ? "" : "s"}`)),
+      html("div", {}, html("b", {}, sliceName(slice)), uses != null && html("p", { class: "note" }, usesNote(uses, detail.seen[slice]))),
       html("div", {}, neighbours.length ? html("p", { class: "neighbours" }, joined(neighbours, ", ")) : html("p", { class: "note" }, "No vector here."), examples),
     );
   });
