@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,10 @@ def strings(values: Sequence[str]) -> pa.Array:
     offsets = np.zeros(len(encoded) + 1, np.int64)
     np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
     return from_bytes(b"".join(encoded), offsets)
+
+
+def as_list(column: pa.Array | Sequence[Any]) -> Sequence[Any]:
+    return column.to_pylist() if isinstance(column, pa.Array) else column
 
 
 def blanks(count: int) -> pa.Array:

@@ -15,6 +15,7 @@ from langvar.read.files import naming, opening
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
 from langvar.read.formats import Format
+from langvar.read.reading import read_member
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 
@@ -104,7 +105,7 @@ def _look(file: File, source: Source) -> _Look | str:
                 why = formats.UNKNOWN
                 if format := formats.detect(member, source):
                     if format is not formats.TEXT or file.named:
-                        list(islice(format.read(member, context), 1))
+                        list(islice(read_member(member, format, context), 1))
                     large = file.size > RANGE * 3 // 2
                     ranges = format.split(member, RANGE) if large else []
                     return _Look(format, member.window, ranges)

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby, pairwise
 
 import numpy as np
 import pyarrow as pa
+from msgspec import structs
 
 from langvar import columns
 from langvar.read import formats
 from langvar.read.batch import Batch, Tally
 from langvar.read.files import opening
-from langvar.read.files.groups import InputGroup
+from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.member import Member
 from langvar.read.formats import Format
 from langvar.read.source import Source
@@ -71,8 +73,29 @@ def _member(
     elif format.weighted != piece.weighted:
         raise formats.mixture(member.path, piece.label)
     else:
-        for batch in format.read(member, context):
+        for batch in read_member(member, format, context):
             yield format, batch
+
+
+def read_member(member: Member, format: Format, context: ReadState) -> Iterator[Batch]:
+    member.first_date_order = cache(
+        partial(_first_date_order, member.part, member.path, format, context.source)
+    )
+    yield from format.read(member, context)
+    if member.decoder.warning:
+        context.note(member, member.decoder.warning)
+
+
+def _first_date_order(part: FileRange, path: str, format: Format, source: Source) -> set[str]:
+    """Read by years, which need no order. Every range of a file comes to the same answer."""
+    options = structs.replace(source.options, max_bad=1)
+    context = ReadState(structs.replace(source, span=1, edges=(), options=options), Tally())
+    whole = structs.replace(part, start=0, stop=None)
+    with opening.open_file(part.location, context) as file:
+        for member in opening.members(whole, file, context, only=path):
+            if any(member.date_orders for _ in format.read(member, context)):
+                return member.date_orders
+    return set()
 
 
 def _cleaned(piece: InputGroup, context: ReadState) -> Iterator[Batch]:

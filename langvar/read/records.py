@@ -26,7 +26,8 @@ class Records:
     def __init__(self, member: Member, fields: Fields, context: ReadState) -> None:
         self._member, self._fields, self._context = member, fields, context
         self._needs = context.slicer.periods.needs
-        self._clock = times.Clock(context.source.options.time_format, self._needs != "year")
+        pattern, precise = context.source.options.time_format, self._needs != "year"
+        self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._done = 0
 
     def batch(self, table: Table) -> Batch:
@@ -80,11 +81,13 @@ class Records:
         try:
             return columns.strings(table[name])
         except TypeError:
+            # One cell is too little to tell an encoding from.
+            self._member.decoder.block(b"\n".join(v for v in table[name] if isinstance(v, bytes)))
             return columns.strings([self._string(value, name) for value in table[name]])
 
     def _string(self, value: Any, name: str) -> str:
         if isinstance(value, bytes):
-            return self._context.decode(self._member, value)
+            return self._member.decoder.block(value).decode()
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return "\n".join(value)
         if isinstance(value, list | dict):
@@ -95,7 +98,20 @@ class Records:
         return "" if value is None or value != value else str(value)
 
     def _of_times(self, values: Sequence[Any]) -> np.ndarray:
-        days = _by_value(self._clock.days, values)
+        try:
+            days = _by_value(self._clock.days, values)
+        except times.MixedOrders:
+            raise LangvarError(
+                f"{self._member.path}: some dates in {self._fields.time!r} have the day first and "
+                "some the month. Write them one way, slice by years, "
+                "or give --set read.time_format=day-first or month-first."
+            ) from None
+        if self._clock.doubtful:
+            self._context.note(
+                self._member,
+                "Times of six digits were read as a year and a month: {}. Confirm that with "
+                "--set read.time_format=%Y%m, or give %y%m%d if they are dates.",
+            )
         codes = self._context.slicer.of_days(days)
         if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):
             raise LangvarError(

@@ -2,7 +2,6 @@
 
 from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
-from langvar.read.files import charset
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
@@ -67,23 +66,6 @@ class ReadState:
     def note(self, member: Member, message: str) -> None:
         """Warn once about all the files that share a trouble. They replace `{}` in `message`."""
         self._files.setdefault(message, {})[member.path] = None
-
-    def decode(self, member: Member, block: bytes) -> str:
-        try:
-            return block.decode()
-        except UnicodeDecodeError as error:
-            if self.source.options.encoding:
-                near = block[max(error.start - 20, 0) : error.end + 20]
-                raise LangvarError(
-                    f"{member.path} is not UTF-8 at {near!r}. "
-                    "Give its encoding with --set read.encoding=NAME."
-                ) from error
-        self.note(
-            member,
-            "Not UTF-8, so read as Windows-1252: {}. "
-            "If that is wrong, give --set read.encoding=NAME.",
-        )
-        return charset.guess(block)
 
     def finish(self) -> None:
         """Give the warnings, and stop the run if too much was bad."""

@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from langvar.errors import LangvarError
 from langvar.read.files import compression
+from langvar.read.files.chunks import peek
 from langvar.read.files.member import MAX_RECORD
 
 _HEADER = re.compile(rb"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n")
@@ -38,13 +39,10 @@ class Vectors:
 
 def read_vectors(stream: IO[bytes], name: str) -> Vectors:
     """Read a file, which may be compressed. `name` is for messages."""
-    start = stream.read(compression.CHUNK)
-    chunks: Iterator[bytes] = chain([start], iter(partial(stream.read, compression.CHUNK), b""))
-    if (kind := compression.container(start)) in compression.DECOMPRESSORS:
-        chunks = compression.decompress(chunks, kind)
+    chunks = compression.content(iter(partial(stream.read, compression.CHUNK), b""))
     try:
         words, matrix = _parse(chunks, name)
-    except compression.DAMAGE as error:
+    except EOFError as error:
         raise LangvarError(f"{name} is damaged: {error}. Fetch or export it again.") from None
     return usable([word.decode(errors="backslashreplace") for word in words], matrix, name)
 
@@ -65,10 +63,7 @@ def usable(words: list[str], matrix: np.ndarray, name: str) -> Vectors:
 
 
 def _parse(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarray]:
-    head = b""
-    while len(head) < 1 << 16 and (chunk := next(chunks, b"")):
-        head += chunk
-    head = head.removeprefix(b"\xef\xbb\xbf")
+    head = peek(chunks, 1 << 16).removeprefix(b"\xef\xbb\xbf")
     for magic, what in _FOREIGN.items():
         if head.startswith(magic):
             raise LangvarError(f"{name} is {what}.")

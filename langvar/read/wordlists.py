@@ -1,9 +1,11 @@
 """Lists of words that the user gives: anchors, terms, stop words and gold labels."""
 
+import warnings
 from collections.abc import Iterable
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
+from langvar.read.files.decoding import Decoder
 
 
 def read_words(given: str | Iterable[str], tokenizer: str) -> list[str]:
@@ -15,18 +17,17 @@ def read_words(given: str | Iterable[str], tokenizer: str) -> list[str]:
 
 
 def read_text(location: str) -> str:
-    """A small file of words, in UTF-8 or, with a byte-order mark, UTF-16."""
+    """A small file of words. An encoding other than UTF-8 is named in a Python warning."""
     system, path = locate(location)
     try:
         content = system.cat_file(path)
-        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return content.decode("utf-16" if is_wide else "utf-8-sig")
     except OSError as error:
         raise LangvarError(
             f"Cannot read the word list {location}: {error.strerror or 'not found'}. "
             "Give a text file with one word a line."
         ) from None
-    except UnicodeDecodeError as error:
-        raise LangvarError(
-            f"The word list {location} is not UTF-8 at byte {error.start:,}. Save it as UTF-8."
-        ) from None
+    decoder = Decoder(location, None, remedy="save it as UTF-8")
+    text = b"".join(decoder.chunks(iter([content]))).decode()
+    if decoder.warning:
+        warnings.warn(decoder.warning.replace("{}", location), stacklevel=1)
+    return text

@@ -35,11 +35,19 @@ def archive(entries):
 def test_streams_survive_any_chunking(kind, contents, step):
     data = b"".join(PACK[kind](content * 5) for content in contents) + b"\0" * 4
     chunks = [data[at : at + step] for at in range(0, len(data), step)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(compression, "CHUNK", 50)
-        out = list(compression.decompress(chunks, kind))
+    out = compression.content(iter(chunks), 50)
     assert b"".join(out) == b"".join(content * 5 for content in contents)
-    assert all(len(chunk) <= 50 for chunk in out)
+
+
+@pytest.mark.parametrize("kind", PACK)
+@pytest.mark.parametrize("padding", [4, 8, 12, 20_000])
+def test_padding_passes_only_after_a_complete_stream(tmp_path, kind, padding):
+    records, rows = numbered(50)
+    data = PACK[kind](lines(records))
+    assert load(write(tmp_path / "a.jsonl", data + bytes(padding)), "kind").rows == rows
+    for damaged in data[:-30] + bytes(padding), data + b"?" + data[1:]:
+        with pytest.raises(LangvarError, match="truncated or corrupt"):
+            load(write(tmp_path / "a.jsonl", damaged), "kind")
 
 
 @pytest.mark.parametrize("kind", PACK)

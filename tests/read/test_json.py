@@ -56,10 +56,10 @@ def test_values_of_every_type(tmp_path):
     [
         (b'{"kind": "a", "te', "not valid JSON"),
         (b"[1]", "not a JSON object"),
-        (b'{"kind": "a", "text": "caf\xe9"}', "read.encoding"),
-        (b'{"x": ' + b"[" * 200_000 + b"]" * 200_000 + b"}", "nested too deeply"),
+        (b'{"kind": "a", "text": nan}', "not valid JSON"),
+        (b'{"text": ' + b"[" * 200_000 + b"]" * 200_000 + b"}", "nested too deeply"),
     ],
-    ids=["cut", "list", "latin", "deep"],
+    ids=["cut", "list", "word", "deep"],
 )
 def test_a_bad_line_is_skipped_up_to_a_share(tmp_path, monkeypatch, line, problem):
     monkeypatch.setattr(opening, "_STEP", 4096)

@@ -1,55 +1,72 @@
 import json
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from langvar import columns
 from langvar.read.formats.json_scanner import scan
 from tests.read.reader import seeded
 
 KEYS = ["a", "ab", "é"]
-WANTED = st.none() | st.integers(0) | st.text()
 ANY = st.recursive(
-    st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | WANTED,
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("ab"), inner),
     max_leaves=5,
 )
-RECORDS = st.fixed_dictionaries({}, optional={"b": ANY, "a": WANTED, "aa": ANY, "ab": WANTED})
+RECORDS = st.fixed_dictionaries({}, optional=dict.fromkeys(["b", "a", "aa", "ab", "é", '"'], ANY))
 
 
 def scanned(block):
-    found = scan(block, KEYS)
-    return found and [column.to_pylist() for column in found]
+    found, bad = scan(block, KEYS)
+    return [list(map(cell, columns.as_list(column))) for column in found], bad
+
+
+def cell(value):
+    """Whole numbers and their digits are alike, and so are null and the empty string."""
+    if type(value) in (str, int):
+        return str(value).encode(errors="replace").decode()
+    return "" if value is None else value
 
 
 def parsed(block):
-    records = [json.loads(line.decode()) for line in block.split(b"\n")[:-1]]
-    return [["" if r.get(key) is None else str(r[key]) for r in records] for key in KEYS]
+    records = [json.loads(line.decode(), strict=False) for line in block.split(b"\n")[:-1]]
+    return [[cell(record.get(key)) for record in records] for key in KEYS]
 
 
 @seeded
-@given(st.lists(RECORDS, min_size=1, max_size=4), st.booleans(), st.sampled_from(["", " "]))
-def test_ordinary_records_are_taken_and_agree_with_the_standard_library(records, escape, space):
+@given(st.lists(RECORDS, min_size=1, max_size=4), st.booleans(), st.sampled_from(["", " ", "\t"]))
+def test_any_records_agree_with_the_standard_library(records, escape, space):
     style = {"ensure_ascii": escape, "separators": ("," + space, ":" + space)}
     block = "".join(json.dumps(record, **style) + "\n" for record in records).encode()
-    assert scanned(block) == parsed(block)
+    assert scanned(block) == (parsed(block), [])
 
 
-def test_every_small_edit_is_declined_or_read_as_the_standard_library_does():
-    line = rb'{"a":"x\n\u00e9\ud83d\ude00","b":[-1.5e+3,{"a":"\""},true,[]],"ab":10, "a":null}'
-    edits = [b"", *(bytes([byte]) for byte in b'{}[]",:\\ \n\0-+.01eudn')]
-    taken = 0
+def test_every_small_edit_is_read_as_the_standard_library_does_or_spoils_only_its_line():
+    line = rb'{"a":"x\n\u00e9\ud83d\ude00","b":[-1.5e+3,{"a":"\""},true,[]],"ab":10, "\u00e9":null}'
+    edits = [b"", *(bytes([byte]) for byte in b'{}[]",:\\ \0-+.01eudn')]
+    valid, good = 0, b'{"a":"good"}\n'
     for at in range(len(line) + 1):
-        for block in (line[:at] + new + line[at + cut :] for new in edits for cut in (0, 1, 99)):
-            if found := scanned(block + b"\n"):
-                assert found == parsed(block + b"\n"), block
-                taken += 1
-    assert taken > 200
+        for edited in (line[:at] + new + line[at + cut :] for new in edits for cut in (0, 1, 99)):
+            block = good + edited + b"\n" + good
+            found, bad = scanned(block)
+            try:
+                assert (found, bad) == (parsed(block), []), edited
+                valid += 1
+            except (ValueError, AttributeError):
+                assert found[0][0] == found[0][-1] == "good"
+                assert bad == [] or (len(bad), len(found[0])) == (1, 2), edited
+    assert valid > 500
 
 
-@pytest.mark.parametrize(
-    "line",
-    [b'{"a":1.5}', b'{"a":true}', b'{"a":[]}', b'{"a":"\xe9"}', rb'{"\u0061":"x"}', b"", b"[]"],
-)
-def test_what_needs_the_full_parser_is_declined(line):
-    assert scanned(b'{"a":"x"}\n' + line + b"\n") is None
+def test_a_cut_line_is_bad_even_if_another_record_follows_on_it():
+    line = rb'{"b":{"a":"in"},"a":"x\"y","ab":10}'
+    for end in range(1, len(line)):
+        for rest in b"", b'{"a":"next"}':
+            assert scanned(line[:end] + rest + b"\n") == ([[], [], []], [0]), line[:end]
+
+
+def test_what_strict_parsers_refuse_but_files_hold():
+    block = (
+        b'\0\xef\xbb\xbf{"a":"tab\there","b":NaN},\r\n\n{"a":"\\udc00\\ud83d"} {"a":-Infinity}\0\n'
+    )
+    assert scanned(block) == ([["tab\there", "??", -float("inf")], [""] * 3, [""] * 3], [])

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from langvar import columns
 from langvar.read.cleaning import markdown
-from langvar.read.formats import json_input
 from langvar.tokens import BREAK
 from tests.read.reader import lines, load, seeded, write
 
@@ -22,12 +21,7 @@ def clean(*texts):
     return markdown.clean(columns.strings(["skipped", *texts])[1:]).to_pylist()
 
 
-@pytest.fixture(params=[0, 1 << 30], ids=["scanner", "parser"])
-def either_decoder(request, monkeypatch):
-    monkeypatch.setattr(json_input, "_WORTH_COMPILING", request.param)
-
-
-def test_comments_of_every_era(tmp_path, either_decoder):
+def test_comments_of_every_era(tmp_path):
     records = [
         post(body="text", created_utc=str(NEW_YEAR - 1)),
         post(body="&gt; theirs\nmine", created_utc=NEW_YEAR, gildings={"a": [1]}),
@@ -46,7 +40,7 @@ def test_comments_of_every_era(tmp_path, either_decoder):
     assert len(load(path, "subreddit", format="jsonl").rows) == 6
 
 
-def test_floats_and_damage_among_comments(tmp_path, either_decoder):
+def test_floats_and_damage_among_comments(tmp_path):
     content = (
         lines([post(body="a", created_utc=NEW_YEAR - 0.5)]) + b'{"bo\n' + lines([post(body="b")])
     )
@@ -54,7 +48,7 @@ def test_floats_and_damage_among_comments(tmp_path, either_decoder):
     assert (outcome.rows, outcome.dropped) == ([("2014", "a"), ("2015", "b")], {"bad line": 1})
 
 
-def test_submissions_and_comments_in_one_file(tmp_path, either_decoder):
+def test_submissions_and_comments_in_one_file(tmp_path):
     records = [
         post(title="Q&amp;A", selftext="Ask"),
         post(title="Link", selftext=""),

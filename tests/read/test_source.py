@@ -35,8 +35,12 @@ def test_every_format_that_is_offered_has_a_reader():
     assert {format.name for format in formats._ALL} == set(FORMATS)
 
 
-def test_imports_stay_light(tmp_path):
-    path = write(tmp_path / "a.jsonl", lines([*numbered(5)[0], {"text": "no slice"}]))
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_imports_stay_light(tmp_path, form):
+    content = lines([*numbered(5)[0], {"text": "no slice"}])
+    path = write(tmp_path / f"a.{form}", "kind,text\n" + "a,b\n" * 5 if form == "csv" else content)
+    # JSON is read by compiled code, and Numba imports SciPy.
+    heavy = {"pandas", "gensim", "dask", "chardet", *(["scipy", "numba"] if form == "csv" else [])}
     script = f"""
 import sys
 from langvar.read.source import Source, check
@@ -45,6 +49,6 @@ print(*sorted({{"numpy", "pyarrow", "fsspec"}} & set(sys.modules)), end="|")
 from langvar.read import batch, discovery, reading
 [piece], _ = discovery.discover([{str(path)!r}], job, "")
 [documents] = reading.read(piece, job, batch.Tally())
-print(len(documents.text), *{{"pandas", "scipy", "gensim", "numba", "dask"}} & set(sys.modules))
+print(len(documents.text), *{heavy!r} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "|5\n"

@@ -44,7 +44,7 @@ SAVED = {
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path, form):
     outcome = load(write(tmp_path / "a.csv", SAVED[form]), "kind")
     assert outcome.rows == ROWS
-    assert ("a.csv" in outcome.warnings) == (form == "windows")
+    assert ("a.csv" in outcome.warnings) == (form == "windows" or "utf" in form)
 
 
 @seeded

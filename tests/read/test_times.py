@@ -1,12 +1,16 @@
 import datetime
+import zipfile
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar.errors import LangvarError
+from langvar.read import discovery
 from langvar.read.slicing.slicer import arrange
-from langvar.read.slicing.times import AMBIGUOUS, BAD, MISSING, Clock
+from langvar.read.slicing.times import AMBIGUOUS, BAD, MISSING, Clock, MixedOrders
 from tests.read.reader import lines, load, seeded, source, write
 
 SPELLINGS = [
@@ -69,11 +73,61 @@ def test_partial_missing_and_unreadable_times(values, expected):
 def test_the_order_of_day_and_month_is_learned_but_never_guessed(tmp_path):
     assert days(["01/02/2024", "13/02/2024"]) == [20240201, 20240213]
     assert days(["01/02/2024", "02/13/2024"]) == [20240102, 20240213]
-    assert days(["01/02/2024", "02/13/2024", "13/02/2024"])[0] == AMBIGUOUS
+    with pytest.raises(MixedOrders):
+        days(["01/02/2024", "02/13/2024", "13/02/2024"])
     path = write(tmp_path / "a.csv", "date,text\n01/02/2024,hi\n")
     assert load(path, "year").rows == [("2024", "hi")]
     with pytest.raises(LangvarError, match=r"record 1.*01/02/2024.*time_format=day-first"):
         load(path, "month")
+
+
+def dated(tmp_path, form, dates):
+    """A file of 1.2 MB, which is read in several blocks or ranges."""
+    records = [{"date": date, "text": "word " * 400} for date in dates]
+    path = tmp_path / f"a.{form}"
+    table = "date,text\n" + "".join(f"{r['date']},{r['text']}\n" for r in records)
+    if form == "parquet":
+        pq.write_table(
+            pa.Table.from_pylist(records),
+            path,
+            row_group_size=100,
+            compression="none",
+            use_dictionary=False,
+        )
+    elif form == "zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("other.csv", "date,text\n12/31/2015,\n")
+            archive.writestr("a.csv", table)
+    else:
+        write(path, table if form == "csv" else lines(records))
+    return path
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "parquet", "zip"])
+@pytest.mark.parametrize("at", [0, 300, 600])
+def test_the_order_is_the_files_wherever_it_shows(tmp_path, monkeypatch, form, at):
+    monkeypatch.setattr(discovery, "RANGE", 250_000)
+    dates = ["01/03/2015"] * 600
+    dates.insert(at, "25/03/2015")
+    outcome = load(dated(tmp_path, form, dates), "month")
+    assert [name for name, _ in outcome.rows] == ["2015-03"] * 601
+    assert (len(outcome.pieces) > 2) == (form in ("jsonl", "parquet"))
+    dates.insert(600 - at, "03/25/2015")
+    with pytest.raises(LangvarError, match="day first and some the month"):
+        load(dated(tmp_path, form, dates), "month")
+    assert len(load(dated(tmp_path, form, dates), "year").rows) == 602
+
+
+def test_digits_are_not_taken_for_another_kind_of_time(tmp_path):
+    others = [150301, "150301", 250312, 122505, 2015030112, "201503011230", "201503011200"]
+    assert days(others) == [BAD] * len(others)
+    assert days(["150301"], "%y%m%d") == [20150301]
+    assert days([199003, 175006, 201503011230], "milliseconds")[2] == 19760521
+    assert days([199003, 175006]) == [19900300, 17500600]
+    for date, doubtful in ("200103", True), ("201503", False):
+        outcome = load(write(tmp_path / "a.csv", f"date,text\n{date},x\n"), "month")
+        assert outcome.rows == [(f"{date[:4]}-03", "x")]
+        assert ("%y%m%d" in outcome.warnings) == doubtful
 
 
 @seeded

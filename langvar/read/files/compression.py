@@ -1,17 +1,29 @@
 """Recognizing compressed data by its first bytes, and streaming it out in bounded chunks."""
 
 import bz2
+import gzip
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 from backports import zstd
 
+from langvar.read.files.chunks import ChunkFile, peek
+
 #: The most bytes that one step reads or decompresses.
 CHUNK = 4 << 20
 
+_OPEN: dict[str | None, Callable[..., Any]] = {
+    "gzip": gzip.open,
+    "bzip2": bz2.open,
+    "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
+    # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
+    "zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+}
 #: What a truncated or corrupt stream raises.
 DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
 
@@ -25,63 +37,41 @@ _MAGIC = {
 }
 
 
-class _Gzip:
-    """zlib behind the interface of the other decompressors."""
-
-    def __init__(self) -> None:
-        self._inner = zlib.decompressobj(wbits=31)
-        self.eof = False
-        self.unused_data = b""
-
-    def decompress(self, data: bytes, most: int) -> bytes:
-        chunk = self._inner.decompress(self._inner.unconsumed_tail + data, most)
-        self.eof, self.unused_data = self._inner.eof, self._inner.unused_data
-        return chunk
-
-
-def _zstd() -> Any:
-    # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
-    return zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: 31})
-
-
-DECOMPRESSORS: dict[str, Callable[[], Any]] = {
-    "gzip": _Gzip,
-    "bzip2": bz2.BZ2Decompressor,
-    "xz": lzma.LZMADecompressor,
-    "zstd": _zstd,
-}
-
-
 def container(start: bytes) -> str | None:
     """The compression or binary format of a file that starts so. None for a plain file."""
     return next((name for name, magic in _MAGIC.items() if magic.match(start)), None)
 
 
-def decompress(chunks: Iterable[bytes], kind: str) -> Iterator[bytes]:
-    """The content of every stream in `chunks`. Raises one of DAMAGE unless the last one ends."""
-    stream = None
-    for data in chunks:
-        while data:
-            if stream is None:
-                data = data.lstrip(b"\0")  # Streams may be padded.
-                if not data:
-                    break
-                stream = DECOMPRESSORS[kind]()
-            yield from _drain(stream, data)
-            data = b""
-            if stream.eof:
-                data, stream = stream.unused_data, None
-    if stream is not None:
-        raise EOFError("it ends in the middle of the compressed data")
-
-
-def _drain(stream: Any, data: bytes) -> Iterator[bytes]:
+def content(chunks: Iterator[bytes], least: int = CHUNK) -> Iterator[bytes]:
+    """The chunks, decompressed if need be, `least` bytes at a time. Damage raises EOFError."""
+    start = peek(chunks, 16)
+    if (opener := _OPEN.get(container(start))) is None:
+        yield from chain([start], chunks)
+        return
+    source, waiting, size, problem = ChunkFile(chain([start], chunks)), [], 0, ""
     try:
-        while not stream.eof and (chunk := stream.decompress(data, CHUNK)):
-            data = b""
-            yield chunk
-    except OSError as error:  # How bz2 reports bad data. A failing disk is another matter.
-        raise EOFError(str(error)) from error
+        with opener(source) as file:
+            while chunk := file.read1(1 << 18):  # `read` would lose what precedes damage.
+                waiting.append(chunk)
+                if (size := size + len(chunk)) >= least:
+                    yield b"".join(waiting)
+                    waiting, size = [], 0
+    except (*DAMAGE, OSError) as error:
+        if source.failed:
+            raise
+        problem = str(error)
+    yield b"".join(waiting)
+    # bz2 and lzma stop without a word at a later stream that starts badly.
+    if (problem or not source.ended) and not _is_padding(source, problem):
+        raise EOFError(problem or "what follows a complete stream cannot be decompressed")
+
+
+def _is_padding(source: ChunkFile, problem: str) -> bool:
+    """Whether reading stopped after a complete stream, and only NUL bytes follow."""
+    if any(chunk.strip(b"\0") for chunk in iter(partial(source.read, CHUNK), b"")):
+        return False
+    complete = not problem or "Unknown frame" in problem or re.search(rb"YZ\0+$", source.tail)
+    return bool(complete) and source.tail.endswith(bytes(4))
 
 
 def window(start: bytes) -> int:

@@ -5,6 +5,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import filterfalse
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -73,25 +75,26 @@ def _local(location: str) -> Iterator[File]:
         if not named and naming.hidden(os.path.basename(path)):
             continue
         if os.path.isdir(path):
-            yield from _walk(path, frozenset())
+            yield from _walk(path)
         elif named and not os.path.isfile(path):
             raise LangvarError(f"{path} is a pipe or a device. Save its content to a file first.")
         else:
             yield _stat(path, named)
 
 
-def _walk(folder: str, above: frozenset[str]) -> Iterator[File]:
-    real = os.path.realpath(folder)
-    if real in above:  # A link back to a parent.
-        return
-    for name in sorted(os.listdir(folder)):
-        path = os.path.join(folder, name)
-        if naming.hidden(name):
+def _walk(top: str) -> Iterator[File]:
+    for folder, inner, names in os.walk(top, onerror=_fail, followlinks=True):
+        above = Path(folder).parents[: len(Path(folder).parts) - len(Path(top).parts)]
+        if any(map(Path(folder).samefile, above)):
+            inner.clear()  # A link back to a parent.
             continue
-        if os.path.isdir(path):
-            yield from _walk(path, above | {real})
-        else:
-            yield _stat(path, named=False)
+        inner[:] = sorted(filterfalse(naming.hidden, inner))
+        for name in filterfalse(naming.hidden, names):
+            yield _stat(os.path.join(folder, name), named=False)
+
+
+def _fail(error: OSError) -> None:
+    raise error
 
 
 def _stat(path: str, named: bool) -> File:

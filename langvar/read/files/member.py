@@ -1,12 +1,13 @@
 """One stream of content: a file, a range of one, or a member of an archive."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
 import numpy as np
 
 from langvar.errors import LangvarError
+from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
 
 #: The most bytes that a line or a record may have.
@@ -23,10 +24,11 @@ class Member:
     #: The slice that it stands for, when slicing by file or folder.
     name: str
     #: The unit that it stands for, when the unit is the file or the folder.
-    unit: str = ""
+    unit: str
+    decoder: Decoder
     #: The start of the file's content, also when the member is a later range.
     head: bytes = b""
-    #: The content from the member's own start, decompressed and meant to be UTF-8.
+    #: The content from the member's own start, decompressed, as valid UTF-8.
     chunks: Iterator[bytes] = field(default_factory=lambda: iter(()))
     #: A Parquet file, which is read from its end and has no `chunks`.
     file: IO[bytes] | None = None
@@ -36,6 +38,10 @@ class Member:
     window: int = 0
     #: Set when `chunks` has ended early, so that the last record may be incomplete.
     cut: bool = False
+    #: The orders of day and month that its dates have shown so far.
+    date_orders: set[str] = field(default_factory=set)
+    #: Reads the file from its start, up to the first date that shows an order.
+    first_date_order: Callable[[], set[str]] = set
 
     @property
     def empty(self) -> bool:

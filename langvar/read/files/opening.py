@@ -10,7 +10,9 @@ from typing import IO
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
-from langvar.read.files import charset, compression, naming
+from langvar.read.files import compression, naming
+from langvar.read.files.chunks import peek
+from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
 from langvar.read.files.member import HEAD, MAX_RECORD, Member
 from langvar.read.state import ReadState
@@ -29,13 +31,17 @@ def open_file(location: str, context: ReadState) -> IO[bytes]:
     return filesystem.open(path, "rb", block_size=size)
 
 
-def members(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[Member]:
+def members(
+    part: FileRange, file: IO[bytes], context: ReadState, only: str | None = None
+) -> Iterator[Member]:
+    """The file itself, or the files in an archive. `only` picks one of those by its path."""
     start = file.read(64)
     file.seek(0)
     kind = compression.container(start)
-    member = Member(part, part.location, part.name, part.unit, window=compression.window(start))
+    member = _member(part, part.location, part.name, part.unit, context)
+    member.window = compression.window(start)
     if kind == "zip":
-        yield from _archive(part, file, context)
+        yield from _archive(member, file, context, only)
     elif kind == "parquet":
         member.file = file
         yield member
@@ -45,8 +51,13 @@ def members(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[Me
         if part.stop is not None:
             context.produced, context.consumed = 0, 0.0
             member.cut = False
-            member.chunks = _metered(member, _range(file, part, context), context)
+            chunks = member.decoder.blocks(_range(file, part, context))
+            member.chunks = _metered(member, chunks, context)
         yield member
+
+
+def _member(part: FileRange, path: str, name: str, unit: str, context: ReadState) -> Member:
+    return Member(part, path, name, unit, Decoder(path, context.source.options.encoding))
 
 
 def _raw(file: IO[bytes], context: ReadState, cost: float = 1) -> Iterator[bytes]:
@@ -73,11 +84,14 @@ def _range(file: IO[bytes], part: FileRange, context: ReadState) -> Iterator[byt
             return
 
 
-def _archive(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[Member]:
+def _archive(
+    whole: Member, file: IO[bytes], context: ReadState, only: str | None
+) -> Iterator[Member]:
+    part = whole.part
     try:
         archive = zipfile.ZipFile(file)
     except (*_DAMAGE, ValueError, NotImplementedError) as error:
-        context.damaged(Member(part, part.location, part.name), error)
+        context.damaged(whole, error)
         return
     entries = [entry for entry in archive.infolist() if entry.file_size]
     entries = [entry for entry in entries if not naming.hidden(entry.filename)]
@@ -89,7 +103,9 @@ def _archive(part: FileRange, file: IO[bytes], context: ReadState) -> Iterator[M
         if context.enough():
             return
         path = entry.filename
-        member = Member(part, f"{part.location}/{path}", names[path], units[path])
+        member = _member(part, f"{part.location}/{path}", names[path], units[path], context)
+        if only not in (None, member.path):
+            continue
         if reason := naming.unwanted(entry.filename):
             context.note(member, f"Passed over ({reason}): {{}}.")
             context.consumed += scale * entry.compress_size
@@ -127,20 +143,16 @@ def _inner_names(location: str, outer: str, paths: list[str], by: str | None) ->
 
 def _attach(member: Member, raw: Iterator[bytes], context: ReadState) -> None:
     """Give a member its head and its content."""
-    head, chunks = _peek(_guarded(member, raw, context), HEAD)
-    encoding = charset.encoding_of(head, context.source.options.encoding)
-    if encoding != "utf-8":
-        member.plain = False
-        chunks = charset.transcode(chain([head], chunks), encoding, member.path)
-        head, chunks = _peek(chunks, 1)
-    head = head.removeprefix(codecs.BOM_UTF8)
+    chunks = _content(member, raw, context)
+    head = peek(chunks, HEAD)
+    member.plain &= not member.decoder.from_start
     if b"\r" in head[:HEAD] and b"\n" not in head[:HEAD]:  # Lines that end as on old Macs.
         member.plain = False
         head, chunks = head.replace(b"\r", b"\n"), (c.replace(b"\r", b"\n") for c in chunks)
     end = HEAD
     if head.lstrip().startswith(b"{"):  # Fields can be told only from a whole JSON record.
         more = [head]
-        while b"\n" not in more[-1] and end <= MAX_RECORD and (chunk := next(chunks, b"")):
+        while b"\n" not in more[-1] and end <= MAX_RECORD and (chunk := peek(chunks, 1)):
             more.append(chunk)
             end += len(chunk)
         head = b"".join(more)
@@ -149,20 +161,10 @@ def _attach(member: Member, raw: Iterator[bytes], context: ReadState) -> None:
     member.chunks = _metered(member, chain([head], chunks), context)
 
 
-def _peek(chunks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
-    """At least `size` bytes if there are that many, and the chunks after them."""
-    head = b""
-    while len(head) < size and (chunk := next(chunks, None)) is not None:
-        head += chunk
-    return head, chunks
-
-
-def _guarded(member: Member, raw: Iterator[bytes], context: ReadState) -> Iterator[bytes]:
+def _content(member: Member, raw: Iterator[bytes], context: ReadState) -> Iterator[bytes]:
+    least = compression.CHUNK if context.limit is None else 1
     try:
-        start, raw = _peek(raw, 16)
-        kind = compression.container(start)
-        raw = chain([start], raw)
-        yield from compression.decompress(raw, kind) if kind in compression.DECOMPRESSORS else raw
+        yield from member.decoder.chunks(compression.content(raw, least))
     except _DAMAGE as error:
         context.damaged(member, error)
 

@@ -36,7 +36,7 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
     for table in data.tables(origins):
         for name in derived.keys() & chosen.names:
             origin, derive = derived[name]
-            table[name] = list(map(derive, table[origin]))
+            table[name] = list(map(derive, columns.as_list(table[origin])))
         text, title = records.strings(table, chosen.text), None
         if chosen.title is not None:
             title = records.strings(table, chosen.title)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from langvar.errors import LangvarError
 from langvar.read import fields
@@ -59,8 +59,8 @@ def _layout(member: Member, context: ReadState) -> tuple[str, int, list[str]]:
     The header is the row that names the most fields of the job. If none does, it is the first of
     the widest rows, so that the message about the missing field lists the right names.
     """
-    source, head = context.source, context.decode(member, member.head.rpartition(b"\n")[0])
-    head = head or context.decode(member, member.head)
+    source, head = context.source, member.head.decode(errors="ignore")
+    head = head.rpartition("\n")[0] or head
     declared = re.match(r'"?sep=(.)"?\r?\n', head)
     separators = source.options.delimiter or (declared[1] if declared else _SEPARATORS)
     wanted = [[source.text] if source.text else fields.TEXT, [source.by], fields.TIME]
@@ -100,7 +100,8 @@ class _Rows:
 
     def blocks(self, skipped: int) -> Iterator[list[list[str]]]:
         self._number += skipped
-        lines = self._recorded(islice(self._lines(), skipped, None))
+        blocks = (io.StringIO(block.decode(), newline="") for _, block in self._member.blocks())
+        lines = self._recorded(islice(chain.from_iterable(blocks), skipped, None))
         spaced = self._separator not in " \t"
         reader = csv.reader(lines, delimiter=self._separator, strict=True, skipinitialspace=spaced)
         size, most = 0, min(_BLOCK, max(self._context.limit or _BLOCK, HEAD))
@@ -118,10 +119,6 @@ class _Rows:
                 yield self._rows
                 self._rows, size = [], 0
         yield self._rows
-
-    def _lines(self) -> Iterator[str]:
-        for _, block in self._member.blocks():
-            yield from io.StringIO(self._context.decode(self._member, block), newline="")
 
     def _recorded(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:

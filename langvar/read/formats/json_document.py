@@ -1,6 +1,5 @@
 """JSON that is not one record a line: an array, indented objects, or a list inside an object."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator
@@ -31,22 +30,17 @@ def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
 def blocks(member: Member, context: ReadState) -> Iterator[tuple[int, bytes]]:
     """The records rewritten one to a line, in blocks, with the number of the first."""
     parser = _Parser(member, context.source.text)
-    decoder = codecs.getincrementaldecoder("utf-8")()
     waiting: list[str] = []
     size = 0
     try:
         for chunk in member.chunks:
-            waiting.append(decoder.decode(chunk))
+            waiting.append(chunk.decode())
             size += len(chunk)
             # Waiting for as much again keeps the cost of an unfinished record linear.
             if size >= min(len(parser.rest), MAX_RECORD // 4):
                 yield from parser.feed("".join(waiting), final=False)
                 waiting, size = [], 0
         yield from parser.feed("".join(waiting), final=not member.cut)
-    except UnicodeDecodeError as error:
-        raise LangvarError(
-            f"{member.path} is not UTF-8. Give its encoding with --set read.encoding=NAME."
-        ) from error
     except EOFError as error:
         context.damaged(member, error)
 

@@ -3,12 +3,8 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
 from typing import Any
-
-import msgspec
 
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -18,9 +14,7 @@ from langvar.read.state import ReadState
 
 _SAMPLE = 200
 _DEPTH = 6
-#: Bytes on disk.
-_WORTH_COMPILING = 16 << 20
-_ERRORS = (ValueError, RecursionError, msgspec.MsgspecError)
+_ERRORS = (ValueError, RecursionError)
 _PADDING = b"\0\x1a\x1e \t\r\xef\xbb\xbf"
 
 
@@ -74,40 +68,22 @@ class JsonInput:
             path = (*above, key)
             if isinstance(value, dict) and len(path) < _DEPTH:
                 self._collect(value, path)
-            elif key.isprintable() and not re.search(r'["\\]', path[0]):  # As msgspec requires.
+            elif key.isprintable():
                 self.paths.setdefault(".".join(path), path)
 
-    def tables(
-        self, wanted: Callable[[], Sequence[str]], compiled: bool = False
-    ) -> Iterator[dict[str, Any]]:
-        """A list for each name that is `wanted` at the time, with None for no value.
+    def tables(self, wanted: Callable[[], Sequence[str]]) -> Iterator[dict[str, Any]]:
+        """For each block, a column for each name that is `wanted` at the time."""
+        from langvar.read.formats.json_scanner import scan  # Numba is slow to import.
 
-        With `compiled`, blocks of a large file come as Arrow strings if the scanner takes them.
-        That is faster and leaves the GIL free, but costs an import and, once, a compilation.
-        """
-        compiled &= self._context.limit is None and self._member.part.size >= _WORTH_COMPILING
         for number, block in self._blocks:
             paths = {name: self.paths.get(name, (name,)) for name in wanted()}
-            slots = {path[0]: f"f{index}" for index, path in enumerate(paths.values())}
-            decoder = _decoder(tuple(slots.items()))
-            compiled &= all(len(path) == 1 for path in paths.values())
-            if compiled:
-                from langvar.read.formats.json_scanner import scan
-
-                if found := scan(block, [path[0] for path in paths.values()]):
-                    yield dict(zip(paths, found, strict=True))
-                    continue
-            try:
-                records = decoder.decode_lines(block)
-            except _ERRORS:
-                records = self._line_by_line(decoder, number, block)
-            table = {}
-            for name, path in paths.items():
-                column = list(map(attrgetter(slots[path[0]]), records))
-                for key in path[1:]:
-                    column = [item.get(key) if isinstance(item, dict) else None for item in column]
-                table[name] = column
-            yield table
+            keys = list(dict.fromkeys(path[0] for path in paths.values()))
+            found, bad = scan(block, keys)
+            if bad:
+                place = self._member.place(number + block.count(b"\n", 0, bad[0]), self._unit)
+                problem = _problem(block[bad[0] : block.index(b"\n", bad[0])])
+                self._context.bad(place, problem, len(bad), among=len(found[0]))
+            yield {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}
 
     def skip_all(self) -> None:
         """Account for a member that starts with no record, so that its fields are unknown."""
@@ -116,51 +92,21 @@ class JsonInput:
                 problem = "the file does not start with JSON records that have fields."
                 self._context.bad(self._member.place(1, self._unit), problem, count, among=0)
 
-    def _line_by_line(self, decoder: Any, first: int, block: bytes) -> list[Any]:
-        records, problems = [], []
-        for number, line in enumerate(block.split(b"\n"), first):
-            if not (line := line.lstrip(_PADDING).rstrip(b"\0\r\t ,")):
-                continue
-            try:
-                records.append(decoder.decode(line))
-            except _ERRORS:
-                try:
-                    records.append(_lenient(line, decoder.type))
-                except _ERRORS as error:
-                    problems.append((number, _problem(error)))
-        if problems:
-            place = self._member.place(problems[0][0], self._unit)
-            self._context.bad(place, problems[0][1], len(problems), among=len(records))
-        return records
+
+def _inner(column: Any, path: tuple[str, ...]) -> Any:
+    for key in path[1:]:
+        column = [item.get(key) if isinstance(item, dict) else None for item in column]
+    return column
 
 
-@lru_cache(maxsize=64)
-def _decoder(slots: tuple[tuple[str, str], ...]) -> Any:
-    """A decoder for (key, attribute) pairs. Other keys are skipped without being built."""
-    kind = msgspec.defstruct(
-        "Record",
-        [(slot, Any, None) for _, slot in slots],
-        rename={slot: key for key, slot in slots},
-        gc=False,
-    )
-    return msgspec.json.Decoder(kind)
-
-
-def _lenient(line: bytes, kind: Any) -> Any:
-    """Python's parser also takes NaN, lone surrogates and raw control characters."""
-    record = json.loads(line.decode(), strict=False)
-    if not isinstance(record, dict):
-        raise ValueError("it is not an object")
-    return kind(*map(record.get, kind.__struct_encode_fields__))
-
-
-def _problem(error: Exception) -> str:
-    if isinstance(error, UnicodeDecodeError):
-        return "it is not UTF-8. Give the encoding with --set read.encoding=NAME."
-    if isinstance(error, RecursionError):
+def _problem(line: bytes) -> str:
+    """What is wrong with a line that the scanner has refused."""
+    try:
+        json.loads(line.decode(), strict=False)
+    except RecursionError:
         return "it is nested too deeply."
-    if isinstance(error, json.JSONDecodeError):
-        return f"it is not valid JSON ({error.msg.removesuffix(' at')} at column {error.colno})."
+    except ValueError as error:
+        return f"it is not valid JSON ({str(error).replace('line 1 ', '').partition(' (')[0]})."
     return "it is not a JSON object."
 
 

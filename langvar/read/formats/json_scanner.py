@@ -1,105 +1,115 @@
 """Picking fields out of JSON Lines without Python objects, and so without the GIL.
 
-The scanner takes only what it is sure of: one strictly valid object a line, whose wanted fields
-are strings, integers or null. It declines any other block, which then goes to the full parser.
+A line is checked as far as finding its fields needs: the values that are not wanted are skipped by
+their quotes and brackets. NaN, control characters in strings and padding around a record all pass.
 """
 
-# A compiled comparison is cheaper to build than a test of membership.
-# ruff: noqa: SIM109
-
+import json
 from collections.abc import Sequence
+from itertools import compress
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from langvar import columns
 from langvar.jit import kernel, step
 from langvar.read.cleaning.utf8 import encode
 from langvar.read.formats.wide import WIDTH, plain_bytes
 
-_NEWLINE, _RETURN, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n\r ",:\\'
-_OBJECT, _ARRAY, _MINUS, _PLUS, _DOT, _ZERO, _NINE, _E, _U = b"{[-+.09eu"
-_NULL, _TRUE, _FALSE = (int.from_bytes(word) for word in (b"null", b"true", b"false"))
+_NEWLINE, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n ",:\\'
+_OPEN, _CLOSE, _ZERO, _NINE, _U, _QUESTION_MARK = b"{}09u?"
+_NULL = int.from_bytes(b"null")
 _ESCAPES = np.zeros(256, np.uint8)
 _ESCAPES[list(b'"\\/bfnrt')] = list(b'"\\/\b\f\n\r\t')
-_DEPTH = 60
+#: Whether a byte is white space, may stand around a record, or may be in a number or a word.
+_BLANK, _PADDING, _BARE = (
+    np.isin(np.arange(256), list(members))
+    for members in (b" \t\r", b" \t\r,\0\x1a\x1e\xef\xbb\xbf", b"0123456789+-.EINaefilnrstuy")
+)
+_decode = json.JSONDecoder(strict=False).decode
 
 
-def scan(block: bytes, keys: Sequence[str]) -> list[pa.Array] | None:
-    """A column of strings for each key, empty for null or no value. None to decline.
+def scan(block: bytes, keys: Sequence[str]) -> tuple[list[Any], list[int]]:
+    """A column for each key, and the positions of the bad lines. `block` is valid UTF-8.
 
-    >>> [column.to_pylist() for column in scan(b'{"a": "x", "b": 1}\\n{"c": [2]}\\n', ["a", "b"])]
-    [['x', ''], ['1', '']]
+    A column of strings, whole numbers and nulls is an array of strings. Any other is a list.
+
+    >>> (a, b), bad = scan(b'{"a": 1, "b": [2]}\\n{"a"\\n{"a": "x"}\\n', ["a", "b"])
+    >>> a.to_pylist(), b, bad
+    (['1', 'x'], [[2], ''], [19])
     """
-    if not block.endswith(b"\n"):  # Every inner loop stops at a newline, and checks no bounds.
-        return None
+    assert block[-1:] in b"\n"  # Every inner loop stops at a newline, and checks no bounds.
     data, names = np.frombuffer(block, np.uint8), columns.strings(keys)
-    # Untouched pages cost nothing, so each column has room for the whole block.
-    values = np.empty((len(keys), len(data)), np.uint8)
-    ends = np.empty((len(data) // len(b"{}\n") + 2, len(keys)), np.int64)
-    spelled = np.frombuffer(names.buffers()[2], np.uint8)
-    if not (rows := _scan(data, spelled, columns.offsets_of(names), values, ends)):
-        return None
+    most = np.count_nonzero(data == _OPEN) + 1
+    # Untouched pages cost nothing, so each column has room for the whole block, as has a key.
+    values = np.empty((len(keys) + 1, len(data)), np.uint8)
+    ends, is_json = np.zeros((most + 1, len(keys)), np.int64), np.zeros((most, len(keys)), bool)
+    starts, bad = np.empty(most, np.int64), np.empty(np.count_nonzero(data == _NEWLINE), np.int64)
+    spelled, bounds = columns.bytes_of(names), columns.offsets_of(names)
+    rows, bad_lines = _scan(data, spelled, bounds, values, ends, is_json, starts, bad)
     found = list(map(columns.from_bytes, values, ends[: rows + 1].T.copy()))
-    try:
-        for column in found:
-            column.validate(full=True)
-    except pa.ArrowInvalid:  # Not UTF-8.
-        return None
-    return found
+    good = np.ones(rows, bool)
+    for column in np.flatnonzero(is_json[:rows].any(axis=0)):
+        cells = found[column] = found[column].to_pylist()
+        for row in np.flatnonzero(is_json[:rows, column]).tolist():
+            try:
+                cells[row] = _decode(cells[row])
+            except (ValueError, RecursionError):
+                good[row] = False
+    if not good.all():
+        found = [list(compress(columns.as_list(column), good)) for column in found]
+    return found, sorted([*bad[:bad_lines].tolist(), *starts[:rows][~good].tolist()])
 
 
 @kernel
 def _scan(
-    data: np.ndarray, keys: np.ndarray, bounds: np.ndarray, values: np.ndarray, ends: np.ndarray
-) -> int:
-    """Gives the number of rows, or 0 to decline."""
-    at = row = 0
-    for column in range(len(values)):
-        ends[0, column] = 0
+    data: np.ndarray,
+    keys: np.ndarray,
+    bounds: np.ndarray,
+    values: np.ndarray,
+    ends: np.ndarray,
+    is_json: np.ndarray,
+    starts: np.ndarray,
+    bad: np.ndarray,
+) -> tuple[int, int]:
+    """Gives the numbers of rows and of bad lines."""
+    at = row = bad_lines = 0
     while at < len(data):
-        row += 1
-        for column in range(len(values)):
-            ends[row, column] = ends[row - 1, column]
-        if data[at] != _OBJECT:
-            return 0
-        # Bit 0 of `objects` says whether the innermost open container is an object.
-        at, depth, objects, fresh = _blank(data, at + 1), 1, 1, True
-        while depth:
-            if data[at] == (_OBJECT if objects & 1 else _ARRAY) + 2:  # The closing bracket.
-                at, depth, objects, fresh = _blank(data, at + 1), depth - 1, objects >> 1, False
-                continue
-            if not fresh:
-                if data[at] != _COMMA:
-                    return 0
-                at = _blank(data, at + 1)
-            column, fresh = -1, False
-            if objects & 1:
-                at, column = _key(data, at, keys, bounds)
-                if at < 0:
-                    return 0
-            if column >= 0 and depth == 1:
-                at, ends[row, column] = _keep(data, at, values[column], ends[row - 1, column])
-            elif (data[at] == _OBJECT or data[at] == _ARRAY) and depth < _DEPTH:
-                objects = objects << 1 | (1 if data[at] == _OBJECT else 0)
-                at, depth, fresh = at + 1, depth + 1, True
-            else:
-                at = _skip(data, at)
-            if at < 0:
-                return 0
-            at = _blank(data, at)
-        if data[at] != _NEWLINE:
-            return 0
+        at = line = _past(data, at, _PADDING)
+        first_row = row
+        while at >= 0 and data[at] == _OPEN:
+            starts[row] = at
+            for column in range(len(bounds) - 1):
+                ends[row + 1, column], is_json[row, column] = ends[row, column], False
+            at = _past(data, at + 1, _BLANK)
+            more = data[at] != _CLOSE
+            while more:
+                at, column = _key(data, at, keys, bounds, values[-1])
+                if at >= 0 and column >= 0:
+                    at, ends[row + 1, column], is_json[row, column] = _keep(
+                        data, at, values[column], ends[row, column]
+                    )
+                elif at >= 0:
+                    at = _skip(data, at)
+                at = _past(data, at, _BLANK)
+                more = at >= 0 and data[at] == _COMMA
+                at = _past(data, at + 1, _BLANK) if more else at
+            at = _past(data, at + 1, _PADDING) if at >= 0 and data[at] == _CLOSE else -1
+            row += 1
+        if at < 0 or data[at] != _NEWLINE:
+            bad[bad_lines], bad_lines, row, at = line, bad_lines + 1, first_row, line
+            while data[at] != _NEWLINE:
+                at += 1
         at += 1
-    return row
+    return row, bad_lines
 
 
-# Each step returns the position after what it has read, or -1 to decline.
+# Each step returns the position after what it has read, or -1 if that is not valid.
 
 
 @step
-def _blank(data: np.ndarray, at: int) -> int:
-    while data[np.uint64(at)] == _SPACE or data[np.uint64(at)] == _RETURN:
+def _past(data: np.ndarray, at: int, members: np.ndarray) -> int:
+    while at >= 0 and members[data[np.uint64(at)]]:
         at += 1
     return at
 
@@ -120,21 +130,26 @@ def _plain(data: np.ndarray, at: int) -> int:
 
 
 @step
-def _key(data: np.ndarray, at: int, keys: np.ndarray, bounds: np.ndarray) -> tuple[int, int]:
+def _key(
+    data: np.ndarray, at: int, keys: np.ndarray, bounds: np.ndarray, scratch: np.ndarray
+) -> tuple[int, int]:
     """A key and its colon. Also gives the key's column, or -1."""
     if data[at] != _QUOTE:
         return -1, -1
-    start, end = at + 1, _plain(data, at + 1)
-    if data[end] != _QUOTE:
+    text, start, end = data, at + 1, _plain(data, at + 1)
+    if data[end] == _QUOTE:
+        at = end + 1
+    else:
+        at, end = _string(data, at, scratch, 0)
+        text, start = scratch, 0
+    at = _past(data, at, _BLANK)
+    if at < 0 or data[at] != _COLON:
         return -1, -1
-    at = _blank(data, end + 1)
-    if data[at] != _COLON:
-        return -1, -1
-    at = _blank(data, at + 1)
+    at = _past(data, at + 1, _BLANK)
     for column in range(len(bounds) - 1):
         if bounds[column + 1] - bounds[column] == end - start:
             same = 0
-            while same < end - start and data[start + same] == keys[bounds[column] + same]:
+            while same < end - start and text[start + same] == keys[bounds[column] + same]:
                 same += 1
             if same == end - start:
                 return at, column
@@ -142,89 +157,68 @@ def _key(data: np.ndarray, at: int, keys: np.ndarray, bounds: np.ndarray) -> tup
 
 
 @step
-def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int]:
-    """A value, written to `values` at `out`. Also gives where it ends there."""
-    if data[at] != _QUOTE:
-        if data[at] == _NULL >> 24:
-            return _word(data, at), out
-        # Whatever follows the digits of a number that is not an integer is declined by the caller.
-        end = at + 1 if data[at] == _ZERO else _digits(data, at)
-        for index in range(at, end):
-            values[out + index - at] = data[index]
-        return end, out + end - at
+def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int, bool]:
+    """A value, written to `values` at `out`. Also gives its end there, and if it is still JSON."""
+    if data[at] == _QUOTE:
+        at, out = _string(data, at, values, out)
+        return at, out, False
+    end, word, is_json = _skip(data, at), 0, False
+    for index in range(at, end):
+        values[out + index - at], word = data[index], word << 8 | data[index]
+        is_json |= not _ZERO <= data[index] <= _NINE
+    return (end, out, False) if word == _NULL else (end, out + end - at, is_json)
+
+
+@step
+def _string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int]:
+    """A string, written to `values` at `out`. A lone surrogate becomes a question mark."""
     at += 1
     while True:
         end = _plain(data, at)
         for index in range(end - at):
             values[np.uint64(out + index)] = data[np.uint64(at + index)]
         out += end - at
-        if data[end] == _QUOTE:
-            return end + 1, out
-        at, code = _escape(data, end)
-        if at < 0:
-            return -1, out
-        out = encode(values, out, code)
+        if data[end] == _QUOTE or data[end] == _NEWLINE:
+            return end + 1 if data[end] == _QUOTE else -1, out
+        if data[end] != _BACKSLASH:
+            at, code = end + 1, data[end] + 0
+        elif _ESCAPES[data[end + 1]]:
+            at, code = end + 2, _ESCAPES[data[end + 1]] + 0
+        else:
+            at, code = end + 6, _code_unit(data, end)
+            if code < 0:
+                return -1, out
+            low = _code_unit(data, at) if 0xD800 <= code < 0xDC00 else -1
+            if 0xDC00 <= low < 0xE000:
+                at, code = at + 6, 0x10000 + (code - 0xD800 << 10) + low - 0xDC00
+        out = encode(values, out, _QUESTION_MARK if 0xD800 <= code < 0xE000 else code)
 
 
 @step
 def _skip(data: np.ndarray, at: int) -> int:
-    """A string, a word or a number."""
-    if data[at] == _QUOTE:
-        at += 1
-        while at >= 0:
-            at = _plain(data, at)
-            if data[at] == _QUOTE:
-                return at + 1
-            at, _ = _escape(data, at)
-        return -1
-    if data[at] > _NINE:
-        return _word(data, at)
-    at += 1 if data[at] == _MINUS else 0
-    at = at + 1 if data[at] == _ZERO else _digits(data, at)
-    if at >= 0 and data[at] == _DOT:
-        at = _digits(data, at + 1)
-    if at >= 0 and data[at] | 0x20 == _E:
-        at = _digits(data, at + (2 if data[at + 1] == _PLUS or data[at + 1] == _MINUS else 1))
-    return at
+    """Any value."""
+    if _BARE[data[at]]:
+        return _past(data, at, _BARE)
+    depth, quoted = 0, False
+    while data[at] != _NEWLINE:
+        if data[at] == _QUOTE:
+            quoted = not quoted
+        elif quoted:
+            at += 1 if data[at] == _BACKSLASH and data[at + 1] != _NEWLINE else 0
+        elif data[at] | 0x20 == _OPEN:  # Either kind of bracket.
+            depth += 1
+        elif not depth:
+            return -1
+        elif data[at] | 0x20 == _CLOSE:
+            depth -= 1
+        if not quoted and not depth:
+            return at + 1
+        at = _plain(data, at + 1) if quoted else at + 1
+    return -1
 
 
 @step
-def _digits(data: np.ndarray, at: int) -> int:
-    end = at
-    while _ZERO <= data[np.uint64(end)] <= _NINE:
-        end += 1
-    return end if end > at else -1
-
-
-@step
-def _word(data: np.ndarray, at: int) -> int:
-    word = 0
-    while word < 1 << 32 and 0x61 <= data[np.uint64(at)] <= 0x7A:
-        word = word << 8 | data[np.uint64(at)]
-        at += 1
-    return at if word == _NULL or word == _TRUE or word == _FALSE else -1
-
-
-@step
-def _escape(data: np.ndarray, at: int) -> tuple[int, int]:
-    """An escape, or the two that make a surrogate pair. Also gives the character."""
-    if data[at] != _BACKSLASH:
-        return -1, 0
-    if _ESCAPES[data[at + 1]]:
-        return at + 2, _ESCAPES[data[at + 1]] + 0
-    code = _unit(data, at)
-    if code < 0 or 0xDC00 <= code < 0xE000:
-        return -1, 0
-    if not 0xD800 <= code < 0xDC00:
-        return at + 6, code
-    low = _unit(data, at + 6)
-    if not 0xDC00 <= low < 0xE000:
-        return -1, 0
-    return at + 12, 0x10000 + (code - 0xD800 << 10) + low - 0xDC00
-
-
-@step
-def _unit(data: np.ndarray, at: int) -> int:
+def _code_unit(data: np.ndarray, at: int) -> int:
     r"""The value of \uXXXX, or -1."""
     if data[at] != _BACKSLASH or data[at + 1] != _U:
         return -1

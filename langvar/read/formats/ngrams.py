@@ -48,8 +48,6 @@ def valid_lines(member: Member, context: ReadState, pattern: str, shape: str) ->
     import pyarrow.compute as pc
 
     for number, block in member.blocks():
-        if not block.isascii():
-            block = context.decode(member, block).encode()
         ends = np.flatnonzero(np.frombuffer(block, np.uint8) == 10) + 1
         lines = pc.ascii_rtrim_whitespace(columns.from_bytes(block, np.append(0, ends)))
         good = matching(lines, f"^{pattern}$")

@@ -40,7 +40,7 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
     records = Records(member, chosen, context)
     bots = [name.lower() for name in source.options.bots]
     heading = chosen.title or "title"
-    for table in data.tables(lambda: [*chosen.names, "author", *_TEXTS], compiled=True):
+    for table in data.tables(lambda: [*chosen.names, "author", *_TEXTS]):
         codes = records.codes(table, len(table["author"]))
         if source.text:
             text = records.strings(table, chosen.text)

@@ -65,12 +65,12 @@ def documents(member: Member, context: ReadState) -> Iterator[str]:
         rest += chunk
         while len(rest) > size:
             end = _cut(rest, size)
-            yield context.decode(member, rest[:end])
+            yield rest[:end].decode()
             rest = rest[end:]
     if member.cut and rest:
         rest = rest[: _cut(rest, len(rest) - 1)]
     if rest:
-        yield context.decode(member, rest)
+        yield rest.decode()
 
 
 def _cut(data: bytes, most: int) -> int:

@@ -5,7 +5,10 @@ A *day* is the integer YYYYMMDD, with 00 for a month or a day that the value doe
 
 import datetime
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,49 +16,53 @@ import numpy as np
 #: In place of a day: there is no value, or it cannot be read, or day and month could be swapped.
 MISSING, BAD, AMBIGUOUS = -1, -2, -3
 
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = {name[:n]: i for i, name in enumerate(_MONTHS.split(), 1) for n in (3, 4, None)}
+_ORDERS = frozenset(["day-first", "month-first"])
 _ABSENT = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
 _NUMBER = re.compile(r"-?\d{1,19}(\.\d*)?(e\+?\d{1,2})?", re.ASCII)
-_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)(?:[-/.月] ?(\d\d?)(?:$|[t ,_z+日].*)|月?)")
-_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)[t ]\d\d.*")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?:$|[t ,].*)")
-_MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
-_CLOCK = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?( ?[a-z]{0,3}[-+]\d\d:?\d\d)?")
+#: A date in digits and whatever follows it, or else a time of day.
+_WITH_CLOCK = re.compile(
+    r"^(\d+[-/.年] ?\d+[-/.月] ?\d+|\d{8}(?=[t ]\d\d))(?:$|[t ,_z+日].*)"
+    r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?[a-z]{0,3}[-+]\d\d:?\d\d)?"
+)
+_DIGITS = re.compile(r"\d{4}([-/.年月] ?\d\d?){1,2}月?|\d\d?[-/.]\d{4}|\d{8}")
+_CELLS = re.compile(r"(?!00)(?:\d{4}/(?:[a-z]+|0?[1-9]|1[0-2])(/\d\d?)?|(\d{8}))")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _IN_NAME = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(\d\d)\2(\d\d)|-(\d\d))?(?!\d)")
 
 
-class Clock:
-    """Reads the times of one file, and learns from them whether days or months come first."""
+class MixedOrders(Exception):
+    """A file has dates with the day first and dates with the month first."""
 
-    def __init__(self, time_format: str | None, precise: bool) -> None:
-        self._format = time_format
-        #: Whether the slices depend on more than the year.
-        self._precise = precise
-        self._orders = {time_format} if time_format in ("day-first", "month-first") else set()
-        self._told = bool(self._orders)
+
+@dataclass
+class Clock:
+    """Reads the times of one file, all of whose dates have the day and the month in one order."""
+
+    format: str | None
+    #: Whether the slices depend on more than the year.
+    precise: bool
+    #: The orders that dates such as 25/03/2015 have shown.
+    shown: set[str] = field(default_factory=set)
+    #: Gives the order that the file shows first, wherever that is.
+    first_shown: Callable[[], set[str]] = set
+    #: Whether six digits were read as a year and a month, but could be a short date.
+    doubtful: bool = False
 
     def days(self, values: Sequence[Any]) -> np.ndarray:
-        if self._format and "%" in self._format:
+        if values and isinstance(values[0], str) and not values[0].isdigit():
             return self._each(values)
-        try:
-            if values and isinstance(values[0], str) and not values[0].isdigit():
-                return self._each(values)
+        with suppress(TypeError, ValueError, OverflowError):
             numbers = np.fromiter(map(float, values), np.float64, len(values))
-        except (TypeError, ValueError, OverflowError):
-            return self._each(values)
-        return self._each(values) if self._fractions(numbers) else self._numbers(numbers)
-
-    @staticmethod
-    def _fractions(numbers: np.ndarray) -> bool:
-        """Whether some are like 2015.03, which is a month and not a number."""
-        return bool(np.any((numbers < 10_000) & (numbers != np.floor(numbers))))
+            dotted = (numbers < 10_000) & (numbers != np.floor(numbers))  # 2015.03 is a month.
+            if "%" not in (self.format or "") and not dotted.any():
+                return self._numbers(numbers)
+        return self._each(values)
 
     def _numbers(self, numbers: np.ndarray) -> np.ndarray:
         days = np.where(np.isnan(numbers), MISSING, BAD)
         size = np.abs(numbers)
-        if self._format in ("seconds", "milliseconds"):
-            unit = 1 if self._format == "seconds" else 1000
+        if self.format in ("seconds", "milliseconds"):
+            unit = 1 if self.format == "seconds" else 1000
             rows = size < 6e10 * unit
             days[rows] = _from_seconds(numbers[rows] / unit)
             return days
@@ -65,9 +72,19 @@ class Clock:
             days[rows] = _from_seconds(numbers[rows] / scale)
         rows = (numbers >= 100) & (numbers < 3000)
         days[rows] = numbers[rows].astype(np.int64) * 10_000
+        # A date with its hour, or its hour and minute, would pass for seconds or milliseconds.
+        for scale in 100, 10_000:
+            rows = (numbers >= 19e6 * scale) & (numbers < 21e6 * scale)
+            if rows.any():
+                date, clock = np.divmod(numbers[rows], scale)
+                valid = (_from_digits(date) > 0) & (clock < 0.24 * scale) & (clock % 100 < 60)
+                days[rows] = np.where(valid & (numbers[rows] % 86_400 > 0), BAD, days[rows])
         rows = (numbers >= 100_001) & (numbers < 3e7)
-        distinct, inverse = np.unique(numbers[rows], return_inverse=True)
-        days[rows] = np.array([_from_digits(int(n)) for n in distinct], np.int64)[inverse]
+        days[rows] = _from_digits(numbers[rows])
+        # 150301 is 1 March 2015 rather than January 1503. From 1800 on, a month is more likely.
+        short = rows & (numbers < 1e6) & (days > 0) & ((days // 10_000 - 1) % 100 < 12)
+        days[short & (numbers < 180_000)] = BAD
+        self.doubtful |= bool(np.any(short & (days > 0)))
         return days
 
     def _each(self, values: Sequence[Any]) -> np.ndarray:
@@ -75,41 +92,61 @@ class Clock:
         distinct = set(texts)
         found = dict.fromkeys(distinct & _ABSENT, MISSING)
         distinct -= _ABSENT
-        if self._format and "%" in self._format:
-            found.update({text: _from_pattern(text, self._format) for text in distinct})
+        if self.format and "%" in self.format:
+            found.update({text: _from_pattern(text, self.format) for text in distinct})
         else:
             numbers = [t for t in distinct if _NUMBER.fullmatch(t) and not _dotted_month(t)]
             found.update(zip(numbers, self._numbers(np.array(numbers, float)), strict=True))
             distinct.difference_update(numbers)
-            self._learn(distinct)
-            found.update({text: self._parse(text) for text in distinct})
+            dates = {text: _without_clock(text) for text in distinct}
+            days = self._dates({date: _readings(date) for date in set(dates.values())})
+            found.update({text: days[date] for text, date in dates.items()})
         return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
 
-    def _learn(self, texts: set[str]) -> None:
-        for found in () if self._told else filter(None, map(_YEAR_LAST.fullmatch, texts)):
-            first, second = int(found[1]), int(found[3])
-            if min(first, second) <= 12 < max(first, second) <= 31:
-                self._orders.add("day-first" if first > 12 else "month-first")
+    def _dates(self, readings: dict[str, dict[str, int]]) -> dict[str, int]:
+        year_last = [options for options in readings.values() if options.keys() & _ORDERS]
+        self.shown.update(*(options for options in year_last if len(options) == 1))
+        orders = _ORDERS & {self.format} or _ORDERS
+        if year_last and self.precise and self.format not in _ORDERS:
+            self.shown |= self.first_shown()
+            if self.shown == _ORDERS:
+                raise MixedOrders
+            orders = _ORDERS & self.shown or _ORDERS
+        days = {}
+        for date, options in readings.items():
+            valid = {day for order, day in options.items() if not order or order in orders}
+            vague = AMBIGUOUS if self.precise else max(valid, default=0) // 10_000 * 10_000
+            days[date] = vague if len(valid) == 2 else max(valid, default=BAD)
+        return days
 
-    def _parse(self, text: str) -> int:
-        if found := _YEAR_FIRST.fullmatch(text) or _COMPACT.fullmatch(text):
-            return _day(*(int(number) for number in found.groups() if number))
-        if found := _YEAR_LAST.fullmatch(text):
-            return self._year_last(int(found[1]), int(found[3]), int(found[4]))
-        if found := _MONTH_YEAR.fullmatch(text):
-            return _day(int(found[2]), int(found[1]))
-        return _from_words(text) if len(text) < 100 else BAD
 
-    def _year_last(self, first: int, second: int, year: int) -> int:
-        readings = {
-            "day-first": _day(year, second, first),
-            "month-first": _day(year, first, second),
-        }
-        orders = self._orders or readings
-        valid = {readings[order] for order in orders if order} - {BAD}
-        if len(valid) == 2:
-            return AMBIGUOUS if self._precise else year * 10_000
-        return valid.pop() if valid else BAD
+def _without_clock(text: str) -> str:
+    return _WITH_CLOCK.sub(lambda found: found[1] or " ", text[:100])
+
+
+@lru_cache(maxsize=1 << 16)
+def _readings(date: str) -> dict[str, int]:
+    """The days that a date can stand for, by the order of day and month if that matters."""
+    if found := _YEAR_LAST.fullmatch(date):
+        first, second, year = map(int, found.group(1, 3, 4))
+        days = {"day-first": _day(year, second, first), "month-first": _day(year, first, second)}
+    else:
+        days = {"": _parse(date)}
+    return {order: day for order, day in days.items() if day != BAD}
+
+
+def _parse(date: str) -> int:
+    """dateutil makes a date of almost anything, so it is given only what has a year and a month."""
+    from dateutil import parser
+
+    months = list(filter(parser.parserinfo().month, re.findall("[a-z]+", date)))
+    numbers = sorted(re.findall(r"\d+", date), key=lambda number: len(number) != 4)
+    cells = "/".join([*numbers[:1], *months, *numbers[1:]])
+    if (months or _DIGITS.fullmatch(date)) and (found := _CELLS.fullmatch(cells)):
+        with suppress(ValueError, OverflowError):
+            moment = parser.parse(cells, default=datetime.datetime(2000, 1, 1), yearfirst=True)
+            return _day(moment.year, moment.month, moment.day if found[1] or found[2] else None)
+    return BAD
 
 
 def in_name(name: str) -> int:
@@ -137,10 +174,16 @@ def _dotted_month(text: str) -> bool:
     return bool(re.fullmatch(r"\d{4}\.(0[1-9]|1[0-2])|\d\d?\.\d{4}", text))
 
 
-def _from_digits(number: int) -> int:
-    if number < 300_000:
-        return _day(*divmod(number, 100))
-    return _day(number // 10_000, number // 100 % 100, number % 100) if number > 1e7 else BAD
+def _from_digits(numbers: np.ndarray) -> np.ndarray:
+    """YYYYMMDD or YYYYMM."""
+
+    def day(number: int) -> int:
+        if number > 1e7:
+            return _day(number // 10_000, number // 100 % 100, number % 100)
+        return _day(*divmod(number, 100)) if 130_000 < number < 210_000 else BAD
+
+    distinct, inverse = np.unique(numbers, return_inverse=True)
+    return np.array([day(int(number)) for number in distinct], np.int64)[inverse]
 
 
 def _from_seconds(seconds: np.ndarray) -> np.ndarray:
@@ -158,13 +201,3 @@ def _from_pattern(text: str, pattern: str) -> int:
     if not re.search("%[mbBjcxUWV]", pattern):
         return _day(moment.year)
     return _day(moment.year, moment.month, moment.day if re.search("%[djcxuw]", pattern) else None)
-
-
-def _from_words(text: str) -> int:
-    """A date with an English month and a year of four digits, in any order."""
-    text = _CLOCK.sub(" ", text)
-    months = [_MONTH[word] for word in re.findall("[a-z]+", text) if word in _MONTH]
-    numbers = sorted(re.findall("[0-9]+", text), key=len, reverse=True)
-    if len(months) != 1 or [len(number) for number in numbers] not in ([4], [4, 1], [4, 2]):
-        return BAD
-    return _day(int(numbers[0]), months[0], *map(int, numbers[1:]))
