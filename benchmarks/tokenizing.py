@@ -9,7 +9,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.comments import real_pieces, write_dump
+from benchmarks.comments import real_sentences, write_dump
 from benchmarks.timing import langvar_run, print_machine, row, timed
 
 USUAL_SCRIPT = """
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("--comments", type=int, default=1_000_000)
     given = parser.parse_args()
     print_machine()
-    pieces, count = real_pieces(given.data), given.comments
+    sentences, count = real_sentences(given.data), given.comments
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
 
@@ -38,7 +38,7 @@ def main() -> None:
             flags += ("--by", "subreddit", "--until", "tokens", "--out", str(folder / "out"))
             return langvar_run(inputs, *flags, cores=cores, cold=cold).seconds
 
-        dump = write_dump(folder / "RC_2015-01.zst", pieces, count, 50)
+        dump = write_dump(folder / "RC_2015-01.zst", sentences, count, 50)
         usual = timed("-c", USUAL_SCRIPT, dump).seconds
 
         def show(work: str, seconds: float) -> None:
@@ -49,12 +49,12 @@ def main() -> None:
         show("langvar, zstd, first run (compiles)", ours(dump, cold=True))
         # The first of these may compile too.
         show("langvar, zstd, median of three", statistics.median(ours(dump) for _ in range(3)))
-        wide = write_dump(folder / "wide/RC_2015-01.zst", pieces, count, 20_000)
+        wide = write_dump(folder / "wide/RC_2015-01.zst", sentences, count, 20_000)
         show("langvar, zstd, top 50 of 20,000 subreddits", ours(wide, "--set", "slices.top=50"))
-        show("langvar, bz2", ours(write_dump(folder / "RC_2015-01.bz2", pieces, count, 50)))
+        show("langvar, bz2", ours(write_dump(folder / "RC_2015-01.bz2", sentences, count, 50)))
 
         for month in range(1, 5):
-            write_dump(folder / f"months/RC_2015-0{month}.zst", pieces, count, 50, month)
+            write_dump(folder / f"months/RC_2015-0{month}.zst", sentences, count, 50, month)
         one, two = (ours(folder / "months", cores=cores) for cores in (1, 2))
         print(f"Four such files: {one:.1f} s on one thread, {two:.1f} s on two: {one / two:.2f}x")
 

@@ -1,4 +1,4 @@
-"""Turning a job's inputs into pieces, one for each task, and refusing what cannot be read."""
+"""Turning a job's inputs into input groups, one for each task, and refusing what cannot be read."""
 
 import hashlib
 import os
@@ -9,19 +9,20 @@ from dataclasses import dataclass
 from itertools import islice
 
 from langvar.errors import LangvarError, listing
-from langvar.read import formats
+from langvar.read import detection, opening
 from langvar.read.batch import Tally
-from langvar.read.files import naming, opening
+from langvar.read.files import naming
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
-from langvar.read.formats import Format
+from langvar.read.format import Format
+from langvar.read.formats import text
 from langvar.read.reading import read_member
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 
-#: Files up to this size share a piece, which holds at most so many bytes and files.
+#: Files up to this size share an input group, which holds at most so many bytes and files.
 SMALL, GROUP_BYTES, GROUP_FILES = 1 << 20, 32 << 20, 1000
-#: The bytes on disk that a piece of a large file has.
+#: The bytes on disk that a range of a large file has.
 RANGE = 128 << 20
 
 _MONTH = re.compile(r"(R[CS])_(?:v2_)?(\d{4}-\d\d)")
@@ -29,7 +30,7 @@ _NUMBERED_NGRAMS = re.compile(r"googlebooks-.*-\dgram-|\d-\d{5}-of-")
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Inspection:
     """What the start of a file shows."""
 
     format: Format
@@ -41,44 +42,46 @@ class _Look:
 def discover(
     inputs: Sequence[str], source: Source, skip: str
 ) -> tuple[list[InputGroup], list[str]]:
-    """The pieces of `inputs` in a stable order, and warnings about files that were passed over."""
+    """The input groups in a stable order, and warnings about files that were passed over."""
     passed: dict[str, list[str]] = defaultdict(list)
-    looks = _survey(expand(inputs, skip, source.options.anonymous), source, passed)
+    inspections = _inspect_all(expand(inputs, skip, source.options.anonymous), source, passed)
     warnings = [f"Passed over ({why}): {listing(paths, 3)}." for why, paths in passed.items()]
-    if not looks:
+    if not inspections:
         raise LangvarError(f"No input found in {listing(inputs, 3)}. {' '.join(warnings)}")
-    _refuse_repeated_months(list(looks))
-    kinds = {look.format.weighted: file.location for file, look in looks.items()}
+    _refuse_repeated_months(list(inspections))
+    kinds = {inspection.format.weighted: file.location for file, inspection in inspections.items()}
     if len(kinds) > 1:
-        raise formats.mixture(kinds[True], kinds[False])
-    return _pieces(looks, source), warnings
+        raise detection.mixture(kinds[True], kinds[False])
+    return _input_groups(inspections, source), warnings
 
 
-def _survey(files: list[File], source: Source, passed: dict[str, list[str]]) -> dict[File, _Look]:
-    """Look into each large file, and into one small file of each kind."""
-    seen: dict[str, _Look] = {}
-    looks: dict[File, _Look] = {}
-    fieldless: dict[File, _Look] = {}
+def _inspect_all(
+    files: list[File], source: Source, passed: dict[str, list[str]]
+) -> dict[File, _Inspection]:
+    """Inspect each large file, and one small file of each kind."""
+    seen: dict[str, _Inspection] = {}
+    inspections: dict[File, _Inspection] = {}
+    fieldless: dict[File, _Inspection] = {}
     for file in files:
         why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
-        kind = _kind(file)
-        look = why or seen.get(kind) or _look(file, source)
-        if isinstance(look, str):
-            if file.named and look == formats.UNKNOWN:
-                raise formats.unknown(file.location)
-            passed[look].append(file.location)
+        kind = _file_kind(file)
+        inspection = why or seen.get(kind) or _inspect(file, source)
+        if isinstance(inspection, str):
+            if file.named and inspection == detection.UNKNOWN:
+                raise detection.unknown(file.location)
+            passed[inspection].append(file.location)
             continue
-        seen[kind] = look
-        stray = look.format is formats.TEXT and not file.named and formats.needs_fields(source)
-        (fieldless if stray else looks)[file] = look
-    if fieldless and not looks:
-        raise formats.no_fields(next(iter(fieldless)).location, source)
+        seen[kind] = inspection
+        stray = inspection.format is text.FORMAT and not file.named and text.needs_fields(source)
+        (fieldless if stray else inspections)[file] = inspection
+    if fieldless and not inspections:
+        raise text.no_fields(next(iter(fieldless)).location, source)
     if fieldless:
         passed["plain text has no fields"] += [file.location for file in fieldless]
-    return looks
+    return inspections
 
 
-def _kind(file: File) -> str:
+def _file_kind(file: File) -> str:
     """Files of one kind are taken to be alike here. Each is recognized again when it is read."""
     name = os.path.basename(file.location)
     stem = naming.stem(name)
@@ -89,26 +92,26 @@ def _kind(file: File) -> str:
     return name[len(stem) :] if naming.suffix(name) in naming.SUFFIXES else re.sub(r"\d", "", name)
 
 
-def _look(file: File, source: Source) -> _Look | str:
+def _inspect(file: File, source: Source) -> _Inspection | str:
     """Read a file's first records, so that a wrong setting fails before any work.
 
     A string is the reason to pass the file over.
     """
-    part = FileRange(file.location, file.size, file.stamp, name=file.location)
-    context = ReadState(source, Tally(), limit=1)
+    file_range = FileRange(file.location, file.size, file.stamp, name=file.location)
+    state = ReadState(source, Tally(), limit=1)
     why = "holds nothing that can be read"
     try:
-        with opening.open_file(file.location, context) as stream:
-            for member in opening.members(part, stream, context):
+        with opening.open_file(file.location, state) as stream:
+            for member in opening.members(file_range, stream, state):
                 if member.empty:
                     continue
-                why = formats.UNKNOWN
-                if format := formats.detect(member, source):
-                    if format is not formats.TEXT or file.named:
-                        list(islice(read_member(member, format, context), 1))
+                why = detection.UNKNOWN
+                if format := detection.detect(member, source):
+                    if format is not text.FORMAT or file.named:
+                        list(islice(read_member(member, format, state), 1))
                     large = file.size > RANGE * 3 // 2
                     ranges = format.split(member, RANGE) if large else []
-                    return _Look(format, member.window, ranges)
+                    return _Inspection(format, member.window, ranges)
     except OSError as error:
         raise opening.unreadable(file.location, error) from error
     return why
@@ -126,42 +129,42 @@ def _refuse_repeated_months(files: list[File]) -> None:
                 )
 
 
-def _pieces(looks: dict[File, _Look], source: Source) -> list[InputGroup]:
-    locations = [file.location for file in looks]
+def _input_groups(inspections: dict[File, _Inspection], source: Source) -> list[InputGroup]:
+    locations = [file.location for file in inspections]
     names, units = (
         naming.slice_names(locations, by) if by in ("file", "folder") else {}
         for by in (source.by, source.unit)
     )
-    pieces = []
+    groups = []
     small: dict[tuple[str, bool], list[FileRange]] = defaultdict(list)
-    for file, look in looks.items():
-        name, kind = names.get(file.location, ""), (look.format.name, look.format.weighted)
-        unit = units.get(file.location, "")
-        parts = [
+    for file, found in inspections.items():
+        name, unit = names.get(file.location, ""), units.get(file.location, "")
+        kind = found.format.name, found.format.weighted
+        ranges = [
             FileRange(file.location, size, f"{file.stamp}/{file.size}", name, start, stop, unit)
-            for start, stop, size in look.ranges
+            for start, stop, size in found.ranges
         ] or [FileRange(file.location, file.size, file.stamp, name, unit=unit)]
-        if file.size <= SMALL and not look.ranges:
-            small[kind] += parts
+        if file.size <= SMALL and not found.ranges:
+            small[kind] += ranges
         else:
-            pieces += [InputGroup((part,), *kind, look.window) for part in parts]
-    # Ordinary windows are left out: they vary from file to file, and only one was looked into.
-    windows = {file.location: look.window for file, look in looks.items() if look.window > 1 << 27}
-    for kind, parts in small.items():
-        for group in _groups(sorted(parts, key=_hash), 63):
-            window = max(windows.get(part.location, 0) for part in group)
-            pieces.append(InputGroup(tuple(group), *kind, window))
-    return sorted(pieces, key=lambda piece: (min(piece.locations), piece.parts[0].start))
+            groups += [InputGroup((file_range,), *kind, found.window) for file_range in ranges]
+    # Ordinary windows are left out: they vary from file to file, and only one was inspected.
+    windows = {f.location: one.window for f, one in inspections.items() if one.window > 1 << 27}
+    for kind, ranges in small.items():
+        for files in _grouped(sorted(ranges, key=_location_hash), 63):
+            window = max(windows.get(file.location, 0) for file in files)
+            groups.append(InputGroup(tuple(files), *kind, window))
+    return sorted(groups, key=lambda group: (min(group.locations), group.file_ranges[0].start))
 
 
-def _hash(part: FileRange) -> int:
-    return int.from_bytes(hashlib.blake2b(os.fsencode(part.location), digest_size=8).digest())
+def _location_hash(file_range: FileRange) -> int:
+    return int.from_bytes(hashlib.blake2b(os.fsencode(file_range.location), digest_size=8).digest())
 
 
-def _groups(parts: list[FileRange], bit: int) -> Iterator[list[FileRange]]:
+def _grouped(files: list[FileRange], bit: int) -> Iterator[list[FileRange]]:
     """Halve by the bits of a hash until groups fit, so that a new file touches only its own."""
-    if len(parts) > GROUP_FILES or sum(part.size for part in parts) > GROUP_BYTES:
+    if len(files) > GROUP_FILES or sum(file.size for file in files) > GROUP_BYTES:
         for side in 0, 1:
-            yield from _groups([part for part in parts if _hash(part) >> bit & 1 == side], bit - 1)
-    elif parts:
-        yield parts
+            yield from _grouped([f for f in files if _location_hash(f) >> bit & 1 == side], bit - 1)
+    elif files:
+        yield files

@@ -69,7 +69,7 @@ def choose(
     if source.unit is None:
         return chosen if unit == chosen.key else replace(chosen, unit=unit)
     if unit is None and source.unit not in ("file", "folder"):
-        raise _missing("--unit", source.unit, known, path)
+        raise _missing_field("--unit", source.unit, known, path)
     if unit is None and chosen.key is None:
         check_path_unit(source)
     elif unit is not None and unit == chosen.key:
@@ -87,7 +87,7 @@ def _without_unit(known: Sequence[str], source: Source, path: str, texts: Sequen
     def need(flag: str, given: str | None, usual: Sequence[str]) -> str:
         name = find([given] if given else usual, known)
         if name is None:
-            raise _missing(flag, given, known, path)
+            raise _missing_field(flag, given, known, path)
         return name
 
     text = need("--text", source.text, texts)
@@ -99,11 +99,11 @@ def _without_unit(known: Sequence[str], source: Source, path: str, texts: Sequen
         return Fields(text, title, key=None, time=None)
     derived = source.by in ("year", "decade", "month") or (source.periodic and source.by == "time")
     if not derived and (own is None or not source.periodic):
-        raise _missing("--by", source.by, known, path)
+        raise _missing_field("--by", source.by, known, path)
     return Fields(text, title, key=None, time=need("--time", source.time or own, TIME))
 
 
-def _missing(flag: str, given: str | None, known: Sequence[str], path: str) -> LangvarError:
+def _missing_field(flag: str, given: str | None, known: Sequence[str], path: str) -> LangvarError:
     shown = [name[:40] for name in known if name.strip()]
     problem = f"has no field {given!r}.{suggest(given, known)}" if given else None
     others = {

@@ -1,4 +1,4 @@
-"""Reading a piece as batches of documents."""
+"""Reading an input group as batches of documents."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,12 +11,11 @@ import pyarrow as pa
 from msgspec import structs
 
 from langvar import columns
-from langvar.read import formats
+from langvar.read import detection, opening
 from langvar.read.batch import Batch, Tally
-from langvar.read.files import opening
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.member import Member
-from langvar.read.formats import Format
+from langvar.read.format import Format
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 
@@ -24,16 +23,16 @@ from langvar.read.state import ReadState
 BATCH = 4 << 20
 
 
-def read(piece: InputGroup, source: Source, tally: Tally) -> Iterator[Batch]:
-    """The wanted documents of a piece, cleaned. Every record is counted in `tally`."""
-    return _cleaned(piece, ReadState(source, tally))
+def read(input_group: InputGroup, source: Source, tally: Tally) -> Iterator[Batch]:
+    """The wanted documents of an input group, cleaned. Every record is counted in `tally`."""
+    return _cleaned(input_group, ReadState(source, tally))
 
 
-def measure(piece: InputGroup, source: Source) -> dict[str, int]:
+def measure(input_group: InputGroup, source: Source) -> dict[str, int]:
     """The bytes of text in each slice before cleaning, times their counts for n-grams."""
-    context = ReadState(source, Tally())
+    state = ReadState(source, Tally())
     amounts: Counter[str] = Counter()
-    for _, batch in _raw(piece, context):
+    for _, batch in _uncleaned(input_group, state):
         sizes = columns.sizes(batch.text).astype(np.float64)
         used, inverse = np.unique(batch.slice, return_inverse=True)
         sums = np.bincount(inverse, sizes if batch.weight is None else sizes * batch.weight)
@@ -43,63 +42,63 @@ def measure(piece: InputGroup, source: Source) -> dict[str, int]:
 
 
 def preview(
-    piece: InputGroup, source: Source, tally: Tally, limit: int
+    input_group: InputGroup, source: Source, tally: Tally, limit: int
 ) -> tuple[list[Batch], float]:
-    """The documents in about the first `limit` bytes of content, and their share of the piece."""
-    context = ReadState(source, tally, limit)
-    batches = list(_cleaned(piece, context))
-    return batches, min(context.consumed / piece.size, 1.0) if context.stopped else 1.0
+    """The documents in about the first `limit` bytes of content, and their share of the group."""
+    state = ReadState(source, tally, limit)
+    batches = list(_cleaned(input_group, state))
+    return batches, min(state.consumed / input_group.size, 1.0) if state.stopped else 1.0
 
 
-def _raw(piece: InputGroup, context: ReadState) -> Iterator[tuple[Format, Batch]]:
-    for part in piece.parts:
-        if context.enough():
+def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[tuple[Format, Batch]]:
+    for file_range in input_group.file_ranges:
+        if state.enough():
             break
         try:
-            with opening.open_file(part.location, context) as file:
-                for member in opening.members(part, file, context):
-                    yield from _member(member, piece, context)
+            with opening.open_file(file_range.location, state) as file:
+                for member in opening.members(file_range, file, state):
+                    yield from _detect_and_read(member, input_group, state)
         except OSError as error:
-            raise opening.unreadable(part.location, error) from error
-    context.finish()
+            raise opening.unreadable(file_range.location, error) from error
+    state.finish()
 
 
-def _member(
-    member: Member, piece: InputGroup, context: ReadState
+def _detect_and_read(
+    member: Member, input_group: InputGroup, state: ReadState
 ) -> Iterator[tuple[Format, Batch]]:
-    format = None if member.empty else formats.detect(member, context.source)
+    format = None if member.empty else detection.detect(member, state.source)
     if format is None:
-        context.note(member, f"Passed over ({'empty' if member.empty else formats.UNKNOWN}): {{}}.")
-    elif format.weighted != piece.weighted:
-        raise formats.mixture(member.path, piece.label)
+        state.note(member, f"Passed over ({'empty' if member.empty else detection.UNKNOWN}): {{}}.")
+    elif format.weighted != input_group.weighted:
+        raise detection.mixture(member.path, input_group.label)
     else:
-        for batch in read_member(member, format, context):
+        for batch in read_member(member, format, state):
             yield format, batch
 
 
-def read_member(member: Member, format: Format, context: ReadState) -> Iterator[Batch]:
+def read_member(member: Member, format: Format, state: ReadState) -> Iterator[Batch]:
     member.first_date_order = cache(
-        partial(_first_date_order, member.part, member.path, format, context.source)
+        partial(_first_date_order, member.file_range, member.path, format, state.source)
     )
-    yield from format.read(member, context)
+    yield from format.read(member, state)
     if member.decoder.warning:
-        context.note(member, member.decoder.warning)
+        state.note(member, member.decoder.warning)
 
 
-def _first_date_order(part: FileRange, path: str, format: Format, source: Source) -> set[str]:
+def _first_date_order(file_range: FileRange, path: str, format: Format, source: Source) -> set[str]:
     """Read by years, which need no order. Every range of a file comes to the same answer."""
     options = structs.replace(source.options, max_bad=1)
-    context = ReadState(structs.replace(source, span=1, edges=(), options=options), Tally())
-    whole = structs.replace(part, start=0, stop=None)
-    with opening.open_file(part.location, context) as file:
-        for member in opening.members(whole, file, context, only=path):
-            if any(member.date_orders for _ in format.read(member, context)):
+    state = ReadState(structs.replace(source, span=1, edges=(), options=options), Tally())
+    whole = structs.replace(file_range, start=0, stop=None)
+    with opening.open_file(file_range.location, state) as file:
+        for member in opening.members(whole, file, state, only=path):
+            if any(member.date_orders for _ in format.read(member, state)):
                 return member.date_orders
     return set()
 
 
-def _cleaned(piece: InputGroup, context: ReadState) -> Iterator[Batch]:
-    for format, pairs in groupby(_raw(piece, context), key=lambda pair: pair[0]):
+def _cleaned(input_group: InputGroup, state: ReadState) -> Iterator[Batch]:
+    for format, pairs in groupby(_uncleaned(input_group, state), key=lambda pair: pair[0]):
         for batch in _resized(batch for _, batch in pairs):
             if format.clean is None:
                 yield batch

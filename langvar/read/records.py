@@ -23,10 +23,10 @@ Table = Mapping[str, Sequence[Any] | pa.Array]
 class Records:
     """Makes the batches of one member whose records have fields."""
 
-    def __init__(self, member: Member, fields: Fields, context: ReadState) -> None:
-        self._member, self._fields, self._context = member, fields, context
-        self._needs = context.slicer.periods.needs
-        pattern, precise = context.source.options.time_format, self._needs != "year"
+    def __init__(self, member: Member, fields: Fields, state: ReadState) -> None:
+        self._member, self._fields, self._state = member, fields, state
+        self._needs = state.slicer.periods.needs
+        pattern, precise = state.source.options.time_format, self._needs != "year"
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._done = 0
 
@@ -34,7 +34,7 @@ class Records:
         """The records of a table that has a column for each field."""
         title = self._fields.title
         return select(
-            self._context,
+            self._state,
             self.codes(table, len(table[self._fields.text])),
             self.strings(table, self._fields.text),
             None if title is None else self.strings(table, title),
@@ -50,17 +50,17 @@ class Records:
     def units(self, table: Table) -> np.ndarray | None:
         """The hash of each record's unit, if there are units."""
         if self._fields.unit is None:
-            return path_units(self._member, self._context, len(table[self._fields.text]))
-        self._context.tally.unit = self._fields.unit
+            return path_units(self._member, self._state, len(table[self._fields.text]))
+        self._state.tally.unit = self._fields.unit
         return units.hashes(table[self._fields.unit])
 
     def codes(self, table: Table, count: int) -> np.ndarray:
         """Each record's slice, or why it has none."""
-        slicer, key, time = self._context.slicer, self._fields.key, self._fields.time
+        slicer, key, time = self._state.slicer, self._fields.key, self._fields.time
         if self._done < units.SAMPLE:
             for name in self._fields.candidates:
                 values = table[name][: units.SAMPLE - self._done]
-                self._context.repeats.add(self._fields.candidates, name, values)
+                self._state.repeats.add(self._fields.candidates, name, values)
         try:
             if time is not None:
                 return self._of_times(table[time])
@@ -107,12 +107,12 @@ class Records:
                 "or give --set read.time_format=day-first or month-first."
             ) from None
         if self._clock.doubtful:
-            self._context.note(
+            self._state.note(
                 self._member,
                 "Times of six digits were read as a year and a month: {}. Confirm that with "
                 "--set read.time_format=%Y%m, or give %y%m%d if they are dates.",
             )
-        codes = self._context.slicer.of_days(days)
+        codes = self._state.slicer.of_days(days)
         if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):
             raise LangvarError(
                 f"{self._place(rows[0])}: in {str(values[rows[0]])!r} the day or the month "
@@ -129,7 +129,7 @@ class Records:
                     "written, as in --set read.time_format=%d/%m/%y (or seconds, or milliseconds)."
                 )
             good = len(days) - len(rows)
-            self._context.bad(self._place(rows[0]), problem, len(rows), good, "bad time")
+            self._state.bad(self._place(rows[0]), problem, len(rows), good, "bad time")
             codes[rows] = COUNTED
         return codes
 
@@ -145,11 +145,11 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
 
 
-def path_units(member: Member, context: ReadState, count: int) -> np.ndarray | None:
+def path_units(member: Member, state: ReadState, count: int) -> np.ndarray | None:
     """The units of `count` documents, if the unit is the file or the folder."""
-    if context.source.unit not in ("file", "folder"):
+    if state.source.unit not in ("file", "folder"):
         return None
-    context.tally.unit = context.source.unit
+    state.tally.unit = state.source.unit
     return np.repeat(units.hashes([f"/{member.unit}/"]), count)
 
 
@@ -159,15 +159,15 @@ def coarse(days: np.ndarray, needs: str) -> np.ndarray:
     return (days > 0) & (known == 0)
 
 
-def drop(context: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:
+def drop(state: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:
     """Take the records that the mask `rows` marks out of their slices."""
     rows = rows & (codes >= 0)
-    context.skip(reason, int(np.count_nonzero(rows)))
+    state.skip(reason, int(np.count_nonzero(rows)))
     codes[rows] = COUNTED
 
 
 def select(
-    context: ReadState,
+    state: ReadState,
     codes: np.ndarray,
     text: pa.Array,
     title: pa.Array | None = None,
@@ -175,14 +175,14 @@ def select(
     unit: np.ndarray | None = None,
 ) -> Batch:
     """Count all records, and keep those with text and a slice. Names are the slicer's own."""
-    drop(context, codes, columns.sizes(text) == 0, "no text")
+    drop(state, codes, columns.sizes(text) == 0, "no text")
     rows = np.flatnonzero(codes >= 0)
-    context.tally.read += len(rows)
+    state.tally.read += len(rows)
     if len(rows) < len(codes):
         for code, reason in REASONS.items():
-            context.skip(reason, int(np.count_nonzero(codes == code)))
+            state.skip(reason, int(np.count_nonzero(codes == code)))
         codes, text = codes[rows], columns.take(text, rows)
         title = None if title is None else columns.take(title, rows)
         weight = None if weight is None else weight[rows]
         unit = None if unit is None else unit[rows]
-    return Batch(context.slicer.names, codes, text, title, weight, unit)
+    return Batch(state.slicer.names, codes, text, title, weight, unit)

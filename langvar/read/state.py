@@ -1,4 +1,4 @@
-"""What every reader shares while one piece is read: the settings and the accounts."""
+"""What every reader shares while one input group is read: the settings and the accounts."""
 
 from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
@@ -7,8 +7,8 @@ from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
 from langvar.read.units import Repeats
 
-#: With this many bad records their share is judged at once, not at the end of the piece.
-_PATIENCE = 1000
+#: With this many bad records their share is judged at once, not at the end of the group.
+_CHECK_EARLY_AT = 1000
 
 
 class ReadState:
@@ -24,7 +24,7 @@ class ReadState:
         self.consumed = 0.0
         #: Whether the limit left something unread.
         self.stopped = False
-        self._before = tally.read
+        self._read_before = tally.read
         self._bad = 0
         self._first_bad = ""
         self._files: dict[str, dict[str, None]] = {}
@@ -32,7 +32,9 @@ class ReadState:
     def enough(self) -> bool:
         """Whether to stop before content that is known to follow. It takes a record to stop."""
         if self.limit is not None and self.produced >= self.limit:
-            self.stopped = self.tally.read > self._before or self.produced > self.limit + MAX_RECORD
+            self.stopped = (
+                self.tally.read > self._read_before or self.produced > self.limit + MAX_RECORD
+            )
         return self.stopped
 
     def skip(self, reason: str, count: int = 1) -> None:
@@ -50,8 +52,8 @@ class ReadState:
         self.skip(reason, count)
         self._bad += int(count)
         self._first_bad = self._first_bad or f"{place}: {problem}"
-        if self._bad >= _PATIENCE:
-            self._judge(among)
+        if self._bad >= _CHECK_EARLY_AT:
+            self._refuse_if_too_bad(among)
 
     def damaged(self, member: Member, error: Exception) -> None:
         """Stop at a broken file, unless the job keeps what came before the break."""
@@ -74,13 +76,13 @@ class ReadState:
         for message in self.repeats.warnings():
             self.tally.warn(message)
         # A short sample says little about the share in the whole, unless it is all bad.
-        if not self.stopped or self._bad == self.tally.read - self._before:
-            self._judge()
+        if not self.stopped or self._bad == self.tally.read - self._read_before:
+            self._refuse_if_too_bad()
         if self._bad:
             self.tally.warn(f"Bad records skipped: {self._bad:,}. The first is {self._first_bad}")
 
-    def _judge(self, uncounted: int = 0) -> None:
-        read, share = self.tally.read - self._before + uncounted, self.source.options.max_bad
+    def _refuse_if_too_bad(self, uncounted: int = 0) -> None:
+        read, share = self.tally.read - self._read_before + uncounted, self.source.options.max_bad
         if self._bad > share * read:
             raise LangvarError(
                 f"{self._first_bad} Bad records are {self._bad:,} of the {read:,} read, which is "

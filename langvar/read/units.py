@@ -70,7 +70,7 @@ def _spelling(value: Any) -> str:
     return _spelling(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
-def _sums(text: pa.Array) -> np.ndarray:
+def _mix_bytes(text: pa.Array) -> np.ndarray:
     """Mix each byte with its position, sum over each string, and mix again."""
     data, offsets = columns.bytes_of(text), columns.offsets_of(text)
     offsets = offsets - offsets[0]
@@ -80,11 +80,11 @@ def _sums(text: pa.Array) -> np.ndarray:
     return rekey(np.diff(sums[offsets]), 0)
 
 
-_OF_NO_UNIT = _sums(columns.strings(["", *_NO_UNIT]))
+_OF_NO_UNIT = _mix_bytes(columns.strings(["", *_NO_UNIT]))
 
 
 def _hash(text: pa.Array) -> np.ndarray:
-    found = _sums(text)
+    found = _mix_bytes(text)
     found[np.isin(found, _OF_NO_UNIT)] = 0
     return found
 

@@ -76,16 +76,16 @@ def _parse(chunks: Iterator[bytes], name: str) -> tuple[list[bytes], np.ndarray]
     head = head[header.end() if header else 0 :]
     chunks = chain([head], chunks)
     if header and _is_binary(head, width):
-        parts = list(_binary(chunks, width, name))
+        blocks = list(_binary(chunks, width, name))
     else:
-        parts = list(_text(chunks, width, name, first_line=2 if header else 1))
-    words = [word for own, _ in parts for word in own]
+        blocks = list(_text(chunks, width, name, first_line=2 if header else 1))
+    words = [word for own, _ in blocks for word in own]
     if header and len(words) != int(header[1]):
         raise LangvarError(
             f"{name} has {len(words):,} vectors, but its first line promises {int(header[1]):,}. "
             "It may be cut short: fetch or export it again."
         )
-    return words, np.concatenate([np.zeros((0, width), np.float32), *(m for _, m in parts)])
+    return words, np.concatenate([np.zeros((0, width), np.float32), *(m for _, m in blocks)])
 
 
 def _is_binary(head: bytes, width: int) -> bool:

@@ -26,7 +26,7 @@ class Outcome:
     titles: list
     dropped: dict
     warnings: str
-    pieces: list
+    input_groups: list
     #: The hash of each row's unit, and the unit's name.
     units: list
     unit: str | None
@@ -44,19 +44,21 @@ def load(inputs, by, skip="", **keys):
     job, tally, rows, titles = source(by, **keys), Tally(), [], []
     units = []
     inputs = inputs if isinstance(inputs, list) else [inputs]
-    pieces, warnings = discover([str(path) for path in inputs], job, str(skip))
-    for piece in pieces:
-        for batch in read(piece, job, tally):
+    input_groups, warnings = discover([str(path) for path in inputs], job, str(skip))
+    for input_group in input_groups:
+        for batch in read(input_group, job, tally):
             batch.text.validate(full=True)
-            assert (batch.weight is not None) == piece.weighted
+            assert (batch.weight is not None) == input_group.weighted
             assert sorted(set(batch.slice.tolist())) == list(range(len(batch.names)))
             columns = [[batch.names[index] for index in batch.slice], batch.text.to_pylist()]
-            rows += zip(*columns, *([batch.weight.tolist()] if piece.weighted else []), strict=True)
+            rows += zip(
+                *columns, *([batch.weight.tolist()] if input_group.weighted else []), strict=True
+            )
             titles += [] if batch.title is None else batch.title.to_pylist()
             units += [None] * len(batch.text) if batch.unit is None else batch.unit.tolist()
     assert tally.read == len(rows) + sum(tally.dropped.values())
     warned = "\n".join(warnings + tally.warnings)
-    return Outcome(rows, titles, tally.dropped, warned, pieces, units, tally.unit)
+    return Outcome(rows, titles, tally.dropped, warned, input_groups, units, tally.unit)
 
 
 def write(path, content):

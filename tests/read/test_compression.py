@@ -71,6 +71,13 @@ def test_truncation_fails_unless_kept(tmp_path, kind):
     assert "cut.jsonl" in kept.warnings
 
 
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_short_file_that_is_cut_inside_a_character_keeps_its_whole_lines(tmp_path, encoding):
+    data = gzip.compress("kind,text\na,één\nb,é".encode(), 0)[:-9]
+    kept = load(write(tmp_path / "a.csv.gz", data), "kind", truncated="keep", encoding=encoding)
+    assert kept.rows == [("a", "één")] and "1252" not in kept.warnings
+
+
 @pytest.mark.parametrize("kind", [*PACK, "zip"])
 def test_no_damaged_byte_changes_the_text_unnoticed(tmp_path, kind):
     records, rows = numbered(8)
@@ -94,7 +101,7 @@ def test_a_zstd_window_of_two_gibibytes(tmp_path):
     data[5] = (31 - 10) << 3  # The window descriptor of a frame of unknown size.
     skippable = b"\x50\x2a\x4d\x18\x04\0\0\0abcd"
     outcome = load(write(tmp_path / "a.zst", skippable + data), "kind")
-    assert (outcome.rows, outcome.pieces[0].window) == (rows, 2 << 30)
+    assert (outcome.rows, outcome.input_groups[0].window) == (rows, 2 << 30)
 
 
 def test_every_member_of_an_archive_is_read(tmp_path):

@@ -6,8 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from langvar.read import discovery
-from langvar.read.files import opening
+from langvar.read import discovery, opening
 from langvar.read.gold import read_gold
 from langvar.read.wordlists import read_words
 from tests.read.reader import lines, load, write
@@ -67,7 +66,7 @@ def test_ranges_and_binary_cells_are_decoded_too(tmp_path, monkeypatch):
     monkeypatch.setattr(discovery, "RANGE", 500)
     texts = [TEXTS["cp1251"]] * 50
     outcome = load(write(tmp_path / "a.jsonl", saved("jsonl", texts).encode("cp1251")), "file")
-    assert len(outcome.pieces) > 2 and [text for _, text in outcome.rows] == texts
+    assert len(outcome.input_groups) > 2 and [text for _, text in outcome.rows] == texts
     pq.write_table(pa.table({"text": [t.encode("cp1251") for t in texts]}), tmp_path / "b.parquet")
     outcome = load(tmp_path / "b.parquet", "file")
     assert [text for _, text in outcome.rows] == texts and "Windows-1251" in outcome.warnings

@@ -8,14 +8,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from langvar.errors import LangvarError
-from langvar.read import discovery
+from langvar.read import discovery, opening
 from langvar.read.discovery import discover
-from langvar.read.files import listing, opening
+from langvar.read.files import listing
 from tests.read.reader import lines, load, numbered, source, write
 
 
 def digests(folder):
-    return {msgspec.json.encode(piece) for piece in discover([str(folder)], source("file"), "")[0]}
+    return {
+        msgspec.json.encode(input_group)
+        for input_group in discover([str(folder)], source("file"), "")[0]
+    }
 
 
 def test_a_new_or_changed_file_touches_one_group(tmp_path, monkeypatch):
@@ -35,7 +38,7 @@ def test_a_new_or_changed_file_touches_one_group(tmp_path, monkeypatch):
 def test_a_large_file_is_not_grouped(tmp_path):
     large = write(tmp_path / "large.txt", "word " * 300_000)
     small = [write(tmp_path / name, "word") for name in ("m.txt", "n.txt")]
-    first, second = load(tmp_path, "file").pieces
+    first, second = load(tmp_path, "file").input_groups
     assert (first.locations, first.size, first.label) == ([str(large)], 1_500_000, str(large))
     assert sorted(second.locations) == [str(path) for path in small]
 
@@ -49,8 +52,8 @@ def test_ranges_hold_every_line_once(tmp_path, monkeypatch, size, mark):
     path = write(tmp_path / "a.jsonl", mark + lines(records).rstrip())
     outcome = load(path, "kind")
     assert outcome.rows == rows
-    assert len(outcome.pieces) > 2
-    assert sum(piece.size for piece in outcome.pieces) == path.stat().st_size
+    assert len(outcome.input_groups) > 2
+    assert sum(input_group.size for input_group in outcome.input_groups) == path.stat().st_size
 
 
 def test_only_what_can_be_entered_midway_is_split(tmp_path, monkeypatch):
@@ -64,10 +67,10 @@ def test_only_what_can_be_entered_midway_is_split(tmp_path, monkeypatch):
         "d.csv": table,
     }.items():
         outcome = load(write(tmp_path / name, content), "kind")
-        assert (len(outcome.pieces), outcome.rows) == (1, rows)
+        assert (len(outcome.input_groups), outcome.rows) == (1, rows)
     pq.write_table(pa.Table.from_pylist(records), tmp_path / "e.parquet", row_group_size=7)
     outcome = load(tmp_path / "e.parquet", "kind")
-    assert (len(outcome.pieces), outcome.rows) == (9, rows)
+    assert (len(outcome.input_groups), outcome.rows) == (9, rows)
 
 
 def test_what_is_not_corpus_is_passed_over(tmp_path):
@@ -145,6 +148,6 @@ def test_a_bucket_is_listed_once_and_few_objects_are_opened(monkeypatch):
     objects["b/texts/1990/.x.txt"] = b"words"
     for module in listing, opening:
         monkeypatch.setattr(module, "locate", lambda url, _: (Bucket(), url.removeprefix("s3://")))
-    [piece], _ = discover(["s3://b/texts/19*"], source("folder"), "s3://b/out")
-    assert (len(piece.locations), calls) == (50, ["list", "open"])
+    [input_group], _ = discover(["s3://b/texts/19*"], source("folder"), "s3://b/out")
+    assert (len(input_group.locations), calls) == (50, ["list", "open"])
     assert load("s3://b/texts", "folder", skip="s3://b/texts/1990").rows == [("2000", "words")] * 50

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar.errors import LangvarError
-from langvar.read.files import member, opening
-from langvar.read.formats import json_document
+from langvar.read import opening
+from langvar.read.files import member
+from langvar.read.parsing import json_document
 from tests.read.reader import lines, load, numbered, seeded, write
 
 LAYOUTS = {

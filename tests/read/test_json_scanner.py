@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar import columns
-from langvar.read.formats.json_scanner import scan
+from langvar.read.parsing.json_scanner import scan
 from tests.read.reader import seeded
 
 KEYS = ["a", "ab", "é"]

@@ -49,7 +49,9 @@ def test_google_counts_by_decade(tmp_path, monkeypatch, edition):
     assert len(outcome.rows) == len(expected)
     assert outcome.dropped["tagged"] == len(TAGGED) * (1 if edition == 2020 else 30)
     amount = sum(len(gram.encode()) * n for (name, gram), n in expected.items() if name == "1920s")
-    assert measure(outcome.pieces[0], source("decade", include=("1920s",))) == {"1920s": amount}
+    assert measure(outcome.input_groups[0], source("decade", include=("1920s",))) == {
+        "1920s": amount
+    }
 
 
 def test_what_google_files_cannot_do(tmp_path):

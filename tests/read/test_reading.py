@@ -19,9 +19,9 @@ from langvar.read.reading import measure, preview, read
 from tests.read.reader import lines, load, numbered, seeded, source, write
 
 
-def only_piece(path, job):
-    [piece], _ = discover([str(path)], job, "")
-    return piece
+def only_group(path, job):
+    [input_group], _ = discover([str(path)], job, "")
+    return input_group
 
 
 def test_text_files_take_their_time_from_their_names(tmp_path):
@@ -39,7 +39,7 @@ def test_a_long_text_is_cut_between_words_or_characters(tmp_path, monkeypatch, w
     outcome = load(write(tmp_path / "a.txt", word * 500), "file")
     documents = [document for _, document in outcome.rows]
     assert ("".join(documents), outcome.warnings) == (word * 500, "")
-    assert all(50 <= len(part.encode()) <= 100 and part[-1] in " 語" for part in documents[:-1])
+    assert all(50 <= len(one.encode()) <= 100 and one[-1] in " 語" for one in documents[:-1])
 
 
 def test_a_stray_byte_does_not_spoil_utf8(tmp_path):
@@ -55,7 +55,7 @@ def test_batches_are_even_whatever_the_files(tmp_path, monkeypatch, files):
     for number in range(files):
         write(tmp_path / f"{number}.jsonl", lines(records[number::files]))
     job = source("kind")
-    batches = read(only_piece(tmp_path, job), job, Tally())
+    batches = read(only_group(tmp_path, job), job, Tally())
     sizes = [len("".join(batch.text.to_pylist()).encode()) for batch in batches]
     assert len(sizes) > 10
     assert all(1000 <= size <= 2000 for size in sizes[:-1])
@@ -64,10 +64,10 @@ def test_batches_are_even_whatever_the_files(tmp_path, monkeypatch, files):
 def test_memory_does_not_follow_the_content(tmp_path):
     block = gzip.compress(lines([{"kind": "a", "text": "word " * 2000}]) * 1000, 1)
     job, tally = source("kind"), Tally()
-    piece = only_piece(write(tmp_path / "a.gz", block * 15), job)
+    input_group = only_group(write(tmp_path / "a.gz", block * 15), job)
     tracemalloc.start()
     try:
-        count = sum(len(batch.text) for batch in read(piece, job, tally))
+        count = sum(len(batch.text) for batch in read(input_group, job, tally))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -79,7 +79,7 @@ def test_measure(tmp_path):
     records, rows = numbered(100)
     job = source("kind", exclude=("k1",))
     amounts = {k: sum(len(t.encode()) for kind, t in rows if kind == k) for k in ("k0", "k2")}
-    assert measure(only_piece(write(tmp_path / "a.jsonl", lines(records)), job), job) == amounts
+    assert measure(only_group(write(tmp_path / "a.jsonl", lines(records)), job), job) == amounts
 
 
 @pytest.mark.parametrize("form", ["jsonl", "gz", "json", "csv", "txt", "parquet", "zip", "files"])
@@ -103,13 +103,13 @@ def test_a_preview_estimates_the_whole(tmp_path, form):
     else:
         write(path, lines(records) if form == "jsonl" else json.dumps(records))
     job, tally = source("folder"), Tally()
-    piece = only_piece(path, job)
-    batches, fraction = preview(piece, job, tally, 300_000)
+    input_group = only_group(path, job)
+    batches, fraction = preview(input_group, job, tally, 300_000)
     size = sum(len(document) for batch in batches for document in batch.text.to_pylist())
     assert 0.05 < fraction < 0.2
     assert size / fraction == pytest.approx(sum(map(len, texts)), rel=0.05)
     assert (tally.dropped, tally.warnings) == ({}, [])
-    assert preview(piece, job, Tally(), 10**8)[1] == 1
+    assert preview(input_group, job, Tally(), 10**8)[1] == 1
 
 
 POST = {"subreddit": "a", "created_utc": 1420070400, "body": "&gt; a\n[b](c.d)", "title": "t"}

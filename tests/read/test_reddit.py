@@ -32,7 +32,7 @@ def test_comments_of_every_era(tmp_path):
     ]
     path = write(tmp_path / "RC_2015-01", lines(records))
     outcome = load(path, "month")
-    assert outcome.pieces[0].format == "reddit"
+    assert outcome.input_groups[0].format == "reddit"
     assert outcome.rows == [("2014-12", "text"), ("2015-01", BREAK + "\nmine")]
     assert outcome.dropped == {"deleted": 2, "bot": 1, "no time": 1}
     assert load(path, "subreddit", bots=("Ann",)).rows == [("cats", "rules")]

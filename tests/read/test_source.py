@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from langvar.errors import LangvarError
-from langvar.read import formats
+from langvar.read import detection
 from langvar.read.source import FORMATS
 from tests.read.reader import lines, numbered, source, write
 
@@ -32,7 +32,7 @@ def test_bad_settings_are_refused(keys, message):
 
 
 def test_every_format_that_is_offered_has_a_reader():
-    assert {format.name for format in formats._ALL} == set(FORMATS)
+    assert {format.name for format in detection._ALL} == set(FORMATS)
 
 
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
@@ -47,8 +47,8 @@ from langvar.read.source import Source, check
 check(job := Source(by="kind"))
 print(*sorted({{"numpy", "pyarrow", "fsspec"}} & set(sys.modules)), end="|")
 from langvar.read import batch, discovery, reading
-[piece], _ = discovery.discover([{str(path)!r}], job, "")
-[documents] = reading.read(piece, job, batch.Tally())
+[input_group], _ = discovery.discover([{str(path)!r}], job, "")
+[documents] = reading.read(input_group, job, batch.Tally())
 print(len(documents.text), *{heavy!r} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "|5\n"

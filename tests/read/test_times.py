@@ -111,7 +111,7 @@ def test_the_order_is_the_files_wherever_it_shows(tmp_path, monkeypatch, form, a
     dates.insert(at, "25/03/2015")
     outcome = load(dated(tmp_path, form, dates), "month")
     assert [name for name, _ in outcome.rows] == ["2015-03"] * 601
-    assert (len(outcome.pieces) > 2) == (form in ("jsonl", "parquet"))
+    assert (len(outcome.input_groups) > 2) == (form in ("jsonl", "parquet"))
     dates.insert(600 - at, "03/25/2015")
     with pytest.raises(LangvarError, match="day first and some the month"):
         load(dated(tmp_path, form, dates), "month")

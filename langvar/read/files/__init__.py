@@ -1,1 +1,1 @@
-"""Finding and opening input files, through archives, compression and encodings."""
+"""Input files: their names and listing, and their compression and encodings."""

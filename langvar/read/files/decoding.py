@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -13,6 +12,7 @@ from langvar.read.files.chunks import ChunkFile, peek
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 #: Bytes after which a character may go on, in UTF-8 or in an East Asian encoding.
 _UNFINISHED = b"0123456789" + bytes(range(0x80, 0x100))
+_ASCII = bytes(range(0x80))
 _STEP = 1 << 16
 _NAME_IT = "give the encoding with --set read.encoding=NAME"
 
@@ -31,6 +31,8 @@ class Decoder:
         self._detected: str | None = None
         #: Whether the encoding was settled at the file's start, so that it must be read from there.
         self.from_start = False
+        #: Set when the chunks end early, perhaps inside a character.
+        self.cut = False
         #: What to tell the user, with `{}` for the file.
         self.warning: str | None = None
 
@@ -65,7 +67,8 @@ class Decoder:
                 end = max(len(held.rstrip(bytes(range(0x80, 0xC0)))) - 1, len(held) - 4)
             block, held = held[:end], held[end:]
             yield block if block.isascii() else self.block(block)
-        yield self.block(held)
+        if not self.cut:
+            yield self.block(held)
 
     def block(self, block: bytes) -> bytes:
         """UTF-8 is kept as it is, also where a few bytes in it are not."""
@@ -107,6 +110,6 @@ def _detect(sample: bytes) -> str:
 
 
 def _beyond_ascii(block: bytes) -> bytes:
-    """The stretches that tell encodings apart. chardet looks only at the start of its input."""
-    stretches = re.findall(rb"[ -~]{0,40}[\x80-\xff][ -\xff]{0,200}[\x80-\xff]*[ -~]?", block)
-    return b"\n".join(stretches)
+    """The lines that tell encodings apart. chardet looks only at the start of its input."""
+    lines = (line for line in block.replace(b"\0", b"").splitlines() if not line.isascii())
+    return b"\n".join(line[-len(line.lstrip(_ASCII)) - 40 :] for line in lines)

@@ -23,7 +23,7 @@ class FileRange(Struct, frozen=True, omit_defaults=True):
 class InputGroup(Struct, frozen=True):
     """One task's input. Its JSON changes when its files do."""
 
-    parts: tuple[FileRange, ...]
+    file_ranges: tuple[FileRange, ...]
     format: str
     #: Whether it holds n-grams with counts, rather than running text.
     weighted: bool = False
@@ -32,15 +32,15 @@ class InputGroup(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return sum(part.size for part in self.parts)
+        return sum(file_range.size for file_range in self.file_ranges)
 
     @property
     def locations(self) -> list[str]:
-        return [part.location for part in self.parts]
+        return [file_range.location for file_range in self.file_ranges]
 
     @property
     def label(self) -> str:
-        first, others = self.parts[0], len(self.parts) - 1
+        first, others = self.file_ranges[0], len(self.file_ranges) - 1
         if others:
             return f"{first.location} and {others:,} more"
         if first.stop is None:

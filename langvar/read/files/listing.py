@@ -84,7 +84,7 @@ def _local(location: str) -> Iterator[File]:
 
 def _walk(top: str) -> Iterator[File]:
     for folder, inner, names in os.walk(top, onerror=_fail, followlinks=True):
-        above = Path(folder).parents[: len(Path(folder).parts) - len(Path(top).parts)]
+        above = Path(folder).parents[: len(Path(folder).parents) - len(Path(top).parents)]
         if any(map(Path(folder).samefile, above)):
             inner.clear()  # A link back to a parent.
             continue

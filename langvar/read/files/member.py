@@ -18,7 +18,7 @@ HEAD = 128 << 10
 
 @dataclass
 class Member:
-    part: FileRange
+    file_range: FileRange
     #: The location, followed in an archive by the path within it.
     path: str
     #: The slice that it stands for, when slicing by file or folder.
@@ -49,7 +49,7 @@ class Member:
 
     def place(self, number: int, unit: str = "line") -> str:
         start = "row group" if self.file else "byte"
-        after = f" counted from {start} {self.part.start:,}" if self.part.start else ""
+        after = f" counted from {start} {self.file_range.start:,}" if self.file_range.start else ""
         return f"{self.path}, {unit} {number:,}{after}"
 
     def too_large(self, number: int, unit: str = "line") -> LangvarError:

@@ -10,8 +10,8 @@ from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.cleaning import latex
 from langvar.read.files.member import Member
-from langvar.read.formats import json_input
-from langvar.read.formats.base import Format
+from langvar.read.format import Format
+from langvar.read.parsing import json_input
 from langvar.read.records import Records, select
 from langvar.read.state import ReadState
 from langvar.tokens import BREAK
@@ -21,14 +21,14 @@ def recognizes(member: Member) -> bool:
     return {"versions", "categories", "abstract"} <= json_input.first_record(member).keys()
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
-    data = json_input.JsonInput(member, context)
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
+    data = json_input.JsonInput(member, state)
     if not data.paths:
         data.skip_all()
         return
     derived = {name: rule for name, rule in _DERIVED.items() if name not in data.paths}
-    chosen = fields.choose([*data.paths, *derived], context.source, member.path)
-    records = Records(member, chosen, context)
+    chosen = fields.choose([*data.paths, *derived], state.source, member.path)
+    records = Records(member, chosen, state)
 
     def origins() -> list[str]:
         return [derived[name][0] if name in derived else name for name in records.wanted]
@@ -44,7 +44,7 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
                 pairs = zip(title.to_pylist(), text.to_pylist(), strict=True)
                 text = columns.strings([BREAK.join(filter(None, pair)) for pair in pairs])
         codes = records.codes(table, len(text))
-        yield select(context, codes, text, title, unit=records.units(table))
+        yield select(state, codes, text, title, unit=records.units(table))
 
 
 def _category(categories: Any) -> str:

@@ -10,8 +10,8 @@ from langvar import columns
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats import ngrams
-from langvar.read.formats.base import Format, first_lines
+from langvar.read.format import Format, first_lines
+from langvar.read.parsing import ngrams
 from langvar.read.state import ReadState
 
 _DECADE = "(?:0?[1-9]|1[0-9]|2[0-2])"
@@ -34,22 +34,22 @@ def recognizes(member: Member) -> bool:
     return sum(bool(_LINE.fullmatch(line)) for line in lines) > 0.6 * len(lines)
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
     import pyarrow.compute as pc
 
-    ngrams.check_slicing(member, context, "decade")
+    ngrams.check_slicing(member, state, "decade")
     width, words = _layout(member)
     if words == 1:
-        ngrams.warn_of_single_words(context)
+        ngrams.warn_of_single_words(state)
     pattern = rf"[0-9]{{1,15}}(?:\t[^\t]+){{{width - 2}}}\t{_DECADE}"
     shape = f"a frequency, {width - 2} words or tags, and a decade's code"
-    for lines in ngrams.valid_lines(member, context, pattern, shape):
+    for lines in ngrams.valid_lines(member, state, pattern, shape):
         cells = pc.split_pattern(lines, "\t").flatten()
         firsts = np.arange(0, len(cells), width)
         counts, codes = (columns.integers(columns.take(cells, firsts + i)) for i in (0, width - 1))
         tokens = [columns.take(cells, firsts + 1 + at) for at in range(words)]
         grams = pc.binary_join_element_wise(*tokens, columns.strings([" "])[0])
-        yield ngrams.batch(member, context, grams, np.arange(len(lines)), 1800 + 10 * codes, counts)
+        yield ngrams.batch(member, state, grams, np.arange(len(lines)), 1800 + 10 * codes, counts)
 
 
 def _layout(member: Member) -> tuple[int, int]:

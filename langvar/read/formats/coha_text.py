@@ -10,8 +10,8 @@ from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
+from langvar.read.format import Format
 from langvar.read.formats import text
-from langvar.read.formats.base import Format
 from langvar.read.records import Records
 from langvar.read.state import ReadState
 from langvar.tokens import BREAK
@@ -24,17 +24,17 @@ def recognizes(member: Member) -> bool:
     return bool(named and re.match(rb"\s*(@@|##)[0-9]", member.head))
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
     named = _NAME.fullmatch(naming.stem(member.path))
     if not named:
         raise LangvarError(
             f"{member.path} is neither COHA's n-grams nor a text named as in fic_1985_123.txt. "
             "Leave it out, or check --format."
         )
-    chosen = fields.choose(["text", *named.groupdict()], context.source, member.path)
-    records = Records(member, chosen, context)
+    chosen = fields.choose(["text", *named.groupdict()], state.source, member.path)
+    records = Records(member, chosen, state)
     table = {name: [value] for name, value in named.groupdict().items()}
-    for document in text.documents(member, context):
+    for document in text.documents(member, state):
         yield records.batch({**table, "text": [document]})
 
 

@@ -10,8 +10,8 @@ from langvar import columns
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats import ngrams
-from langvar.read.formats.base import Format, first_lines
+from langvar.read.format import Format, first_lines
+from langvar.read.parsing import ngrams
 from langvar.read.state import ReadState
 
 _YEAR_A_LINE = r"\t[12][0-9]{3}\t[0-9]{1,15}\t[0-9]+(?:\t[0-9]+)?"
@@ -31,24 +31,26 @@ def recognizes(member: Member) -> bool:
     return sum(good) > len(good) / 2 and (good[0] or not table)
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
     import pyarrow.compute as pc
 
-    ngrams.check_slicing(member, context, "year")
+    ngrams.check_slicing(member, state, "year")
     sample = first_lines(member, 200)
     if sample and not any(b" " in line for line in sample):
-        ngrams.warn_of_single_words(context)
+        ngrams.warn_of_single_words(state)
     packed = sum(b"," in line.rpartition(b"\t")[2] for line in sample) > len(sample) / 2
     pattern = r"[^\t]+" + (_ALL_YEARS if packed else _YEAR_A_LINE)
-    for lines in ngrams.valid_lines(member, context, pattern, "an n-gram with years and counts"):
+    for lines in ngrams.valid_lines(member, state, pattern, "an n-gram with years and counts"):
         halves = pc.split_pattern(lines, "\t", max_splits=1).flatten()
         grams = columns.take(halves, np.arange(0, len(halves), 2))
         # Tagged lines repeat the counts of plain ones.
         plain = np.flatnonzero(~ngrams.matching(grams, _TAGGED))
-        context.skip("tagged", len(grams) - len(plain))
+        state.skip("tagged", len(grams) - len(plain))
         if len(plain):
             entries = _entries(columns.take(halves, 2 * plain + 1), packed)
-            yield ngrams.batch(member, context, _unbounded(columns.take(grams, plain)), *entries)
+            yield ngrams.batch(
+                member, state, _without_boundaries(columns.take(grams, plain)), *entries
+            )
 
 
 def _entries(numbers: pa.Array, packed: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -65,7 +67,7 @@ def _entries(numbers: pa.Array, packed: bool) -> tuple[np.ndarray, np.ndarray, n
     return rows, years, counts
 
 
-def _unbounded(grams: pa.Array) -> pa.Array:
+def _without_boundaries(grams: pa.Array) -> pa.Array:
     """Without the tokens that mark a sentence's start and end."""
     import pyarrow.compute as pc
 

@@ -6,8 +6,8 @@ from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats import json_input
-from langvar.read.formats.base import Format
+from langvar.read.format import Format
+from langvar.read.parsing import json_input
 from langvar.read.records import Records
 from langvar.read.state import ReadState
 
@@ -17,13 +17,13 @@ def recognizes(member: Member) -> bool:
     return named or bool(json_input.first_record(member))
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
-    data = json_input.JsonInput(member, context)
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
+    data = json_input.JsonInput(member, state)
     if not data.paths:
         data.skip_all()
         return
-    chosen = fields.choose(list(data.paths), context.source, member.path)
-    records = Records(member, chosen, context)
+    chosen = fields.choose(list(data.paths), state.source, member.path)
+    records = Records(member, chosen, state)
     yield from map(records.batch, data.tables(lambda: records.wanted))
 
 

@@ -10,7 +10,7 @@ from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats.base import Format, Ranges
+from langvar.read.format import Format, Ranges
 from langvar.read.records import Records
 from langvar.read.state import ReadState
 
@@ -22,18 +22,18 @@ def recognizes(member: Member) -> bool:
     return member.file is not None or naming.SUFFIXES.get(naming.suffix(member.path)) == "parquet"
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
     if member.file is None:
         raise LangvarError(
             f"{member.path} is not a Parquet file. If it is compressed or in an archive, unpack "
             "it. Otherwise name its format with --format."
         )
     try:
-        yield from _batches(_open(member), member, context)
+        yield from _batches(_open(member), member, state)
     except (pa.ArrowException, UnicodeDecodeError, OSError) as error:
         if getattr(error, "errno", None):  # The disk or the network failed, not the file.
             raise
-        context.damaged(member, error)
+        state.damaged(member, error)
 
 
 def split(member: Member, size: int) -> Ranges:
@@ -62,21 +62,21 @@ def _group_sizes(metadata: Any) -> list[int]:
     return [sum(g.column(i).total_compressed_size for i in range(g.num_columns)) for g in groups]
 
 
-def _batches(file: Any, member: Member, context: ReadState) -> Iterator[Batch]:
+def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
     paths = dict(_paths(file.schema_arrow, ()))
-    chosen = fields.choose(list(paths), context.source, member.path)
-    records = Records(member, chosen, context)
-    indices = range(file.num_row_groups)[member.part.start : member.part.stop]
+    chosen = fields.choose(list(paths), state.source, member.path)
+    records = Records(member, chosen, state)
+    indices = range(file.num_row_groups)[member.file_range.start : member.file_range.stop]
     groups = {index: file.metadata.row_group(index) for index in indices}
     total = sum(group.num_rows for group in groups.values())
-    block = _BLOCK if context.limit is None else min(_BLOCK, context.limit // 4)
+    block = _BLOCK if state.limit is None else min(_BLOCK, state.limit // 4)
     for index, group in groups.items():
         rows = min(max(block * group.num_rows // max(group.total_byte_size, 1), 1), _MOST_ROWS)
         for table in file.iter_batches(rows, [index], records.wanted, use_threads=False):
-            if context.enough():
+            if state.enough():
                 return
-            context.produced += table.nbytes
-            context.consumed += member.part.size * len(table) / total
+            state.produced += table.nbytes
+            state.consumed += member.file_range.size * len(table) / total
             yield records.batch({name: _values(table, paths[name]) for name in records.wanted})
 
 

@@ -9,8 +9,8 @@ from langvar import columns
 from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files.member import Member
-from langvar.read.formats import json_input
-from langvar.read.formats.base import Format
+from langvar.read.format import Format
+from langvar.read.parsing import json_input
 from langvar.read.records import Records, drop, select
 from langvar.read.state import ReadState
 from langvar.tokens import BREAK
@@ -24,20 +24,20 @@ def recognizes(member: Member) -> bool:
     return {"subreddit", "created_utc"} <= keys and not keys.isdisjoint(_TEXTS)
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
     import pyarrow.compute as pc
 
-    source, data = context.source, json_input.JsonInput(member, context)
+    source, data = state.source, json_input.JsonInput(member, state)
     if not data.paths:
         data.skip_all()
         return
     chosen = fields.choose(list(data.paths), source, member.path, _TEXTS, default_unit="author")
     if source.unit is None and chosen.key is not None and fields.fold(chosen.key) == "author":
-        context.tally.warn(
+        state.tally.warn(
             "The slices are authors, so the unit is the document and not, as is usual for Reddit, "
             "the author. Give --unit link_id to make it the thread, or --unit document."
         )
-    records = Records(member, chosen, context)
+    records = Records(member, chosen, state)
     bots = [name.lower() for name in source.options.bots]
     heading = chosen.title or "title"
     for table in data.tables(lambda: [*chosen.names, "author", *_TEXTS]):
@@ -49,9 +49,9 @@ def read(member: Member, context: ReadState) -> Iterator[Batch]:
             text, title = _posts(
                 *(records.strings(table, n) for n in (heading, "body", "selftext"))
             )
-        drop(context, codes, _among(text, _DELETED), "deleted")
-        drop(context, codes, _among(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
-        yield select(context, codes, text, title, unit=records.units(table))
+        drop(state, codes, _is_in(text, _DELETED), "deleted")
+        drop(state, codes, _is_in(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
+        yield select(state, codes, text, title, unit=records.units(table))
 
 
 def _posts(
@@ -63,13 +63,13 @@ def _posts(
     texts, kept = [], []
     rows = zip(titles.to_pylist(), bodies.to_pylist(), selftexts.to_pylist(), strict=True)
     for title, body, selftext in rows:
-        parts = [part for part in (title, body or selftext) if part]
-        texts.append(BREAK.join([part for part in parts if part not in _DELETED] or parts[:1]))
+        present = [text for text in (title, body or selftext) if text]
+        texts.append(BREAK.join([text for text in present if text not in _DELETED] or present[:1]))
         kept.append("" if title in _DELETED else title)
     return columns.strings(texts), columns.strings(kept)
 
 
-def _among(column: pa.Array, values: Sequence[str]) -> np.ndarray:
+def _is_in(column: pa.Array, values: Sequence[str]) -> np.ndarray:
     import pyarrow.compute as pc
 
     return columns.integers(pc.is_in(column, value_set=columns.strings(values))) > 0

@@ -11,7 +11,7 @@ from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats.base import Format
+from langvar.read.format import Format
 from langvar.read.records import coarse, path_units, select
 from langvar.read.slicing import times
 from langvar.read.source import Source
@@ -48,54 +48,54 @@ def no_fields(path: str, source: Source) -> LangvarError:
     )
 
 
-def read(member: Member, context: ReadState) -> Iterator[Batch]:
-    code = _code(member, context)
-    fields.check_path_unit(context.source)
-    unit = path_units(member, context, 1)
-    for document in documents(member, context):
-        yield select(context, np.array([code], np.int32), columns.strings([document]), unit=unit)
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
+    code = _slice_code(member, state)
+    fields.check_path_unit(state.source)
+    unit = path_units(member, state, 1)
+    for document in documents(member, state):
+        yield select(state, np.array([code], np.int32), columns.strings([document]), unit=unit)
 
 
-def documents(member: Member, context: ReadState) -> Iterator[str]:
+def documents(member: Member, state: ReadState) -> Iterator[str]:
     """The content, cut at white space. The cuts do not depend on the size of chunks."""
     # A sample cannot wait for a full document.
-    size = min(DOCUMENT, max(context.limit or DOCUMENT, 4096))
+    size = min(DOCUMENT, max(state.limit or DOCUMENT, 4096))
     rest = b""
     for chunk in member.chunks:
         rest += chunk
         while len(rest) > size:
-            end = _cut(rest, size)
+            end = _cut_position(rest, size)
             yield rest[:end].decode()
             rest = rest[end:]
     if member.cut and rest:
-        rest = rest[: _cut(rest, len(rest) - 1)]
+        rest = rest[: _cut_position(rest, len(rest) - 1)]
     if rest:
         yield rest.decode()
 
 
-def _cut(data: bytes, most: int) -> int:
+def _cut_position(data: bytes, most: int) -> int:
     end = max(data.rfind(space, most // 2, most) for space in (b" ", b"\n", b"\t")) + 1
     # Without white space, at least keep a character whole.
     starts = (at for at in range(most, max(most - 4, -1), -1) if data[at] & 0xC0 != 0x80)
     return end or next(starts, most)
 
 
-def _code(member: Member, context: ReadState) -> int:
-    if needs_fields(context.source):
-        raise no_fields(member.path, context.source)
-    if not context.source.timed:
-        return context.slicer[member.name]
+def _slice_code(member: Member, state: ReadState) -> int:
+    if needs_fields(state.source):
+        raise no_fields(member.path, state.source)
+    if not state.source.timed:
+        return state.slicer[member.name]
     folder = posixpath.basename(posixpath.dirname(member.path))
-    needs = context.slicer.periods.needs
+    needs = state.slicer.periods.needs
     days = np.array([times.in_name(naming.stem(member.path)), times.in_name(folder)])
     days = days[(days > 0) & ~coarse(days, needs)]
     if not len(days):
-        context.note(
+        state.note(
             member,
             f"Left out, with no {needs} in the name of the file or its folder: {{}}. "
             "Rename them, or give --by file or folder.",
         )
-    return int(context.slicer.of_days(np.append(days, times.MISSING))[0])
+    return int(state.slicer.of_days(np.append(days, times.MISSING))[0])
 
 
 FORMAT = Format("text", recognizes, read)

@@ -50,15 +50,15 @@ class Clock:
 
     def days(self, values: Sequence[Any]) -> np.ndarray:
         if values and isinstance(values[0], str) and not values[0].isdigit():
-            return self._each(values)
+            return self._from_texts(values)
         with suppress(TypeError, ValueError, OverflowError):
             numbers = np.fromiter(map(float, values), np.float64, len(values))
             dotted = (numbers < 10_000) & (numbers != np.floor(numbers))  # 2015.03 is a month.
             if "%" not in (self.format or "") and not dotted.any():
-                return self._numbers(numbers)
-        return self._each(values)
+                return self._from_numbers(numbers)
+        return self._from_texts(values)
 
-    def _numbers(self, numbers: np.ndarray) -> np.ndarray:
+    def _from_numbers(self, numbers: np.ndarray) -> np.ndarray:
         days = np.where(np.isnan(numbers), MISSING, BAD)
         size = np.abs(numbers)
         if self.format in ("seconds", "milliseconds"):
@@ -87,7 +87,7 @@ class Clock:
         self.doubtful |= bool(np.any(short & (days > 0)))
         return days
 
-    def _each(self, values: Sequence[Any]) -> np.ndarray:
+    def _from_texts(self, values: Sequence[Any]) -> np.ndarray:
         texts = ["" if value is None else str(value).strip().lower() for value in values]
         distinct = set(texts)
         found = dict.fromkeys(distinct & _ABSENT, MISSING)
@@ -96,14 +96,14 @@ class Clock:
             found.update({text: _from_pattern(text, self.format) for text in distinct})
         else:
             numbers = [t for t in distinct if _NUMBER.fullmatch(t) and not _dotted_month(t)]
-            found.update(zip(numbers, self._numbers(np.array(numbers, float)), strict=True))
+            found.update(zip(numbers, self._from_numbers(np.array(numbers, float)), strict=True))
             distinct.difference_update(numbers)
             dates = {text: _without_clock(text) for text in distinct}
-            days = self._dates({date: _readings(date) for date in set(dates.values())})
+            days = self._pick_readings({date: _readings(date) for date in set(dates.values())})
             found.update({text: days[date] for text, date in dates.items()})
         return np.fromiter(map(found.__getitem__, texts), np.int64, len(texts))
 
-    def _dates(self, readings: dict[str, dict[str, int]]) -> dict[str, int]:
+    def _pick_readings(self, readings: dict[str, dict[str, int]]) -> dict[str, int]:
         year_last = [options for options in readings.values() if options.keys() & _ORDERS]
         self.shown.update(*(options for options in year_last if len(options) == 1))
         orders = _ORDERS & {self.format} or _ORDERS

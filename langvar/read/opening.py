@@ -1,4 +1,4 @@
-"""Opening a part as members: through archives, compression and encodings, to UTF-8 bytes."""
+"""Opening a file range as members: through archives, compression and encodings, to UTF-8 bytes."""
 
 import codecs
 import posixpath
@@ -23,108 +23,110 @@ _SMALL_STEP = 4 << 10
 _DAMAGE = (*compression.DAMAGE, zipfile.BadZipFile)
 
 
-def open_file(location: str, context: ReadState) -> IO[bytes]:
+def open_file(location: str, state: ReadState) -> IO[bytes]:
     if "://" not in location:
         return open(location, "rb")
-    filesystem, path = locate(location, context.source.options.anonymous)
-    size = 16 << 20 if context.limit is None else max(context.limit, 2 * HEAD)
+    filesystem, path = locate(location, state.source.options.anonymous)
+    size = 16 << 20 if state.limit is None else max(state.limit, 2 * HEAD)
     return filesystem.open(path, "rb", block_size=size)
 
 
 def members(
-    part: FileRange, file: IO[bytes], context: ReadState, only: str | None = None
+    file_range: FileRange, file: IO[bytes], state: ReadState, only: str | None = None
 ) -> Iterator[Member]:
     """The file itself, or the files in an archive. `only` picks one of those by its path."""
     start = file.read(64)
     file.seek(0)
     kind = compression.container(start)
-    member = _member(part, part.location, part.name, part.unit, context)
+    member = _new_member(file_range, file_range.location, file_range.name, file_range.unit, state)
     member.window = compression.window(start)
     if kind == "zip":
-        yield from _archive(member, file, context, only)
+        yield from _zip_members(member, file, state, only)
     elif kind == "parquet":
         member.file = file
         yield member
     else:
         member.plain = kind is None
-        _attach(member, _raw(file, context), context)
-        if part.stop is not None:
-            context.produced, context.consumed = 0, 0.0
+        _load_head(member, _file_chunks(file, state), state)
+        if file_range.stop is not None:
+            state.produced, state.consumed = 0, 0.0
             member.cut = False
-            chunks = member.decoder.blocks(_range(file, part, context))
-            member.chunks = _metered(member, chunks, context)
+            chunks = member.decoder.blocks(_lines_in_range(file, file_range, state))
+            member.chunks = _up_to_limit(member, chunks, state)
         yield member
 
 
-def _member(part: FileRange, path: str, name: str, unit: str, context: ReadState) -> Member:
-    return Member(part, path, name, unit, Decoder(path, context.source.options.encoding))
+def _new_member(file_range: FileRange, path: str, name: str, unit: str, state: ReadState) -> Member:
+    return Member(file_range, path, name, unit, Decoder(path, state.source.options.encoding))
 
 
-def _raw(file: IO[bytes], context: ReadState, cost: float = 1) -> Iterator[bytes]:
-    for chunk in iter(partial(file.read, _STEP if context.limit is None else _SMALL_STEP), b""):
-        context.consumed += len(chunk) * cost
+def _file_chunks(
+    file: IO[bytes], state: ReadState, disk_bytes_per_byte: float = 1
+) -> Iterator[bytes]:
+    for chunk in iter(partial(file.read, _STEP if state.limit is None else _SMALL_STEP), b""):
+        state.consumed += len(chunk) * disk_bytes_per_byte
         yield chunk
 
 
-def _range(file: IO[bytes], part: FileRange, context: ReadState) -> Iterator[bytes]:
-    """The lines that start at or after `part.start` and before `part.stop`."""
-    assert part.stop is not None
-    file.seek(max(part.start - 1, 0))
-    if not part.start and file.read(3) != codecs.BOM_UTF8:
+def _lines_in_range(file: IO[bytes], file_range: FileRange, state: ReadState) -> Iterator[bytes]:
+    """The lines that start at or after `file_range.start` and before `file_range.stop`."""
+    assert file_range.stop is not None
+    file.seek(max(file_range.start - 1, 0))
+    if not file_range.start and file.read(3) != codecs.BOM_UTF8:
         file.seek(0)
-    at, inside = file.tell(), not part.start
-    for chunk in _raw(file, context):
-        end = chunk.find(b"\n", max(part.stop - 1 - at, 0)) + 1
+    at, inside = file.tell(), not file_range.start
+    for chunk in _file_chunks(file, state):
+        end = chunk.find(b"\n", max(file_range.stop - 1 - at, 0)) + 1
         begin = 0 if inside else chunk.find(b"\n") + 1
         inside = inside or begin > 0
         if inside:
             yield chunk[begin : end or None]
         at += len(chunk)
-        if end or (not inside and at >= part.stop):
+        if end or (not inside and at >= file_range.stop):
             return
 
 
-def _archive(
-    whole: Member, file: IO[bytes], context: ReadState, only: str | None
+def _zip_members(
+    whole: Member, file: IO[bytes], state: ReadState, only: str | None
 ) -> Iterator[Member]:
-    part = whole.part
+    file_range = whole.file_range
     try:
         archive = zipfile.ZipFile(file)
     except (*_DAMAGE, ValueError, NotImplementedError) as error:
-        context.damaged(whole, error)
+        state.damaged(whole, error)
         return
     entries = [entry for entry in archive.infolist() if entry.file_size]
     entries = [entry for entry in entries if not naming.hidden(entry.filename)]
     paths = [entry.filename for entry in entries]
-    names = _inner_names(part.location, part.name, paths, context.source.by)
-    units = _inner_names(part.location, part.unit, paths, context.source.unit)
-    scale = part.size / max(sum(entry.compress_size for entry in entries), 1)
+    names = _inner_names(file_range.location, file_range.name, paths, state.source.by)
+    units = _inner_names(file_range.location, file_range.unit, paths, state.source.unit)
+    scale = file_range.size / max(sum(entry.compress_size for entry in entries), 1)
     for entry in entries:
-        if context.enough():
+        if state.enough():
             return
         path = entry.filename
-        member = _member(part, f"{part.location}/{path}", names[path], units[path], context)
+        member = _new_member(file_range, f"{whole.path}/{path}", names[path], units[path], state)
         if only not in (None, member.path):
             continue
         if reason := naming.unwanted(entry.filename):
-            context.note(member, f"Passed over ({reason}): {{}}.")
-            context.consumed += scale * entry.compress_size
+            state.note(member, f"Passed over ({reason}): {{}}.")
+            state.consumed += scale * entry.compress_size
             continue
-        cost = scale * entry.compress_size / entry.file_size
-        _attach(member, _entry(archive, entry, member, context, cost), context)
+        disk_bytes_per_byte = scale * entry.compress_size / entry.file_size
+        _load_head(member, _entry_chunks(archive, entry, member, state, disk_bytes_per_byte), state)
         yield member
 
 
-def _entry(
+def _entry_chunks(
     archive: zipfile.ZipFile,
     entry: zipfile.ZipInfo,
     member: Member,
-    context: ReadState,
-    cost: float,
+    state: ReadState,
+    disk_bytes_per_byte: float,
 ) -> Iterator[bytes]:
     try:
         with archive.open(entry) as file:
-            yield from _raw(file, context, cost)
+            yield from _file_chunks(file, state, disk_bytes_per_byte)
     except RuntimeError as error:  # A password, or a method that Python lacks.
         raise LangvarError(f"Cannot read {member.path}: {error}. Unpack the archive.") from error
     except ValueError as error:  # A name or an offset in the archive's index is broken.
@@ -141,9 +143,9 @@ def _inner_names(location: str, outer: str, paths: list[str], by: str | None) ->
     return {path: name or naming.stem(location) for path, name in names.items()}
 
 
-def _attach(member: Member, raw: Iterator[bytes], context: ReadState) -> None:
+def _load_head(member: Member, raw: Iterator[bytes], state: ReadState) -> None:
     """Give a member its head and its content."""
-    chunks = _content(member, raw, context)
+    chunks = member.decoder.chunks(_decompressed(member, raw, state))
     head = peek(chunks, HEAD)
     member.plain &= not member.decoder.from_start
     if b"\r" in head[:HEAD] and b"\n" not in head[:HEAD]:  # Lines that end as on old Macs.
@@ -158,27 +160,27 @@ def _attach(member: Member, raw: Iterator[bytes], context: ReadState) -> None:
         head = b"".join(more)
         end = max(HEAD, head.find(b"\n") + 1 or len(head))
     member.head = head[:end]
-    member.chunks = _metered(member, chain([head], chunks), context)
+    member.chunks = _up_to_limit(member, chain([head], chunks), state)
 
 
-def _content(member: Member, raw: Iterator[bytes], context: ReadState) -> Iterator[bytes]:
-    least = compression.CHUNK if context.limit is None else 1
+def _decompressed(member: Member, raw: Iterator[bytes], state: ReadState) -> Iterator[bytes]:
     try:
-        yield from member.decoder.chunks(compression.content(raw, least))
+        yield from compression.content(raw, compression.CHUNK if state.limit is None else 1)
     except _DAMAGE as error:
-        context.damaged(member, error)
+        state.damaged(member, error)
+        member.decoder.cut = True
 
 
-def _metered(member: Member, chunks: Iterator[bytes], context: ReadState) -> Iterator[bytes]:
+def _up_to_limit(member: Member, chunks: Iterator[bytes], state: ReadState) -> Iterator[bytes]:
     """Count the content, and end it at the limit."""
     for chunk in chunks:
-        context.produced += len(chunk)
+        state.produced += len(chunk)
         yield chunk
-        if context.enough():
-            consumed = context.consumed
-            context.stopped = any(chunks)
-            member.cut = member.cut or context.stopped
-            context.consumed = consumed
+        if state.enough():
+            consumed = state.consumed
+            state.stopped = any(chunks)
+            member.cut = member.cut or state.stopped
+            state.consumed = consumed
             return
 
 

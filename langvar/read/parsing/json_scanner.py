@@ -14,7 +14,7 @@ import numpy as np
 from langvar import columns
 from langvar.jit import kernel, step
 from langvar.read.cleaning.utf8 import encode
-from langvar.read.formats.wide import WIDTH, plain_bytes
+from langvar.read.parsing.wide import WIDTH, plain_bytes
 
 _NEWLINE, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n ",:\\'
 _OPEN, _CLOSE, _ZERO, _NINE, _U, _QUESTION_MARK = b"{}09u?"
@@ -75,26 +75,26 @@ def _scan(
     """Gives the numbers of rows and of bad lines."""
     at = row = bad_lines = 0
     while at < len(data):
-        at = line = _past(data, at, _PADDING)
+        at = line = _skip_while(data, at, _PADDING)
         first_row = row
         while at >= 0 and data[at] == _OPEN:
             starts[row] = at
             for column in range(len(bounds) - 1):
                 ends[row + 1, column], is_json[row, column] = ends[row, column], False
-            at = _past(data, at + 1, _BLANK)
+            at = _skip_while(data, at + 1, _BLANK)
             more = data[at] != _CLOSE
             while more:
                 at, column = _key(data, at, keys, bounds, values[-1])
                 if at >= 0 and column >= 0:
-                    at, ends[row + 1, column], is_json[row, column] = _keep(
+                    at, ends[row + 1, column], is_json[row, column] = _copy_value(
                         data, at, values[column], ends[row, column]
                     )
                 elif at >= 0:
-                    at = _skip(data, at)
-                at = _past(data, at, _BLANK)
+                    at = _skip_value(data, at)
+                at = _skip_while(data, at, _BLANK)
                 more = at >= 0 and data[at] == _COMMA
-                at = _past(data, at + 1, _BLANK) if more else at
-            at = _past(data, at + 1, _PADDING) if at >= 0 and data[at] == _CLOSE else -1
+                at = _skip_while(data, at + 1, _BLANK) if more else at
+            at = _skip_while(data, at + 1, _PADDING) if at >= 0 and data[at] == _CLOSE else -1
             row += 1
         if at < 0 or data[at] != _NEWLINE:
             bad[bad_lines], bad_lines, row, at = line, bad_lines + 1, first_row, line
@@ -108,14 +108,14 @@ def _scan(
 
 
 @step
-def _past(data: np.ndarray, at: int, members: np.ndarray) -> int:
+def _skip_while(data: np.ndarray, at: int, members: np.ndarray) -> int:
     while at >= 0 and members[data[np.uint64(at)]]:
         at += 1
     return at
 
 
 @step
-def _plain(data: np.ndarray, at: int) -> int:
+def _skip_plain(data: np.ndarray, at: int) -> int:
     """Up to a string's end, an escape or a control character."""
     while at + WIDTH <= len(data):
         count = plain_bytes(data, at)
@@ -136,16 +136,16 @@ def _key(
     """A key and its colon. Also gives the key's column, or -1."""
     if data[at] != _QUOTE:
         return -1, -1
-    text, start, end = data, at + 1, _plain(data, at + 1)
+    text, start, end = data, at + 1, _skip_plain(data, at + 1)
     if data[end] == _QUOTE:
         at = end + 1
     else:
-        at, end = _string(data, at, scratch, 0)
+        at, end = _copy_string(data, at, scratch, 0)
         text, start = scratch, 0
-    at = _past(data, at, _BLANK)
+    at = _skip_while(data, at, _BLANK)
     if at < 0 or data[at] != _COLON:
         return -1, -1
-    at = _past(data, at + 1, _BLANK)
+    at = _skip_while(data, at + 1, _BLANK)
     for column in range(len(bounds) - 1):
         if bounds[column + 1] - bounds[column] == end - start:
             same = 0
@@ -157,12 +157,12 @@ def _key(
 
 
 @step
-def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int, bool]:
+def _copy_value(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int, bool]:
     """A value, written to `values` at `out`. Also gives its end there, and if it is still JSON."""
     if data[at] == _QUOTE:
-        at, out = _string(data, at, values, out)
+        at, out = _copy_string(data, at, values, out)
         return at, out, False
-    end, word, is_json = _skip(data, at), 0, False
+    end, word, is_json = _skip_value(data, at), 0, False
     for index in range(at, end):
         values[out + index - at], word = data[index], word << 8 | data[index]
         is_json |= not _ZERO <= data[index] <= _NINE
@@ -170,11 +170,11 @@ def _keep(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int,
 
 
 @step
-def _string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int]:
+def _copy_string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[int, int]:
     """A string, written to `values` at `out`. A lone surrogate becomes a question mark."""
     at += 1
     while True:
-        end = _plain(data, at)
+        end = _skip_plain(data, at)
         for index in range(end - at):
             values[np.uint64(out + index)] = data[np.uint64(at + index)]
         out += end - at
@@ -195,10 +195,10 @@ def _string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tuple[in
 
 
 @step
-def _skip(data: np.ndarray, at: int) -> int:
+def _skip_value(data: np.ndarray, at: int) -> int:
     """Any value."""
     if _BARE[data[at]]:
-        return _past(data, at, _BARE)
+        return _skip_while(data, at, _BARE)
     depth, quoted = 0, False
     while data[at] != _NEWLINE:
         if data[at] == _QUOTE:
@@ -213,7 +213,7 @@ def _skip(data: np.ndarray, at: int) -> int:
             depth -= 1
         if not quoted and not depth:
             return at + 1
-        at = _plain(data, at + 1) if quoted else at + 1
+        at = _skip_plain(data, at + 1) if quoted else at + 1
     return -1
 
 

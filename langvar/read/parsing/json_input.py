@@ -8,8 +8,8 @@ from typing import Any
 
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.formats import json_document
-from langvar.read.formats.base import Ranges, first_lines, line_ranges
+from langvar.read.format import Ranges, first_lines, line_ranges
+from langvar.read.parsing import json_document
 from langvar.read.state import ReadState
 
 _SAMPLE = 200
@@ -50,12 +50,12 @@ def split(member: Member, size: int) -> Ranges:
 class JsonInput:
     """The records of a member, as columns of the fields that are asked for."""
 
-    def __init__(self, member: Member, context: ReadState) -> None:
-        self._member, self._context = member, context
+    def __init__(self, member: Member, state: ReadState) -> None:
+        self._member, self._state = member, state
         if in_lines(member):
             self._unit, self._blocks, head = "line", member.blocks(), member.head
         else:
-            blocks = json_document.blocks(member, context)
+            blocks = json_document.blocks(member, state)
             number, head = next(blocks, (1, b""))
             self._unit, self._blocks = "record", chain([(number, head)], blocks)
         #: The fields of the first records, nested ones as outer.inner, and the keys to each.
@@ -73,7 +73,7 @@ class JsonInput:
 
     def tables(self, wanted: Callable[[], Sequence[str]]) -> Iterator[dict[str, Any]]:
         """For each block, a column for each name that is `wanted` at the time."""
-        from langvar.read.formats.json_scanner import scan  # Numba is slow to import.
+        from langvar.read.parsing.json_scanner import scan  # Numba is slow to import.
 
         for number, block in self._blocks:
             paths = {name: self.paths.get(name, (name,)) for name in wanted()}
@@ -82,7 +82,7 @@ class JsonInput:
             if bad:
                 place = self._member.place(number + block.count(b"\n", 0, bad[0]), self._unit)
                 problem = _problem(block[bad[0] : block.index(b"\n", bad[0])])
-                self._context.bad(place, problem, len(bad), among=len(found[0]))
+                self._state.bad(place, problem, len(bad), among=len(found[0]))
             yield {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}
 
     def skip_all(self) -> None:
@@ -90,7 +90,7 @@ class JsonInput:
         for table in self.tables(lambda: ["text"]):
             if count := len(table["text"]):
                 problem = "the file does not start with JSON records that have fields."
-                self._context.bad(self._member.place(1, self._unit), problem, count, among=0)
+                self._state.bad(self._member.place(1, self._unit), problem, count, among=0)
 
 
 def _inner(column: Any, path: tuple[str, ...]) -> Any:

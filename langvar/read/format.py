@@ -16,7 +16,7 @@ Ranges = list[tuple[int, int, int]]
 def line_ranges(member: Member, size: int) -> Ranges:
     if not member.plain or b"\n" not in member.head:
         return []
-    total = member.part.size
+    total = member.file_range.size
     return [(at, min(at + size, total), min(size, total - at)) for at in range(0, total, size)]
 
 
@@ -32,7 +32,7 @@ class Format:
     name: str
     #: Whether a member's name and head are this format's.
     recognizes: Callable[[Member], bool]
-    #: Batches of any size, sliced and filtered, whose names are those of the context's slicer.
+    #: Batches of any size, sliced and filtered, whose names are those of the state's slicer.
     read: Callable[[Member, ReadState], Iterator[Batch]]
     #: Removes markup from the documents that are kept.
     clean: Callable[[pa.Array], pa.Array] | None = None

@@ -13,9 +13,9 @@ from langvar.read.records import select
 from langvar.read.state import ReadState
 
 
-def check_slicing(member: Member, context: ReadState, period: str) -> None:
+def check_slicing(member: Member, state: ReadState, period: str) -> None:
     """Refuse units, and slices finer than the year or decade that the counts are given by."""
-    source, periods = context.source, context.slicer.periods
+    source, periods = state.source, state.slicer.periods
     if source.unit not in (None, "document"):
         raise LangvarError(
             f"{member.path} holds n-grams, whose counts are summed over all writers, so there "
@@ -30,8 +30,8 @@ def check_slicing(member: Member, context: ReadState, period: str) -> None:
         )
 
 
-def warn_of_single_words(context: ReadState) -> None:
-    context.tally.warn(
+def warn_of_single_words(state: ReadState) -> None:
+    state.tally.warn(
         "1-grams have no context, so they give word counts (--until tokens) but cannot train "
         "vectors. Use longer n-grams, ideally 5-grams."
     )
@@ -43,7 +43,7 @@ def matching(text: pa.Array, pattern: str) -> np.ndarray:
     return columns.integers(pc.match_substring_regex(text, pattern)) > 0
 
 
-def valid_lines(member: Member, context: ReadState, pattern: str, shape: str) -> Iterator[pa.Array]:
+def valid_lines(member: Member, state: ReadState, pattern: str, shape: str) -> Iterator[pa.Array]:
     """Blocks of the lines that match `pattern`, without their ends. `shape` says it in words."""
     import pyarrow.compute as pc
 
@@ -53,14 +53,14 @@ def valid_lines(member: Member, context: ReadState, pattern: str, shape: str) ->
         good = matching(lines, f"^{pattern}$")
         if len(bad := np.flatnonzero(~good & (columns.sizes(lines) > 0))):
             place = member.place(number + int(bad[0]))
-            context.bad(place, f"it is not {shape}.", len(bad), among=int(good.sum()))
+            state.bad(place, f"it is not {shape}.", len(bad), among=int(good.sum()))
         if good.any():
             yield lines if good.all() else columns.take(lines, np.flatnonzero(good))
 
 
 def batch(
     member: Member,
-    context: ReadState,
+    state: ReadState,
     grams: pa.Array,
     rows: np.ndarray,
     years: np.ndarray,
@@ -69,17 +69,17 @@ def batch(
     """Sum each run of entries with one n-gram and one slice. `rows` index `grams`."""
     import pyarrow.compute as pc
 
-    if context.source.timed:
+    if state.source.timed:
         present = np.flatnonzero(np.bincount(years))
         table = np.zeros(years.max() + 1, np.int32)
-        table[present] = context.slicer.of_days(present * 10_000)
+        table[present] = state.slicer.of_days(present * 10_000)
         codes = table[years]
     else:
-        codes = np.full(len(rows), context.slicer[member.name], np.int32)
+        codes = np.full(len(rows), state.slicer[member.name], np.int32)
     changes = columns.integers(pc.not_equal(grams[1:], grams[:-1]))
     identity = np.append(0, np.cumsum(changes))[rows]
     starts = np.flatnonzero(np.append(True, (np.diff(identity) != 0) | (np.diff(codes) != 0)))
     weight, codes = np.add.reduceat(counts, starts), codes[starts]
-    context.skip("no count", int(np.count_nonzero(weight == 0)))
+    state.skip("no count", int(np.count_nonzero(weight == 0)))
     starts, codes, weight = starts[weight > 0], codes[weight > 0], weight[weight > 0]
-    return select(context, codes, columns.take(grams, rows[starts]), weight=weight)
+    return select(state, codes, columns.take(grams, rows[starts]), weight=weight)

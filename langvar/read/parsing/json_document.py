@@ -27,9 +27,9 @@ def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
     return lists[0] if len(lists) == 1 else None
 
 
-def blocks(member: Member, context: ReadState) -> Iterator[tuple[int, bytes]]:
+def blocks(member: Member, state: ReadState) -> Iterator[tuple[int, bytes]]:
     """The records rewritten one to a line, in blocks, with the number of the first."""
-    parser = _Parser(member, context.source.text)
+    parser = _Parser(member, state.source.text)
     waiting: list[str] = []
     size = 0
     try:
@@ -42,7 +42,7 @@ def blocks(member: Member, context: ReadState) -> Iterator[tuple[int, bytes]]:
                 waiting, size = [], 0
         yield from parser.feed("".join(waiting), final=not member.cut)
     except EOFError as error:
-        context.damaged(member, error)
+        state.damaged(member, error)
 
 
 class _Parser:

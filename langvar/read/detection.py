@@ -1,0 +1,75 @@
+"""Telling a file's format."""
+
+from langvar.errors import LangvarError
+from langvar.read.files import naming
+from langvar.read.files.member import Member
+from langvar.read.format import Format
+from langvar.read.formats import (
+    arxiv,
+    coha_ngrams,
+    coha_text,
+    csv,
+    google_ngrams,
+    jsonl,
+    parquet,
+    reddit,
+    text,
+)
+from langvar.read.source import Source
+
+UNKNOWN = "format not recognized; give --format"
+
+# The particular comes before the general.
+_ALL = [
+    parquet.FORMAT,
+    reddit.FORMAT,
+    arxiv.FORMAT,
+    jsonl.FORMAT,
+    google_ngrams.FORMAT,
+    coha_ngrams.FORMAT,
+    coha_text.FORMAT,
+    csv.FORMAT,
+    text.FORMAT,
+]
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
+
+
+def detect(member: Member, source: Source) -> Format | None:
+    """The member's format. None for a file that does not claim to be in any."""
+    if member.file is not None and source.format not in (None, "parquet"):
+        raise LangvarError(f"{member.path} is a Parquet file. Leave out --format {source.format}.")
+    claimed = naming.SUFFIXES.get(naming.suffix(member.path))
+    if _binary(member.head) and "parquet" not in (claimed, source.format):
+        if claimed is None:
+            return None
+        raise LangvarError(
+            f"{member.path} holds binary data, not text. Unpack it or save it as UTF-8, or give "
+            "its encoding with --set read.encoding=NAME."
+        )
+    choices = [format for format in _ALL if source.format in (None, format.name)]
+    found = next((format for format in choices if format.recognizes(member)), None)
+    return found or (choices[-1] if source.format else None)
+
+
+def _binary(head: bytes) -> bool:
+    start = head.strip(b"\0")[:2048]
+    archive = head[257:262] == b"ustar" or head.startswith((b"%PDF-", b"PK\x03\x04"))
+    return archive or len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) / 25, 2)
+
+
+def unknown(path: str) -> LangvarError:
+    if reason := naming.unwanted(path):
+        return LangvarError(
+            f"Cannot read {path}: {reason}. Give text, JSON Lines, CSV or Parquet, "
+            "plain or as gzip, bzip2, xz, zstd or zip."
+        )
+    return LangvarError(
+        f"Cannot tell the format of {path}. If it holds text, name the format with --format."
+    )
+
+
+def mixture(one: str, other: str) -> LangvarError:
+    return LangvarError(
+        f"N-grams and running text cannot be compared in one run, and {one} is not of the same "
+        f"kind as {other}. Give inputs of one kind."
+    )

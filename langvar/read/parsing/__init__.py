@@ -1,0 +1,1 @@
+"""What several formats share: JSON records, and lines of n-grams."""
