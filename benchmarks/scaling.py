@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.comments import real_pieces, write_dump
+from benchmarks.comments import real_sentences, write_dump
 from benchmarks.timing import Usage, folder_bytes, langvar_run, print_machine, row, summary
 
 
@@ -20,11 +20,11 @@ def show(work: str, small: Usage, large: Usage) -> None:
     row(work, *sizes, f"{large.seconds / small.seconds:.1f}x")
 
 
-def one_large_slice(folder: Path, input_groups: list[str], comments: int) -> None:
+def one_large_slice(folder: Path, sentences: list[str], comments: int) -> None:
     """One file and one slice, so that a single task meets all the text in every stage."""
     tokenizing, training = [], []
     for count in (comments, 10 * comments):
-        dump = write_dump(folder / f"{count}/RC_2015-01.zst", input_groups, count, 50)
+        dump = write_dump(folder / f"{count}/RC_2015-01.zst", sentences, count, 50)
         flags = dump, "--by", "year", "--out", folder / f"out{count}"
         if count == comments:
             langvar_run(
@@ -44,11 +44,11 @@ def _training(tokens: int) -> list[str]:
     return [part for setting in settings for part in ("--set", setting)]
 
 
-def small_files(folder: Path, input_groups: list[str]) -> None:
+def small_files(folder: Path, sentences: list[str]) -> None:
     for number in range(20_000):
         file = folder / f"texts/{number % 10}/{number}.txt"
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(" ".join(input_groups[10 * number : 10 * number + 10]))
+        file.write_text(" ".join(sentences[10 * number : 10 * number + 10]))
     usage = langvar_run(
         folder / "texts", "--by", "folder", "--until", "tokens", "--out", folder / "o"
     )
@@ -56,11 +56,11 @@ def small_files(folder: Path, input_groups: list[str]) -> None:
     print(f"20,000 small files: {tasks} tasks, {usage.seconds:.1f} s, {usage.peak_gb:.2f} GB")
 
 
-def ngrams(folder: Path, input_groups: list[str], lines: int = 400_000) -> None:
+def ngrams(folder: Path, sentences: list[str], lines: int = 400_000) -> None:
     """A made-up file of 2020's layout: 40 years a line, and nine lines of ten tagged."""
     random, words = (
         np.random.default_rng(0),
-        re.findall("[A-Za-z]+", " ".join(input_groups[:50_000])),
+        re.findall("[A-Za-z]+", " ".join(sentences[:50_000])),
     )
     with gzip.open(file := folder / "5-00000-of-19423.gz", "wt", 6) as stream:
         for number in range(lines):
@@ -84,11 +84,11 @@ def main() -> None:
     parser.add_argument("--comments", type=int, default=1_000_000)
     given = parser.parse_args()
     print_machine()
-    input_groups = real_pieces(given.data)
+    sentences = real_sentences(given.data)
     with tempfile.TemporaryDirectory() as scratch:
-        one_large_slice(Path(scratch), input_groups, given.comments)
-        small_files(Path(scratch), input_groups)
-        ngrams(Path(scratch), input_groups)
+        one_large_slice(Path(scratch), sentences, given.comments)
+        small_files(Path(scratch), sentences)
+        ngrams(Path(scratch), sentences)
 
 
 if __name__ == "__main__":

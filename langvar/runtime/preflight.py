@@ -44,7 +44,7 @@ def needs_of(
     folder: Folder, claim: str, input_groups: Sequence[InputGroup], anonymous: bool
 ) -> Needs:
     """One input of each folder stands for the others there."""
-    firsts = (input_group.parts[0].location for input_group in input_groups)
+    firsts = (input_group.file_ranges[0].location for input_group in input_groups)
     files = list({os.path.dirname(file): file for file in firsts}.values())
     spread = files[:: len(files) // _MOST_INPUTS + 1]
     return Needs(__version__, folder, claim, tuple(spread), anonymous)

@@ -60,7 +60,7 @@ def _stem(file: File | FileRange) -> str:
 def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> None:
     """Store each file as a slice's main model, and enter those in the catalog."""
     context.warn(_NO_CONTROLS)
-    job, files = context.job, [group.parts[0] for group in input_groups]
+    job, files = context.job, [group.file_ranges[0] for group in input_groups]
     task = partial(_ensure_model, code_version(__name__), job.read.anonymous)
     outputs = context.map("import", task, files, lambda file: 4 * file.size)
     context.keep("import", [(found.model.attempt_dir, reused) for found, reused in outputs])
