@@ -100,7 +100,7 @@ def test_no_task_sends_the_client_an_array_of_words(run, monkeypatch):
     monkeypatch.setattr(worker, "run_task", measured)
     run(**{"terms.count": 100})
     assert {"words", "terms"} <= sizes.keys()
-    del sizes["null"], sizes["halves"]  # A fixed number of quantiles; a matrix of models.
+    del sizes["null"], sizes["units"], sizes["halves"]  # Quantiles, bins, and pairs of models.
     assert max(sizes.values()) < 4 * len(synthetic.WORDS), sizes
 
 

@@ -37,7 +37,7 @@ METHODS = {
     "words": "a b within measure min_pairs stable stop_words",
 }
 ATTRIBUTES = "anchors changes distances fields location slices summary term_pairs term_slices terms"
-RUN = "--by --out --text --title --time --format --preset --scheduler --cores --until --set"
+RUN = "--by --out --text --title --time --unit --format --preset --scheduler --cores --until --set"
 FLAGS = {
     "compare": "--out --scheduler --cores --set",
     "demo": "--out",
@@ -47,10 +47,10 @@ FLAGS = {
     "plan": RUN,
     "report": "",
     "run": RUN,
-    "words": "--within --min-pairs --stable --measure --stop-words --top --csv",
+    "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
 }
 JOB = {
-    "": "inputs out by text title time format preset controls seed until scheduler cores",
+    "": "inputs out by text title time unit format preset controls seed until scheduler cores",
     "read.": "encoding separator time_format bots anonymous max_bad truncated",
     "tokens.": "tokenizer duplicates examples",
     "slices.": "span edges include exclude top tokens min_tokens weights",

@@ -32,7 +32,8 @@ class UnitTally:
         self._bins += np.bincount(bins_of(table), sizes, BINS).astype(np.int64)
         self._units, self._unit_tokens = _summed(self._units, self._unit_tokens, units, sizes)
         if len(self._units) > _MOST_HELD:
-            self._limit //= 2
+            while np.count_nonzero(self._units <= self._limit) > _MOST_HELD // 2:
+                self._limit //= 2
             held = self._units <= self._limit
             held[self._largest()] = True
             self._units, self._unit_tokens = self._units[held], self._unit_tokens[held]

@@ -10,6 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from langvar.measure import words
 from langvar.measure.controls import HalfRows, chance_ratio, divergence_and_noise
+from langvar.measure.dating import dates
 from langvar.measure.significance import Bands, Null, benjamini_hochberg, simes
 from langvar.measure.totals import PairWords, Totals
 
@@ -53,6 +54,29 @@ def test_chance_covers_95_percent(pools):
         ratio = chance_ratio(halves(random, sum(pools)), rows)
         under.append(divergence[0, 1] <= ratio * noise[0, 1])
     assert np.mean(under) == pytest.approx(0.95, abs=0.015)
+
+
+def halves_of_shared_units(random, count):
+    """All first halves lean one way and all second halves another, as their writers do."""
+    points = random.normal(size=(count, 300)) + np.tile(
+        random.normal(size=(2, 300)), (count // 2, 1)
+    )
+    return squareform(pdist(points, "sqeuclidean"))
+
+
+@pytest.mark.parametrize("pools", [[4, 4], [6, 6], [8]])
+def test_shared_units_bias_neither_divergence_nor_chance(pools):
+    random, found = np.random.default_rng(0), []
+    for _ in range(2000):
+        squares = halves_of_shared_units(random, 4)
+        rows = [in_order(count, number * count) for number, count in enumerate(pools)]
+        ratio = chance_ratio(halves_of_shared_units(random, sum(pools)), rows, True)
+        divergence, noise = divergence_and_noise(squares, in_order(4), True)
+        naive = divergence_and_noise(squares, in_order(4))[0]
+        found.append(np.array([divergence[0, 1], naive[0, 1], ratio * noise[0, 1]]) / noise[0, 1])
+    ours, naive, chance = np.transpose(found)
+    assert abs(ours.mean()) < 0.003 and naive.mean() < -0.2
+    assert np.mean(ours <= chance) == pytest.approx(0.95, abs=0.015)
 
 
 @pytest.fixture
@@ -159,12 +183,26 @@ def test_totals_equal_keeping_every_pair(shares):
     np.testing.assert_allclose(simes(totals.smallest.p, totals.sums.pairs), expected)
 
 
-def test_change_points_find_a_step_even_across_a_gap():
+def test_dates_find_a_step_and_span_a_gap():
     scores = np.random.default_rng(0).normal(0, 0.3, (8, 8, 8))
     for word in range(1, 8):
         scores[:word, word:, word] += 3
     scores[:3, 3:, 0] += 3
     scores[3:5, :, 0] = scores[:, 3:5, 0] = np.nan
-    cut, step = summed(scores, np.ones_like(scores), 2).change_points()
-    assert cut.tolist() == [5, 1, 2, 3, 4, 5, 6, 7]
-    np.testing.assert_allclose(step, 3, atol=0.5)
+    found = dates(summed(scores, np.ones_like(scores), 2))
+    assert found.best.tolist() == found.latest.tolist() == [5, 1, 2, 3, 4, 5, 6, 7]
+    assert found.earliest.tolist() == [3, 1, 2, 3, 4, 5, 6, 7] and found.is_supported.all()
+    np.testing.assert_allclose(found.step, 3, atol=0.5)
+
+
+def test_dates_need_evidence_and_their_ranges_cover_the_truth():
+    random = np.random.default_rng(0)
+    scores = random.normal(size=(8, 8, 3001))
+    scores[:, :, 1000:2000] += 2  # These differ in every pair.
+    scores[:3, 3:, 2000:] += 2.5
+    scores[:, :, -1] = np.nan
+    scores[2, 3, -1] = 9
+    found = dates(summed(scores, np.ones_like(scores), 1))
+    assert found.is_supported[:2000].mean() < 0.01 and not found.is_supported[-1]
+    assert found.is_supported[2000:].mean() > 0.9
+    assert ((found.earliest <= 3) & (found.latest >= 3))[2000:].mean() > 0.95

@@ -12,7 +12,7 @@ from sklearn.metrics import ndcg_score
 
 import langvar
 from langvar.analyses.terms import neighbours
-from langvar.design.experiment import Portion
+from langvar.design.portions import Stretch
 from langvar.stages import train_joint
 from tests import synthetic
 from tests.stored import inside
@@ -118,7 +118,7 @@ def test_measures_equal_the_formulas(result):
 def test_slices_are_interleaved(result, monkeypatch):
     monkeypatch.setattr(train_joint, "_ROUND_TOKENS", 20_000)
     samples = [
-        train_joint.Sample(t.text, Portion(t.main.tokens)) for t in inside(result).catalog.trained
+        train_joint.Sample(t.text, Stretch(t.main.tokens)) for t in inside(result).catalog.trained
     ]
     model = train_joint._JointModel(samples, [], inside(result).catalog.training, shuffled=False)
     labels = np.concatenate(

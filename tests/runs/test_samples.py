@@ -1,4 +1,4 @@
-"""What reaches the models: duplicates, halves, control slices and the text for examples."""
+"""What reaches the models: duplicates, budgets and the text for examples."""
 
 from collections import Counter
 
@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 import langvar
-from langvar.design.experiment import Portion
+from langvar.design.portions import Stretch
 from langvar.store import slices
 from langvar.store.folder import Folder
 from langvar.store.samples import Sample, read_sample
@@ -29,46 +29,35 @@ def texts(folder, sample):
     return [" ".join(words[token] for token in row) for row in table["tokens"].to_pylist()]
 
 
-def test_halves_and_controls_are_disjoint_whole_documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(slices, "_ROW_GROUP_TOKENS", 1500)
-    rows = synthetic.records([1990], 8_000) + synthetic.records([1991], 24_000, seed=1)
-    year_of = {row["text"].lower().replace(".", ""): row["year"] for row in rows}
-    result, folder, catalog = stored(tmp_path, rows)
-    assert result.slices["tokens_used"].tolist() == [8_000, 8_000]
-    assert (result.summary["budget"], result.summary["budget_set_by"]) == (8_000, "1990")
-    assert {half.tokens for half in catalog.halves} == {4_000}
-
-    large = catalog.trained[1].text
-    first, second = (texts(folder, Sample(large, Portion(4_000, cell))) for cell in (0, 1))
-    assert first + second == texts(folder, Sample(large, Portion(4_000, 0, 2)))
-    assert len(set(first + second)) == 80 and {year_of[text] for text in first + second} == {1991}
-
-    deals = [texts(folder, Sample(deal[0].text, Portion(4_000, 0, 4))) for deal in catalog.controls]
-    assert deals[0] != deals[1]
-    for deal in deals:
-        assert len(set(deal)) == 160
-        assert 25 < sum(year_of[text] == 1990 for text in deal[:80]) < 55
-
-
 def test_kept_duplicates_are_spread_out(tmp_path):
     rows = synthetic.records([1990], 20_000)
     result, folder, catalog = stored(tmp_path, rows + rows[:1] * 49, preset="arxiv")
-    order = texts(folder, Sample(catalog.trained[0].text, Portion(24_900)))
+    order = texts(folder, Sample(catalog.trained[0].text, Stretch(24_900)))
     text, copies = Counter(order).most_common(1)[0]
     assert copies == 50 and result.slices["documents"][0] == 249
     assert np.ptp(np.flatnonzero(np.array(order) == text)) > 200
 
 
-def test_one_huge_text_is_dealt_in_blocks(tmp_path):
-    rows = [
-        {"year": year, "text": " ".join(f"w{n // 2000} x{n % 7}" for n in range(40_000))}
-        for year in (1, 2)
-    ]
-    result, folder, catalog = stored(tmp_path, rows)
-    assert result.slices[["documents", "tokens"]].values.tolist() == [[1, 80_000]] * 2
-    half = " ".join(texts(folder, Sample(catalog.trained[0].text, Portion(40_000)))).split()
-    places = {int(word[1:]) for word in half if word[0] == "w"}
-    assert min(places) < 5 and max(places) >= 15
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("duplicates", ["drop", "keep"])
+def test_the_same_words_in_other_passages_are_another_document(tmp_path, order, duplicates):
+    bodies = ["one two three four", "one two\n> quoted\nthree four"][::order]
+    rows = [{"subreddit": "a", "created_utc": 0, "body": body} for body in bodies]
+    file = synthetic.write_jsonl(tmp_path / "RC_2015-01", rows)
+    job = {"by": "subreddit", "until": "tokens", "tokens.duplicates": duplicates}
+    run = inside(langvar.run(file, out=tmp_path / "out", **job))
+    (text,) = run.catalog.slices
+    found = texts(run.folder, Sample(text, Stretch(text.tokens)))
+    assert sorted(found) == ["one two", "one two three four", "three four"]
+
+
+def test_a_new_seed_reads_no_input_and_draws_another_sample(tmp_path):
+    file = synthetic.write_jsonl(tmp_path / "in.jsonl", synthetic.records([1990, 1991]))
+    job = {"by": "year", "until": "vectors", "slices.tokens": 5000, "train.epochs": 1}
+    first = langvar.run(file, out=tmp_path / "out", **job).vectors("1990").index_to_key
+    second = langvar.run(file, out=tmp_path / "out", seed=2, **job)
+    assert second.summary["tasks"]["tokenize"] == {"run": 0, "reused": 1}
+    assert set(second.vectors("1990").index_to_key) != set(first)
 
 
 def test_small_slices_are_set_aside_by_name(tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 import langvar
 from benchmarks.ngrams import agreement, write_5grams
-from langvar.design.experiment import Portion
+from langvar.design.portions import Stretch
 from langvar.store.samples import Sample, as_text, read_sample
 from langvar.tokens import passages
 from tests import synthetic
@@ -110,7 +110,7 @@ def test_ngrams_are_sampled_by_weight_within_the_budget(heavy, engine):
     np.testing.assert_allclose(drawn, [8000, 3000, 1000], rtol=0.1)
 
     def weights(first, cells):
-        sample = Sample(inside(result).catalog.trained[0].text, Portion(18_000, first, cells))
+        sample = Sample(inside(result).catalog.trained[0].text, Stretch(18_000, first, cells))
         return passages.column(
             pa.concat_tables(read_sample(inside(result).folder, sample)), "weight"
         )
@@ -118,7 +118,7 @@ def test_ngrams_are_sampled_by_weight_within_the_budget(heavy, engine):
     assert (weights(0, 1) + weights(1, 1) == weights(0, 2)).all()
     assert (weights(0, 1) != weights(1, 1)).any()
     (chunk,) = as_text(
-        inside(result).folder, Sample(inside(result).catalog.trained[0].text, Portion(18_000))
+        inside(result).folder, Sample(inside(result).catalog.trained[0].text, Stretch(18_000))
     )()
     assert np.mean(np.diff(chunk.tokens[::3]) != 0) > 0.3  # Copies do not come in a row.
 

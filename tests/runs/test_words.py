@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 import langvar
+from langvar.result.findings import findings
 from tests import synthetic
+from tests.stored import inside
 
 MOVED, DONOR = "t2w1", "t11w1"
 NAMES = ["2000", "2001", "2002", "2003"]
@@ -40,7 +42,9 @@ def test_the_moved_word_comes_first_and_is_dated(result):
     assert (top["word"], top["changed_at"]) == (MOVED, "2002")
     assert top["q"] < 0.01 and top["a"] < "2002" <= top["b"]
     assert words["score"].is_monotonic_decreasing
-    assert words["changed_at"][words["q"] > 0.1].isna().all()
+    assert words["changed_at"][(words["q"] > 0.1) | (words["pairs"] < 3)].isna().all()
+    dates = pd.read_csv(f"{result.location}/tables/word_dates.csv", dtype=str)
+    assert dates.iloc[0].tolist() == [MOVED, "2002", "2002", "2002"]
 
 
 def test_pairs_and_groups(result):
@@ -107,6 +111,34 @@ def test_commands(result, command):
     table = command("words", result.location, "2000", "2003", "--csv").stdout
     assert next(csv.DictReader(io.StringIO(table)))["word"] == MOVED
     assert "changed most at 2002" in command("explain", result.location, MOVED).stdout
+
+
+def test_a_list_with_no_word_beyond_chance_says_so(result, command):
+    same, other = (command("words", result.location, "2000", b).stdout for b in ("2001", "2003"))
+    assert "None of these words differs" in same and "None of these" not in other
+
+
+def test_numerals_letters_and_narrow_words_are_printed_only_when_asked(rows, command, tmp_path):
+    renamed = {MOVED: "1984", "t3w0": "x", "t4w0": "early"}
+    frame = pd.DataFrame(rows)
+    for word, name in renamed.items():
+        frame["text"] = frame["text"].str.replace(rf"(?i)\b{word}\b", name, regex=True)
+    frame.loc[frame["year"] > 2001, "text"] = frame["text"].str.replace("early", "late")
+    result = langvar.run(frame, by="year", out=tmp_path, slices={"tokens": 30_000})
+    odd = {"1984", "x", "early", "late"}
+    assert odd < set(result.words()["word"]) and result.words()["word"][0] == "1984"
+
+    def printed(*flags):
+        lines = command("words", tmp_path, "--top", 999, *flags).stdout.splitlines()
+        return {re.split("[ ,]", line)[0] for line in lines}
+
+    assert not odd & printed() and odd < printed("--all") and odd < printed("--csv")
+    assert "1984" not in " ".join(findings(inside(result)))
+
+    usage = result.explain("the").iloc[0]
+    assert usage["count_in_model"] == result.vectors("2000").get_vecattr("the", "count")
+    line = f"{usage['count']:,} uses.*the model .* saw {usage['count_in_model']:,}"
+    assert re.search(line, command("explain", tmp_path, "the").stdout)
 
 
 @pytest.mark.parametrize(

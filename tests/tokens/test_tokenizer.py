@@ -89,15 +89,15 @@ def test_long_documents_become_passages_and_lose_nothing():
     assert [word for passage in found for word in passage] == words
 
 
-def test_keys_follow_the_tokens_and_the_seed_alone():
-    keys = tokenize(array(["one two", "ONE,\r\ntwo!", "two one", "one two two"])).keys(1)
+def test_keys_follow_the_passages_alone():
+    keys = tokenize(array(["one two", "ONE,\r\ntwo!", "two one", "one two two"])).keys()
     assert keys[0] == keys[1]
     assert len(set(keys)) == 3
-    assert tokenize(array(["other words first", "one two"])).keys(1)[1] == keys[0]
-    assert tokenize(array(["one two"])).keys(2)[0] != keys[0]
+    assert tokenize(array(["other words first", "one two"])).keys()[1] == keys[0]
+    assert tokenize(array([f"one{BREAK}two"])).keys()[0] != keys[0]
 
 
 def test_keys_are_uniform():
-    keys = tokenize(array([f"n{a} n{b}" for a in range(200) for b in range(200)])).keys(1)
+    keys = tokenize(array([f"n{a} n{b}" for a in range(200) for b in range(200)])).keys()
     assert len(set(keys)) == len(keys)
     assert np.ptp(np.bincount((keys >> np.uint64(60)).astype(int))) < 300

@@ -1,0 +1,94 @@
+"""Families of near-duplicates, against planted ones and the definition written out plainly."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import langvar
+from langvar.hashing import rekey
+from langvar.tokens import passages, templates
+from tests import synthetic
+
+HASHES = rekey(np.arange(10_000, dtype=np.uint64), 0)
+
+
+def copies(documents, parts=1):
+    families, found = templates.Families(HASHES, sum(map(len, documents)), len(documents)), []
+    for numbers in np.array_split(np.arange(len(documents)), parts):
+        own = [documents[number] for number in numbers]
+        table = pa.table({"key": numbers, "tokens": pa.nulls(len(own))})
+        offsets = np.cumsum([0, *map(len, own)])
+        found += families.copies(passages.with_tokens(table, np.concatenate(own), offsets)).tolist()
+    return np.array(found), families
+
+
+def varied(template, changes, random):
+    document = template.copy()
+    document[random.choice(len(template), changes, replace=False)] = random.integers(
+        700, 10_000, changes
+    )
+    return document
+
+
+def shared(document, original):
+    triples = {tuple(original[at : at + 3]) for at in range(len(original) - 2)}
+    starts = [at for at in range(len(document) - 2) if tuple(document[at : at + 3]) in triples]
+    return len({at + step for at in starts for step in range(3)}) / max(
+        len(document), len(original)
+    )
+
+
+@pytest.mark.parametrize(("length", "changes"), [(20, 1), (60, 4), (3000, 150)])
+def test_a_family_is_found_among_other_text(length, changes):
+    random = np.random.default_rng(length)
+    template = random.integers(700, 10_000, length)
+    documents = synthetic.documents(60_000, 0, sentences=3)
+    documents += [varied(template, changes, random) for _ in range(300)]
+    order = random.permutation(len(documents))
+    found, families = copies([documents[number] for number in order], parts=3)
+    assert not found[order < 2000].any() and found[order >= 2000].sum() >= 297
+    size, original = families.largest()
+    assert size > 150 and shared(original, template) > 0.8
+
+
+def test_every_copy_meets_the_definition():
+    random = np.random.default_rng(0)
+    sources = random.integers(700, 10_000, (100, 40))
+    documents = [*sources, *(varied(one, n, random) for one in sources for n in (1, 6, 12))]
+    found, _ = copies(documents)
+    for number in np.flatnonzero(found):
+        originals = [documents[n] for n in np.flatnonzero(~found[:number])]
+        assert max(shared(documents[number], one) for one in originals) >= templates.SHARED
+    assert found[100::3].all() and not found[:100].any() and found[102::3].sum() < 10
+
+
+def test_a_family_is_still_found_once_memory_is_full(monkeypatch):
+    monkeypatch.setattr(templates, "REMEMBERED_TOKENS", 3000)
+    random = np.random.default_rng(0)
+    template = random.integers(700, 10_000, 30)
+    documents = synthetic.documents(60_000, 0, sentences=3)
+    documents[::5] = [varied(template, 1, random) for _ in documents[::5]]
+    found, _ = copies(documents)
+    assert found[::5].sum() == found.sum() >= 398
+
+
+def test_a_template_counts_once_and_is_shown(tmp_path):
+    rows = synthetic.records([2000, 2001], step=0)
+    notice = (
+        "Your post {} was removed because the light was off. Please read the rules and t1w0 again."
+    )
+    rows += [{"year": 2001, "text": notice.format(number)} for number in range(300)]
+    result = langvar.run(pd.DataFrame(rows), by="year", out=tmp_path)
+    assert result.summary["records"]["dropped"] == {"near-duplicate": 299}
+    assert result.explain("light")["count"].tolist() == [0, 1]
+    assert len(result.explain("light", examples=5)["examples"][1]) <= 1
+    warning, page = result.summary["warnings"][0], (tmp_path / "report.html").read_text()
+    assert "20% of 2001" in warning and "had 300" in warning
+    assert all("was removed because the light" in text for text in (warning, page))
+
+    job = {"by": "year", "until": "tokens", "out": tmp_path}
+    kept = langvar.run(pd.DataFrame(rows), **job, tokens={"duplicates": "drop-exact"})
+    assert kept.summary["records"]["dropped"] == {}
+    private = langvar.run(pd.DataFrame(rows), **job, tokens={"examples": False})
+    assert "had 300" in str(private.summary) and "light" not in str(private.summary)
