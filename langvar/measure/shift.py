@@ -1,0 +1,113 @@
+"""Shift: how far apart mean contexts are, as a share of their lengths, with a 95% interval.
+
+For two slices with mean contexts a and b,
+
+    shift = |a - b|² / (|a|² + |b|² + FLOOR)
+
+where each square has its sampling variance taken off, so that it does not grow as text shrinks.
+Over more slices, numerator and denominator are each averaged over the pairs.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from langvar.measure.shift_means import Means, divide, dots, gram, over_slices, pull_scale
+
+#: Keeps the ratio steady for words that go with any context.
+FLOOR = 0.02
+#: Student's t for 95%, with 32 folds.
+T_95 = 2.04
+
+
+class Shift(NamedTuple):
+    value: np.ndarray
+    #: (folds, ...): each fold's pull on the value, which is the jackknife to first order.
+    pulls: np.ndarray
+    #: The value with the sampling variance left in.
+    raw: np.ndarray
+    #: The value's variance if the true shift were zero.
+    null_variance: np.ndarray
+
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        """The true shifts from which the value is within `T_95` of their own standard errors.
+
+        A squared distance is noisier the larger it is. Its variance is `null_variance` plus a
+        multiple of the true shift, and the pulls give that multiple.
+        """
+        slope = T_95**2 * divide((self.pulls**2).sum(axis=0), self.raw)
+        at_zero = T_95**2 * self.null_variance
+        reach = np.sqrt(np.maximum(at_zero + slope * self.value + slope**2 / 4, 0))
+        middle, margin = self.value + slope / 2, np.sqrt(at_zero)
+        low = np.where(self.value > margin, middle - reach, self.value - margin)
+        return low, np.where(self.value > -margin, middle + reach, self.value + margin)
+
+
+def ratio(
+    gap: np.ndarray,
+    gap_noise: np.ndarray,
+    gap_pulls: np.ndarray,
+    length: np.ndarray,
+    length_noise: np.ndarray,
+    length_pulls: np.ndarray,
+    null_variance: np.ndarray,
+) -> Shift:
+    """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its pulls."""
+    # From a handful of uses, the length less its noise can come out near zero by chance.
+    below = np.maximum(length - length_noise, length_noise / 2) + FLOOR
+    value = (gap - gap_noise) / below
+    pulls = (gap_pulls - value * length_pulls) / below
+    return Shift(value, pulls, gap / below, null_variance / below**2)
+
+
+def shift(means: Means) -> Shift:
+    """Of each word, over the slices that have it. A pair weighs sqrt(weight of a * weight of b).
+
+    The mean over pairs of |a - b|² is a variance around the slices' mean, so the cost grows with
+    the slices and not with the pairs.
+    """
+    part = np.sqrt(means.weight)
+    part = divide(part, part.sum(axis=1, keepdims=True))
+    pairs = (1 - (part**2).sum(axis=1, keepdims=True)) / 2
+    in_gap, in_length = divide(part, pairs), divide(part * (1 - part), pairs)
+
+    apart = means.mean - over_slices(part, means.mean)[:, None]
+    common = over_slices(part, means.pulls)
+    products = gram(means.pulls * np.sqrt(in_gap)[..., None])
+    products -= gram(common) * in_gap.sum(axis=1)[:, None, None]
+    squares = dots(means.pulls, means.pulls)
+    noise = squares.sum(axis=0)
+    length = (in_length * dots(means.mean, means.mean)).sum(axis=1)
+    length_noise = (in_length * noise).sum(axis=1)
+
+    towards = np.stack([in_gap[..., None] * apart, in_length[..., None] * means.mean], axis=-1)
+    gap_pulls, length_pulls = 2 * (means.pulls.transpose(1, 2, 0, 3) @ towards).sum(axis=1).T
+
+    gap_noise = np.trace(products, axis1=1, axis2=2)
+    own, others = overlap_factors(means.shares, squares)
+    overlap = (own * in_length).swapaxes(0, 1) @ others.transpose(1, 2, 0)
+    products = between_folds(products + overlap + overlap.mT)
+    folds = np.count_nonzero(means.shares, axis=0)
+    few = divide((in_length * noise * few_folds(folds)).sum(axis=1), length_noise)
+    null_variance = 2 * few * (products**2).sum(axis=(1, 2))
+    gap = (in_gap * dots(apart, apart)).sum(axis=1)
+    return ratio(gap, gap_noise, gap_pulls, length, length_noise, length_pulls, null_variance)
+
+
+def overlap_factors(shares: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two folds' pulls oppose each other a little, since both are measured from one mean.
+
+    With these two arrays as u and v, adding u[k] v[l] + u[l] v[k] to their product undoes that.
+    """
+    scale = pull_scale(shares)
+    return scale * shares, scale * (squares - shares * squares.sum(axis=0) / 2)
+
+
+def between_folds(products: np.ndarray) -> np.ndarray:
+    """(..., folds, folds) with a zero diagonal."""
+    return products * (1 - np.eye(products.shape[-1], dtype=products.dtype))
+
+
+def few_folds(folds: np.ndarray) -> np.ndarray:
+    """By how much the products between so many folds understate the null variance."""
+    return ((folds - 1) / np.maximum(folds - 3, 1)).astype(np.float32)

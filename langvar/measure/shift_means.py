@@ -1,0 +1,120 @@
+"""Mean contexts, with each fold's pull on them: what every shift statistic starts from.
+
+Folds are independent, so how far they pull a mean says how noisy it is. Arrays have the fold
+first and the context's dimensions last. Between them is usually (words, slices).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+#: A word counts in a slice if it is used in this many folds there.
+FEWEST_FOLDS = 5
+# No fold weighs more than three times the average fold that has the word, or a third of them all.
+_HEAVIEST, _LARGEST_SHARE = 3, 1 / 3
+#: The weight of uses at which a word counts half towards its slice's centre.
+_HALF_WEIGHT = 10
+
+
+class Means(NamedTuple):
+    #: (..., dimensions)
+    mean: np.ndarray
+    #: (folds, ..., dimensions): a fold's share times its distance from the mean, scaled so that
+    #: the sum of squares over folds is an unbiased estimate of the mean's variance.
+    pulls: np.ndarray
+    #: (folds, ...): each fold's share of the weight.
+    shares: np.ndarray
+    #: (...): the weight of all the uses. Where it is zero, so is everything else.
+    weight: np.ndarray
+
+    def pick(self, *index: Any) -> "Means":
+        """Index the axes between folds and dimensions."""
+        by_fold = (slice(None), *index)
+        return Means(
+            self.mean[index], self.pulls[by_fold], self.shares[by_fold], self.weight[index]
+        )
+
+    def first(self, dimensions: int) -> "Means":
+        return self._replace(mean=self.mean[..., :dimensions], pulls=self.pulls[..., :dimensions])
+
+
+class Centres(NamedTuple):
+    """What all the words of a slice share: (slices, dimensions), and (folds, slices, dimensions)."""
+
+    mean: np.ndarray
+    pulls: np.ndarray
+
+    def of(self, slices: Any) -> "Centres":
+        return Centres(self.mean[slices], self.pulls[:, slices])
+
+
+def means_of(sums: np.ndarray, weights: np.ndarray) -> Means:
+    """From each fold's sum of weighted contexts, and its sum of weights."""
+    folds = np.count_nonzero(weights, axis=0)
+    capped = np.minimum(weights, _heaviest(weights, folds)) * (folds >= FEWEST_FOLDS)
+    weight = capped.sum(axis=0)
+    shares = divide(capped, weight).astype(np.float32)
+    pulls = sums * divide(shares, weights).astype(np.float32)[..., None]
+    mean = pulls.sum(axis=0)
+    pulls -= shares[..., None] * mean
+    pulls *= pull_scale(shares)[..., None]
+    return Means(mean, pulls, shares, weight.astype(np.float32))
+
+
+def _heaviest(weights: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The limit on a fold's weight that leaves none above its allowed share of the capped sum."""
+    share = np.minimum(_HEAVIEST / np.maximum(folds, 1), _LARGEST_SHARE)
+    # With the j heaviest folds at the limit, it is share * (j * limit + the others' weight).
+    others = np.cumsum(np.sort(weights, axis=0), axis=0)[::-1]
+    room = 1 - np.multiply.outer(np.arange(len(weights)), share)
+    return np.where(room > 1e-9, share * others / room.clip(1e-9), np.inf).min(axis=0)
+
+
+def pull_scale(shares: np.ndarray) -> np.ndarray:
+    """A fold draws the mean towards itself, which hides some of its distance. This restores it.
+
+    It is exact whatever each fold's variance. For K equal folds it is sqrt(K / (K - 1)).
+    """
+    rest = 1 - 2 * shares
+    return 1 / np.sqrt(rest * (1 + (shares**2 / rest).sum(axis=0)))
+
+
+def centre_of(words: Means, pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One slice's centre and its pulls, from some common words and their means in all the text.
+
+    Each word is measured from its own pooled mean, so a slice that lacks some has no other centre.
+    """
+    trust = words.weight / (words.weight + _HALF_WEIGHT)
+    trust = divide(trust, trust.sum())
+    return pooled.mean(axis=0) + trust @ (words.mean - pooled), trust @ words.pulls
+
+
+def centred(means: Means, centres: Centres) -> Means:
+    """Take the centres, and their noise, from the means. Overwrites `means`."""
+    mean, pulls = means.mean, means.pulls
+    mean -= centres.mean
+    pulls -= centres.pulls
+    absent = means.weight == 0
+    mean[absent] = 0
+    pulls[:, absent] = 0
+    return means
+
+
+def divide(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """Zero where `below` is zero."""
+    return above / np.where(below == 0, np.inf, below).astype(below.dtype)
+
+
+def dots(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...d,...d->...", a, b)
+
+
+def gram(vectors: np.ndarray) -> np.ndarray:
+    """(folds, words, ...) to (words, folds, folds): the products between each word's folds."""
+    rows = vectors.reshape(*vectors.shape[:2], -1).swapaxes(0, 1)
+    return rows @ rows.mT
+
+
+def over_slices(weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Sum (..., words, slices, dimensions) over slices, with weights of shape (words, slices)."""
+    return (weights[:, None] @ vectors)[..., 0, :]

@@ -1,0 +1,75 @@
+"""Shift between whole slices: numerator and denominator averaged over the words that both have."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from langvar.measure.shift import Shift, between_folds, few_folds, overlap_factors, ratio
+from langvar.measure.shift_means import Means, divide, dots
+from langvar.measure.shift_significance import upper_tail
+
+
+class Profiles(NamedTuple):
+    """Some slices' mean contexts for one list of words, laid out for matrix products."""
+
+    #: (slices, folds + 1, words * dimensions): the folds' pulls, then the mean.
+    rows: np.ndarray
+    #: (slices, words, folds + 1, folds + 1): each word's products between those rows.
+    products: np.ndarray
+    #: (slices, words): 1 where the slice has the word.
+    present: np.ndarray
+    #: (slices,): the folds that hold text.
+    folds: np.ndarray
+
+    @classmethod
+    def empty(cls, slices: int, words: int, folds: int, dimensions: int) -> "Profiles":
+        return cls(
+            np.zeros((slices, folds + 1, words * dimensions), np.float32),
+            np.zeros((slices, words, folds + 1, folds + 1), np.float32),
+            np.zeros((slices, words), np.float32),
+            np.zeros(slices, np.int64),
+        )
+
+    def put(self, index: int, words: Means) -> None:
+        rows = np.concatenate([words.pulls, words.mean[None]])
+        self.rows[index] = rows.reshape(len(rows), -1)
+        products = np.matmul(rows.swapaxes(0, 1), rows.transpose(1, 2, 0), self.products[index])
+        own, others = overlap_factors(words.shares, dots(words.pulls, words.pulls))
+        overlap = own.T[:, :, None] * others.T[:, None]
+        products[:, :-1, :-1] += between_folds(overlap + overlap.mT)
+        self.present[index] = words.weight > 0
+        self.folds[index] = np.count_nonzero(words.shares.any(axis=1))
+
+    def part(self, slices: slice) -> "Profiles":
+        return Profiles(*(array[slices] for array in self))
+
+
+def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, np.ndarray]:
+    """The shift, its p and the number of words behind it, each of shape (first, second)."""
+    shape, size = (len(first.rows), len(second.rows)), first.rows.shape[1]
+    words = first.present @ second.present.T
+    cross = first.rows.reshape(shape[0] * size, -1) @ second.rows.reshape(shape[1] * size, -1).T
+    cross = cross.reshape(shape[0], size, shape[1], size).swapaxes(1, 2)
+    own = _over_words(first, second) + _over_words(second, first).swapaxes(0, 1)
+    gaps = own - cross - cross.mT
+    own, gaps = (divide(products, words[..., None, None]) for products in (own, gaps))
+
+    def noise(products: np.ndarray) -> np.ndarray:
+        return np.trace(products[..., :-1, :-1], axis1=2, axis2=3)
+
+    def pulls(products: np.ndarray) -> np.ndarray:
+        return 2 * np.moveaxis(products[..., -1, :-1], 2, 0)
+
+    few = few_folds(np.minimum.outer(first.folds, second.folds)).clip(1)
+    products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
+    gap, length = gaps[..., -1, -1], own[..., -1, -1]
+    null_variance = 2 * (products**2).sum(axis=(2, 3))
+    found = ratio(gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), null_variance)
+    return found, upper_tail(gap - noise(gaps), products), words.astype(np.int64)
+
+
+def _over_words(own: Profiles, other: Profiles) -> np.ndarray:
+    """Each slice's own products, summed over the words that each other slice has."""
+    slices, words, size, _ = own.products.shape
+    sums = other.present @ own.products.reshape(slices, words, -1)
+    return sums.reshape(slices, -1, size, size)
