@@ -58,6 +58,17 @@ class WordScoring(_Section, frozen=True, kw_only=True):
     min_count: Positive = 20
 
 
+class Shifting(_Section, frozen=True, kw_only=True):
+    #: The most that are read from one slice.
+    tokens: Annotated[int, Meta(ge=100)] = 20_000_000
+    #: The most slices, the largest first.
+    slices: Annotated[int, Meta(ge=2)] = 1000
+    #: A word's uses in all slices. None follows the size of the text.
+    min_count: Positive | None = None
+    #: Whether numerals and lone letters are ranked too.
+    numerals: bool = False
+
+
 class Terms(_Section, frozen=True, kw_only=True):
     count: Positive = 200
     #: Like `compare.anchors`, these two are files or lists.
@@ -87,6 +98,7 @@ class Job(_Section, frozen=True, kw_only=True):
     train: Training = Training()
     compare: Comparing = Comparing()
     words: WordScoring = WordScoring()
+    shifts: Shifting = Shifting()
     terms: Terms = Terms()
 
     @property

@@ -57,6 +57,7 @@ JOB = {
     "train.": "model engine vector_size window min_count negative sample alpha epochs seed threads",
     "compare.": "anchors procrustes",
     "words.": "min_count",
+    "shifts.": "tokens slices min_count numerals",
     "terms.": "count words stop_words neighbours",
 }
 COLUMNS = {

@@ -1,14 +1,10 @@
-"""The context of each use of a word, summed by fold.
-
-A context has two parts. Its *wide* part is the sum of the rows within ten tokens, the nearer
-weighing more, scaled to length 1: what the text is about there. Its *near* part is a short row
-for the token before and one for the token after: how the word sits in its sentence.
-"""
+"""The context of each use of a word, summed by fold. `context_rows` says what a context is."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from langvar.embed.context_rows import REACH, SIDE, WIDE, WIDTH
 from langvar.embed.lanes import (
     LANES,
     LINE,
@@ -24,10 +20,6 @@ from langvar.embed.lanes import (
 )
 from langvar.jit import kernel, read_only
 
-#: The numbers in the wide part, in one side of the near part, and in a whole context.
-WIDE, SIDE = 48, 8
-WIDTH = WIDE + 2 * SIDE
-REACH = 10
 _PARTS = WIDE // LANES
 # The kernel's rows are the wide row, the short row, 2 * SIDE zeros, and the short row again. The
 # near part is then the sum of two plain loads.
@@ -36,10 +28,6 @@ _MARGIN = 2 * REACH + 2
 _REACH, _ONE = np.uint64(REACH), np.uint64(1)
 #: With rows in whole steps of this size, a window's running sum is exact in float32.
 _STEP = 2.0**-16
-#: A word with this relative frequency counts half in the wide part.
-_COMMON = 3e-4
-_SIDE_LENGTH = 0.42
-_MEAN_POWER = 0.75
 
 
 class Passages(NamedTuple):
@@ -51,24 +39,8 @@ class Passages(NamedTuple):
     folds: np.ndarray
     #: How often each passage occurs: 1, but for n-grams.
     repeats: np.ndarray
-
-
-def context_rows(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """What each word adds to a context, from `WIDE` trained dimensions: shape (words, WIDE + SIDE).
-
-    The short row holds the directions in which running text varies most.
-    """
-    rows = _unit(vectors.astype(np.float64))
-    rows = _unit(rows - np.average(rows, axis=0, weights=counts**_MEAN_POWER))
-    frequency = counts / counts.sum()
-    spread = rows - frequency @ rows
-    directions = np.linalg.eigh((spread.T * frequency) @ spread)[1][:, -SIDE:]
-    wide = rows * (_COMMON / (_COMMON + frequency))[:, None]
-    return np.hstack([wide, _SIDE_LENGTH * _unit(spread @ directions)]).astype(np.float32)
-
-
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+    #: N-grams overlap, so that each use is in several. It is counted where it is in the middle.
+    middles_only: bool = False
 
 
 class ContextSums:
@@ -96,6 +68,7 @@ class ContextSums:
             read_only(text.offsets, np.int64),
             read_only(text.folds, np.int64),
             read_only(text.repeats, np.int64),
+            text.middles_only,
             read_only(np.where(rows < 0, len(self._rows) - 1, rows) * _STRIDE, np.int32),
             read_only(targets, np.int32),
             self._rows.reshape(-1),
@@ -114,6 +87,7 @@ def _add_contexts(
     offsets: Any,
     folds: Any,
     repeats: Any,
+    middles_only: bool,
     starts: Any,
     targets: Any,
     rows: Any,
@@ -155,7 +129,7 @@ def _add_contexts(
                 if ahead >= 0:
                     for x in range(0, WIDTH, LINE):
                         prefetch(sums, (fold * cells + ahead) * WIDTH + x)
-            if at < 0:
+            if at < 0 or (middles_only and at != size // 2):
                 continue
             token = np.uint32(tokens[np.uint64(first + at)])
             target = targets[token]
@@ -183,7 +157,9 @@ def _add_contexts(
                 to = cell + x * LANES
                 store(sums, to, add_product(load(sums, to), scale, wide[x]))
             for x in range(0, 2 * SIDE, LANES):
-                sides = add(load(rows, passing + WIDE + x), load(rows, line[here + _ONE] + WIDTH + x))
+                sides = add(
+                    load(rows, passing + WIDE + x), load(rows, line[here + _ONE] + WIDTH + x)
+                )
                 to = cell + WIDE + x
                 store(sums, to, add_product(load(sums, to), splat(weight), sides))
         for at in range(size):

@@ -43,6 +43,11 @@ class Shift(NamedTuple):
         return low, np.where(self.value > -margin, middle + reach, self.value + margin)
 
 
+def denominator(length: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """From a handful of uses, |a|² + |b|² less its noise could come out near zero by chance."""
+    return np.maximum(length - noise, noise / 2) + FLOOR
+
+
 def ratio(
     gap: np.ndarray,
     gap_noise: np.ndarray,
@@ -53,8 +58,7 @@ def ratio(
     null_variance: np.ndarray,
 ) -> Shift:
     """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its pulls."""
-    # From a handful of uses, the length less its noise can come out near zero by chance.
-    below = np.maximum(length - length_noise, length_noise / 2) + FLOOR
+    below = denominator(length, length_noise)
     value = (gap - gap_noise) / below
     pulls = (gap_pulls - value * length_pulls) / below
     return Shift(value, pulls, gap / below, null_variance / below**2)

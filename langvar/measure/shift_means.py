@@ -39,7 +39,7 @@ class Means(NamedTuple):
 
 
 class Centres(NamedTuple):
-    """What all the words of a slice share: (slices, dimensions), and (folds, slices, dimensions)."""
+    """What all of a slice's words share: (slices, dimensions), and (folds, slices, dimensions)."""
 
     mean: np.ndarray
     pulls: np.ndarray
@@ -80,13 +80,13 @@ def pull_scale(shares: np.ndarray) -> np.ndarray:
 
 
 def centre_of(words: Means, pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One slice's centre and its pulls, from some common words and their means in all the text.
+    """How far one slice's common words are from their means in all the text, and the pulls on that.
 
-    Each word is measured from its own pooled mean, so a slice that lacks some has no other centre.
+    Each word is measured from its own pooled mean, so it does not matter which a slice lacks.
     """
     trust = words.weight / (words.weight + _HALF_WEIGHT)
     trust = divide(trust, trust.sum())
-    return pooled.mean(axis=0) + trust @ (words.mean - pooled), trust @ words.pulls
+    return trust @ (words.mean - pooled), trust @ words.pulls
 
 
 def centred(means: Means, centres: Centres) -> Means:

@@ -1,7 +1,6 @@
 """Whether mean contexts differ at all: one test for a word, however many slices have it."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from langvar.measure.shift import between_folds
 from langvar.measure.shift_means import Means, divide, gram, over_slices, pull_scale
@@ -35,6 +34,8 @@ def upper_tail(statistic: np.ndarray, products: np.ndarray) -> np.ndarray:
 
     It is the chi-squared tail with the same variance and skewness.
     """
+    from scipy.special import chdtrc  # Slow to import, and reading a result does not need it.
+
     variance = 2 * (products**2).sum(axis=(-2, -1))
     deviation = np.sqrt(variance)
     scaled = divide(products, deviation[..., None, None])

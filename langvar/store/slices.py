@@ -15,7 +15,7 @@ from langvar.store.folder import Folder
 from langvar.tokens import passages
 from langvar.tokens.units import UnitTally
 
-_ROW_GROUP_TOKENS = 1_000_000
+ROW_GROUP_TOKENS = 1_000_000
 _SHARD_TOKENS = 64_000_000
 
 
@@ -87,7 +87,7 @@ class SliceWriter(contextlib.ExitStack):
 
         content = hashlib.blake2b(digest_size=10)
         row_groups, documents = [], 0
-        for table in passages.regroup(tables, _ROW_GROUP_TOKENS):
+        for table in passages.regroup(tables, ROW_GROUP_TOKENS):
             sizes, weights = passages.lengths(table), passages.column(table, "weight")
             for values in (
                 passages.column(table, "key"),

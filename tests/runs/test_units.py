@@ -43,7 +43,7 @@ def seen(run, model, prefix):
 
 
 def test_halves_and_controls_have_different_documents(tmp_path, monkeypatch):
-    monkeypatch.setattr(slices, "_ROW_GROUP_TOKENS", 1500)
+    monkeypatch.setattr(slices, "ROW_GROUP_TOKENS", 1500)
     frame = signed(nested, tokens=24_000)[160:]  # 80 documents, and 240.
     run = inside(langvar.run(frame, out=tmp_path, **QUICK))
     assert (run.summary.budget, run.summary.budget_set_by) == (80 * 102, "2000")

@@ -1,0 +1,68 @@
+"""Which words are ranked, and which stand for a whole slice."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langvar.analyses.shifts.text import CappedSlice, vocabularies
+from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.store.folder import Folder
+
+#: No letter at all, digits with a short ending (`21st`), or one letter of a script with capitals.
+_NUMERAL = r"^(\PL*|\pN+\pL{1,2}|[\p{Ll}\p{Lu}]\pM*)$"
+#: Unless the job says otherwise, a ranked word makes up this much of the text.
+_LEAST_RATE = 2e-6
+_COMMON_WORDS = 1000
+_ROWS_BETWEEN_MERGES = 2_000_000
+
+
+class WordRule(NamedTuple):
+    """The job's settings that choose words."""
+
+    min_count: int
+    #: Whether `min_count` is raised for a large text.
+    follows_size: bool
+    numerals: bool
+
+    def least(self, tokens: int) -> int:
+        return max(self.min_count, round(self.follows_size * _LEAST_RATE * tokens))
+
+
+def spread_of_words(folder: Folder, texts: Sequence[CappedSlice]) -> pa.Table:
+    """`word, slices, uses`, over the slices that use it often enough for it to count there.
+
+    Words that most slices have come first, and of those the most used.
+    """
+    held: list[pa.Table] = []
+    for words, uses in vocabularies(folder, texts):
+        size = np.count_nonzero(uses >= FEWEST_FOLDS)
+        ones = np.ones(size, np.int64)
+        held.append(pa.table({"word": words[:size], "slices": ones, "uses": uses[:size]}))
+        if sum(map(len, held[1:])) > _ROWS_BETWEEN_MERGES:
+            held = [_merged(held)]
+    order = [("slices", "descending"), ("uses", "descending"), ("word", "ascending")]
+    return _merged(held).sort_by(order)
+
+
+def _merged(tables: list[pa.Table]) -> pa.Table:
+    groups = pa.concat_tables(tables).group_by("word", use_threads=False)
+    sums = groups.aggregate([("slices", "sum"), ("uses", "sum")])
+    return sums.rename_columns({"slices_sum": "slices", "uses_sum": "uses"})
+
+
+def ranked(spread: pa.Table, rule: WordRule, tokens: int) -> pa.Table:
+    """The rows of the words to rank, in a text of so many tokens."""
+    keep = (pc.field("slices") >= 2) & (pc.field("uses") >= rule.least(tokens))
+    if not rule.numerals:
+        keep &= ~pc.match_substring_regex(pc.field("word"), _NUMERAL)
+    return spread.filter(keep)
+
+
+def common(spread: pa.Table, with_means: pa.Array) -> pa.Array:
+    """The words that give a slice its centre, and its shift from other slices."""
+    words = spread["word"].combine_chunks()
+    is_numeral = pc.match_substring_regex(words, _NUMERAL)
+    return words.filter(pc.and_not(pc.is_in(words, with_means), is_numeral))[:_COMMON_WORDS]

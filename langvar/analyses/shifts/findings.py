@@ -1,0 +1,135 @@
+"""The shifts in plain sentences, and as the report lists them."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from langvar.analyses.rankings import Q_LEVEL, Ranking, widely_used
+from langvar.analyses.record import WordAccount
+from langvar.analyses.shifts import queries
+from langvar.analyses.shifts.columns import SHIFT
+from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.store.stored_run import StoredRun
+
+_P_LEVEL = 0.05
+_NAMED_WORDS, _STABLE_ROWS = 12, 500
+#: The most frequent words are stable in any corpus. This many stand in for a list of stop words.
+_FUNCTION_WORDS = 100
+#: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
+_SAME_ORDER = 0.7
+
+
+def findings(run: StoredRun) -> list[str]:
+    pairs = run.table("slice_shifts").dropna()
+    if pairs.empty:
+        return []
+    return [_of_slices(pairs), *_beside_divergence(run, pairs), *_of_words(run)]
+
+
+def _of_slices(pairs: pd.DataFrame) -> str:
+    if len(pairs) == 1:
+        pair = pairs.iloc[0]
+        verdict = "more" if pair["p"] < _P_LEVEL else "no more"
+        return f"The shift between them is {_estimate(pair)}, which is {verdict} than chance."
+    return (
+        f"By shift, {(pairs['p'] < _P_LEVEL).sum():,} of {len(pairs):,} pairs differ "
+        f"(p < {_P_LEVEL}); about 5% would if nothing differed."
+    )
+
+
+def _estimate(row: pd.Series) -> str:
+    return f"{row['shift']:.2g} (95% interval {row['low']:.2g} to {row['high']:.2g})"
+
+
+def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
+    """Says so only where the two measures disagree."""
+    if "distances" not in run.catalog.outputs:
+        return []
+    both = pairs.merge(run.table("distances"), on=["a", "b"]).dropna(subset="chance")
+    by_shift, by_divergence = both["p"] < _P_LEVEL, both["divergence"] > both["chance"]
+    found = []
+    # Each measure is wrong about one pair in twenty when nothing differs.
+    if (by_shift != by_divergence).sum() > 2 * _P_LEVEL * len(both):
+        alone = (by_shift & ~by_divergence).sum(), (by_divergence & ~by_shift).sum()
+        found.append(
+            f"Shift and divergence disagree: of {len(both):,} compared, only shift finds a "
+            f"difference in {alone[0]:,}, and only divergence in {alone[1]:,}. Shift reads all "
+            "the text and follows topics; divergence reads samples of equal size."
+        )
+    sure = both[by_shift & by_divergence]
+    if min(sure["shift"].nunique(), sure["divergence"].nunique()) >= 6:
+        rho = np.corrcoef(sure["shift"].rank(), sure["divergence"].rank())[0, 1]
+        if rho < _SAME_ORDER:
+            found.append(f"Shift and divergence order the pairs differently (Spearman {rho:.2f}).")
+    return found
+
+
+def _with_pairs(words: pd.DataFrame) -> pd.DataFrame:
+    return words.assign(pairs=words["slices"] * (words["slices"] - 1) // 2)
+
+
+def _of_words(run: StoredRun) -> list[str]:
+    words = _with_pairs(run.table("shifts"))
+    if words.empty:
+        return ["No word is frequent enough in two slices to have a shift (see shifts.min_count)."]
+    sure = words[words["q"] <= Q_LEVEL]
+    passed = f"{len(sure):,}" if len(sure) else "None"
+    found = [f"{passed} of {len(words):,} words shift by more than chance (q <= {Q_LEVEL})."]
+    if len(sure):
+        common = sure[widely_used(sure)]
+        which = "words" if len(common) == len(sure) else "widely used words"
+        found.append(f"The {which} that shift most: {', '.join(common['word'][:_NAMED_WORDS])}.")
+    return found
+
+
+def explain(run: StoredRun, word: str) -> WordAccount:
+    words, state, sentences = run.table("shifts"), queries.state_of(run), []
+    for rank, row in words[words["word"] == word].iterrows():
+        sentences.append(
+            f"{word}: shift {_estimate(row)}, q {row['q']:.2g}, from {row['count']:,} uses in "
+            f"{row['slices']:,} slices; number {rank + 1:,} of {len(words):,} words."
+        )
+        if row["q"] > Q_LEVEL:
+            sentences.append("That is no more than chance.")
+        elif row["slices"] > 2:
+            sentences.append(f"It shifts most between {row['a']} and {row['b']}.")
+    if not sentences:
+        sentences.append(
+            f"{word} is not ranked by shift. That takes {state.rule.least(state.tokens):,} uses, "
+            f"and {FEWEST_FOLDS} units or more in each of two slices. Numerals and lone letters "
+            "also take shifts.numerals=true."
+        )
+    dates = run.table("shift_dates")
+    for _, at, first, last in dates[dates["word"] == word].itertuples(index=False):
+        others = "" if first == last else f" Any of {first} to {last} fits."
+        sentences.append(f"Its use changed in {at}.{others}")
+    if state.times is None:
+        return WordAccount(sentences)
+    heading = "Course (shift from the slice before; and from the first, with its interval)"
+    return WordAccount(sentences, {heading: queries.course(run, word)})
+
+
+def ranking(run: StoredRun) -> Ranking:
+    state, words = queries.state_of(run), _with_pairs(run.table("shifts"))
+    if state.times is not None:
+        words = words.merge(run.table("shift_dates"), how="left", on="word")
+    skipped = min(_FUNCTION_WORDS, len(words) // 5)
+    others = words.drop(words["count"].nlargest(skipped).index)
+    everywhere = others[others["slices"] == others["slices"].max()]
+    if len(state.names) == 2:
+        pairs = words.rename(columns={"shift": "value"})[["a", "b", "word", "value", "q"]].head(20)
+    else:
+        pairs = queries.pair_leaders(run).assign(q=np.nan)
+    return Ranking(
+        noun="word",
+        heading="Which words shift?",
+        measures=(SHIFT,),
+        table=words.drop(columns=["p", "slices", "count"]),
+        stable=everywhere.sort_values("high", kind="stable")["word"][:_STABLE_ROWS].tolist(),
+        note=f"{SHIFT.meaning} Words are in order of the low end of its 95% interval.",
+        stable_note="The words whose interval ends lowest, among those that the most slices have, "
+        f"without the {skipped} most frequent.",
+        pairs=pairs,
+        courses=None if state.times is None else partial(queries.stored_courses, run),
+    )

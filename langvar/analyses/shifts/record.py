@@ -1,0 +1,51 @@
+"""The record of this analysis."""
+
+from langvar.analyses.record import Analysis, Cost, Workload
+from langvar.analyses.shifts import columns, findings, scoring, slices, space, stage
+from langvar.analyses.shifts.scanning import CELL_BYTES
+from langvar.embed.context_rows import WIDTH
+from langvar.embed.kinds import Models
+from langvar.measure.shift_means import FEWEST_FOLDS
+
+# On one core, roughly, in seconds: training on a token, a pass over one, summing its context,
+# the statistics of one word in one slice, and comparing two slices on one word.
+_TRAINING, _PASS, _CONTEXT, _CELL, _COMPARISON = 2e-7, 3e-8, 5e-8, 3e-5, 3e-6
+#: Bytes in the tables for a pair of slices.
+_PAIR_BYTES = 200
+
+
+def _estimate(workload: Workload) -> Cost:
+    settings = workload.job.shifts
+    sizes = [min(size, settings.tokens) for size in workload.tokens.values()]
+    sizes = sorted(sizes, reverse=True)[: settings.slices]
+    sample, pairs = sum(space.sample_sizes(sizes)), len(sizes) * (len(sizes) - 1) // 2
+    ranked = workload.words_seen(sum(sizes), settings.min_count or workload.job.words.min_count)
+    cells = sum(min(workload.words_seen(size, FEWEST_FOLDS), ranked) for size in sizes)
+    blocks = scoring.block_count(cells)
+    seconds = (
+        _TRAINING * sample * space.epochs(sample)
+        + sum(sizes) * (_PASS * (blocks + 1) + 2 * _CONTEXT)
+        + _CELL * cells
+        + _COMPARISON * pairs * slices.compared_words(len(sizes))
+    )
+    return Cost(
+        seconds,
+        tasks=blocks,
+        task_bytes=max(space.MEMORY, stage.TASK_BYTES + CELL_BYTES * cells // blocks),
+        storage_bytes=3 * WIDTH * workload.words_seen(sample, 3) + _PAIR_BYTES * (pairs + ranked),
+    )
+
+
+SHIFTS = Analysis(
+    name="shifts",
+    needs=Models.TOKENS,
+    run=stage.run,
+    estimate=_estimate,
+    tables=(columns.SHIFTS_TABLE, columns.SLICE_SHIFTS_TABLE, columns.DATES_TABLE),
+    pair_measures=(columns.SLICE_SHIFT,),
+    word_measures=(columns.SHIFT,),
+    findings=findings.findings,
+    explain=findings.explain,
+    ranking=findings.ranking,
+    methods="analyses/shifts/methods.html",
+)

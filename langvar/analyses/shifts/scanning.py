@@ -1,0 +1,93 @@
+"""From the stored tokens to the mean contexts of some words in some slices."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.analyses.shifts.space import Space
+from langvar.analyses.shifts.text import FOLD_SHIFT, FOLDS, CappedSlice, positions, vocabularies
+from langvar.embed.context_rows import WIDTH
+from langvar.measure.shift_means import FEWEST_FOLDS, Centres, Means, centred, means_of
+from langvar.runtime.worker import cancellable
+from langvar.store.folder import Folder
+from langvar.tokens import passages
+
+if TYPE_CHECKING:
+    from langvar.embed.contexts import ContextSums
+
+#: A cell is one word in one slice. It has a sum and a weight for every fold.
+CELL_BYTES = FOLDS * (4 * WIDTH + 8)
+#: So many cells are worked on at a time, which keeps them in the processor's cache.
+_BATCH_CELLS = 256
+
+
+def new_sums(space: Space, targets: int) -> "ContextSums":
+    from langvar.embed.contexts import ContextSums  # Numba is slow to import.
+
+    return ContextSums(space.rows, targets, FOLDS)
+
+
+def add_slice(
+    sums: "ContextSums", folder: Folder, text: CappedSlice, rows: np.ndarray, targets: np.ndarray
+) -> None:
+    """`rows` and `targets` are by the slice's token ids: the space's row and the sum, or -1."""
+    from langvar.embed.contexts import Passages
+
+    for table in cancellable()(text.tables(folder)):
+        folds = passages.column(table, "unit") >> FOLD_SHIFT
+        repeats = passages.column(table, "weight")
+        sums.add(
+            Passages(*passages.flat(table), folds, repeats, text.stored.weighted), rows, targets
+        )
+
+
+class WordScan:
+    """Some words' contexts in some slices, from one pass over their tokens.
+
+    `words` are rows of `choice.spread_of_words` for these slices. A word has a cell for each
+    slice that uses it enough, and its cells are together, in the order of the slices.
+    """
+
+    def __init__(
+        self,
+        folder: Folder,
+        space: Space,
+        texts: Sequence[CappedSlice],
+        centres: Centres,
+        words: pa.Table,
+    ) -> None:
+        self.space, self.words, self._centres = space, words["word"].combine_chunks(), centres
+        self._sizes = words["slices"].to_numpy()
+        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._sums = new_sums(space, int(self._sizes.sum()))
+        #: By cell: its slice, and its uses.
+        self.slices, self.uses = np.zeros(self._sizes.sum(), np.int64), self._sums.uses
+        #: (slices, words with a mean in the space): whether the slice uses the word enough.
+        self.in_use = np.zeros((len(texts), len(space.means)), bool)
+
+        free = self._starts.copy()
+        for number, (known, uses) in enumerate(vocabularies(folder, texts)):
+            rows, enough = positions(known, space.words), np.count_nonzero(uses >= FEWEST_FOLDS)
+            own = rows[:enough]
+            self.in_use[number, own[(own >= 0) & (own < len(space.means))]] = True
+            found = positions(known[:enough], self.words)
+            (ids,) = np.nonzero(found >= 0)
+            if len(ids):
+                targets = np.full(len(known), -1)
+                targets[ids] = free[found[ids]]
+                self.slices[targets[ids]] = number
+                free[found[ids]] += 1
+                add_slice(self._sums, folder, texts[number], rows, targets)
+
+    def batches(self, words: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
+        """Some of these words, their cells as (words, slices), and their centred mean contexts."""
+        for size in np.unique(self._sizes[words]):
+            alike, step = words[self._sizes[words] == size], max(_BATCH_CELLS // size, 1)
+            for start in cancellable()(range(0, len(alike), step)):
+                batch = alike[start : start + step]
+                cells = self._starts[batch, None] + np.arange(size)
+                weights = np.ascontiguousarray(self._sums.weights[:, cells])
+                means = means_of(np.take(self._sums.sums, cells, axis=1), weights)
+                yield batch, cells, centred(means, self._centres.of(self.slices[cells]))

@@ -1,0 +1,139 @@
+"""Ranking the words of one scan, and joining the rankings of several."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.analyses.shifts.scanning import WordScan
+from langvar.embed.context_rows import WIDE
+from langvar.measure.shift import shift
+from langvar.measure.shift_pairs import dates, pair_shifts, products_of
+from langvar.measure.shift_significance import p_values
+from langvar.measure.significance import benjamini_hochberg
+
+#: The most cells, of one word in one slice, that a scan holds.
+BLOCK_CELLS = 90_000
+#: A ranking of more cells than this is shared between two tasks at least.
+_SHARED_CELLS = 8000
+_WORDS_A_PAIR = 20
+_LEADERS_BETWEEN_SORTS = 200_000
+#: No larger p can pass the level of q at which words are dated.
+_DATED_P = 0.1
+
+_MEASURED = ("shift", "low", "high", "p")
+_COUNTED = ("slices", "count", "a", "b", "changed_at", "changed_from", "changed_to")
+
+
+def block_count(cells: int) -> int:
+    """An even number, if more than one, so that two cores finish together."""
+    return 1 if cells <= _SHARED_CELLS else 2 * -(-cells // (2 * BLOCK_CELLS))
+
+
+def block(words: pa.Table, number: int, count: int) -> pa.Table:
+    """Blocks take words in turn, so that each has frequent and rare ones."""
+    return words.take(np.arange(number, len(words), count))
+
+
+class PairLeaders:
+    """For each pair of slices, the words with the highest lower bounds so far."""
+
+    def __init__(self, slices: int) -> None:
+        self._to_beat = np.zeros((slices, slices), np.float32)
+        self._held = [np.empty((5, 0))]
+        self._added = 0
+
+    def add(
+        self, words: np.ndarray, slices: np.ndarray, shifts: np.ndarray, bounds: np.ndarray
+    ) -> None:
+        word, a, b = found = np.nonzero(bounds > self._to_beat[slices[:, :, None], slices[:, None]])
+        sides = slices[word, a], slices[word, b]
+        self._held.append(np.stack([*sides, words[word], shifts[found], bounds[found]]))
+        self._added += len(word)
+        if self._added > _LEADERS_BETWEEN_SORTS:
+            self._keep_best()
+
+    def _keep_best(self) -> None:
+        held = np.hstack(self._held)
+        order, places = _by_pair(held[0], held[1], held[4])
+        a, b, _, _, bounds = held[:, order[places == _WORDS_A_PAIR - 1]]
+        self._to_beat[a.astype(int), b.astype(int)] = bounds
+        self._held, self._added = [held[:, order[places < _WORDS_A_PAIR]]], 0
+
+    def table(self, words: pa.Array) -> pa.Table:
+        self._keep_best()
+        a, b, word = self._held[0][:3].astype(np.int32)
+        value, bound = self._held[0][3:].astype(np.float32)
+        return pa.table({"a": a, "b": b, "word": words.take(word), "value": value, "bound": bound})
+
+
+def _by_pair(a: np.ndarray, b: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order by pair and falling bound, and in that order each row's place within its pair."""
+    pairs = (a.astype(np.int64) << 32) + b.astype(np.int64)
+    order = np.lexsort((-bounds, pairs))
+    return order, np.arange(len(order)) - np.searchsorted(pairs[order], pairs[order])
+
+
+def join_leaders(tables: Sequence[pa.Table]) -> pa.Table:
+    leaders = pa.concat_tables(tables)
+    order, places = _by_pair(*(leaders[name].to_numpy() for name in ("a", "b", "bound")))
+    return leaders.take(order[places < _WORDS_A_PAIR]).drop_columns("bound")
+
+
+def score(
+    scan: WordScan, times: np.ndarray | None = None, leaders: PairLeaders | None = None
+) -> pa.Table:
+    """A row for each word that counts in two slices. Slices are numbers, and -1 is none."""
+    measured = np.zeros((len(_MEASURED), len(scan.words)))
+    counted = np.full((len(_COUNTED), len(scan.words)), -1)
+    for words, cells, means in scan.batches(np.arange(len(scan.words))):
+        slices, present, wide = scan.slices[cells], means.weight > 0, means.first(WIDE)
+        overall, p, products = shift(wide), p_values(means), products_of(wide)
+        measured[:, words] = overall.value, *overall.interval(), p
+        shifts, bounds = pair_shifts(wide, products)
+        if leaders:
+            leaders.add(words, slices, shifts, bounds)
+        furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), cells.shape[1])
+        sides = (slices[np.arange(len(words)), side] for side in furthest)
+        counted[:4, words] = present.sum(axis=1), (scan.uses[cells] * present).sum(axis=1), *sides
+        if times is not None and (p <= _DATED_P).any():
+            places = dates(wide, products, times[slices])
+            counted[4:, words] = _slices_of_dates(places, slices, present)
+    table = pa.table([scan.words, *measured, *counted], ["word", *_MEASURED, *_COUNTED])
+    return table.filter(counted[0] >= 2)
+
+
+def _slices_of_dates(places: np.ndarray, slices: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """A change may have come in any slice since the last one that had the word."""
+    at, first, last = np.take_along_axis(slices, places, axis=1).T
+    before = np.where(present & (slices < first[:, None]), slices, -1).max(axis=1)
+    return np.where(places[:, 0] >= 0, [at, before + 1, last], -1)
+
+
+class Ranked(NamedTuple):
+    shifts: pa.Table
+    shift_dates: pa.Table
+
+
+def ranking(blocks: Sequence[pa.Table], names: Sequence[str], q_level: float) -> Ranked:
+    """The published tables, from the scores of every block."""
+    words = pa.concat_tables(blocks).sort_by([("low", "descending"), ("word", "ascending")])
+    q = benjamini_hochberg(words["p"].to_numpy())
+    words = words.add_column(words.column_names.index("p") + 1, "q", [q])
+    is_dated = (words["changed_at"].to_numpy() >= 0) & (words["low"].to_numpy() > 0)
+    dated = words.filter(is_dated & (q <= q_level))
+
+    def named(table: pa.Table, plain: Sequence[str], numbered: Sequence[str]) -> pa.Table:
+        slices = {name: pa.array(names, pa.string()).take(table[name]) for name in numbered}
+        return pa.table({name: table[name] for name in plain} | slices)
+
+    return Ranked(
+        named(words, ["word", *_MEASURED, "q", "slices", "count"], ["a", "b"]),
+        named(dated, ["word"], _COUNTED[4:]),
+    )
+
+
+def no_scores() -> pa.Table:
+    kinds = [("word", pa.large_string()), *((name, pa.float64()) for name in _MEASURED)]
+    return pa.schema([*kinds, *((name, pa.int64()) for name in _COUNTED)]).empty_table()

@@ -1,0 +1,126 @@
+"""Whole slices: the centre of each, and the shift between each two."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from langvar.analyses.shifts import choice
+from langvar.analyses.shifts.scanning import add_slice, new_sums
+from langvar.analyses.shifts.space import read_space
+from langvar.analyses.shifts.text import FOLDS, CappedSlice, positions, vocabularies
+from langvar.embed.context_rows import WIDE, WIDTH
+from langvar.measure.shift_means import Centres, centre_of, centred, means_of
+from langvar.measure.shift_slices import Profiles, slice_shifts
+from langvar.stages.context import Context
+from langvar.store import work
+from langvar.store.folder import Folder
+
+#: The cost of comparing slices is pairs times words, so many slices are compared on fewer words.
+_PAIRS_TIMES_WORDS, _COMPARED_WORDS = 1_200_000, (60, 400)
+#: The slices of a group are scanned by one task, and each two groups are compared by another.
+_GROUP_TOKENS, _GROUP_CELLS = 8_000_000, 8000
+_SLICES_AT_ONCE = 24
+MEMORY = 400_000_000
+
+
+@dataclass(frozen=True)
+class _Paths:
+    space: str
+    #: Holds the table of how widely each word is used.
+    spread: str
+    attempt_dir: str
+
+
+def compared_words(slices: int) -> int:
+    fewest, most = _COMPARED_WORDS
+    return min(max(2 * _PAIRS_TIMES_WORDS // slices**2, fewest), most)
+
+
+def compare(
+    context: Context, texts: list[CappedSlice], space: str, spread: str, attempt_dir: str
+) -> list[str]:
+    """Store the centres and `slice_shifts`. Gives the slices that share no word with another."""
+    paths, words = _Paths(space, spread, attempt_dir), compared_words(len(texts))
+    load = np.cumsum([max(text.tokens / _GROUP_TOKENS, words / _GROUP_CELLS) for text in texts])
+    cuts = [*np.flatnonzero(np.diff(load.astype(int), prepend=-1)).tolist(), len(texts)]
+    groups = [(start, texts[start:stop]) for start, stop in pairwise(cuts)]
+    context.map("centres", partial(_scan_group, paths, words), groups, lambda _: MEMORY)
+    starts = cuts[:-1]
+    rows = [starts[number:] for number in range(len(starts))]
+    context.map("slice shifts", partial(_compare_row, attempt_dir), rows, lambda _: MEMORY)
+    finish = partial(_write, attempt_dir, starts, [text.name for text in texts])
+    alone = context.call("slice shifts", finish, MEMORY)
+    work.clear_arrays(context.folder, attempt_dir)
+    return alone
+
+
+def _scan_group(
+    paths: _Paths, compared: int, folder: Folder, group: tuple[int, list[CappedSlice]]
+) -> None:
+    start, texts = group
+    space = read_space(folder, paths.space)
+    spread = work.load_table(folder, paths.spread, "spread")
+    common = choice.common(spread, space.words[: len(space.means)])
+    pooled = space.means[positions(common, space.words)]
+    # What all of a slice's words share is part of how it differs, so here it keeps its own centre.
+    overall = Centres(pooled.sum(axis=0) / max(len(pooled), 1), np.zeros(WIDTH, np.float32))
+    centres = np.zeros((len(texts), FOLDS + 1, WIDTH), np.float32)
+    profiles = Profiles.empty(len(texts), min(compared, len(common)), FOLDS, WIDE)
+    for number, (words, _) in enumerate(vocabularies(folder, texts)):
+        sums = new_sums(space, len(common))
+        rows = positions(words, space.words)
+        add_slice(sums, folder, texts[number], rows, positions(words, common))
+        means = means_of(sums.sums, sums.weights)
+        departure, centres[number, :-1] = centre_of(means, pooled)
+        centres[number, -1] = overall.mean + departure
+        profiles.put(number, centred(means.pick(slice(compared)), overall).first(WIDE))
+    work.leave_arrays(folder, paths.attempt_dir, f"centres-{start}", {"centres": centres})
+    work.leave_arrays(folder, paths.attempt_dir, f"profiles-{start}", profiles._asdict())
+
+
+def _compare_row(attempt_dir: str, folder: Folder, starts: list[int]) -> None:
+    """The first of these groups against itself and each of the others."""
+
+    def parts(start: int) -> list[tuple[int, Profiles]]:
+        whole = Profiles(**work.take_arrays(folder, attempt_dir, f"profiles-{start}"))
+        firsts = range(0, len(whole.rows), _SLICES_AT_ONCE)
+        return [(start + at, whole.part(slice(at, at + _SLICES_AT_ONCE))) for at in firsts]
+
+    own, found = parts(starts[0]), []
+    for start in starts:
+        for second, columns in own if start == starts[0] else parts(start):
+            for first, rows in own:
+                if first <= second:
+                    shift, p, words = slice_shifts(rows, columns)
+                    values = np.where(words > 0, [shift.value, *shift.interval(), p], np.nan)
+                    a, b = np.indices(words.shape) + np.array([first, second])[:, None, None]
+                    found.append(np.stack([a, b, *values])[:, a < b])
+    work.leave_arrays(folder, attempt_dir, f"pairs-{starts[0]}", {"pairs": np.hstack(found)})
+
+
+def _write(attempt_dir: str, starts: list[int], names: list[str], folder: Folder) -> list[str]:
+    def gathered(name: str) -> list[np.ndarray]:
+        return [work.take_arrays(folder, attempt_dir, f"{name}-{start}")[name] for start in starts]
+
+    centres = np.concatenate(gathered("centres"))
+    work.save_table(folder, attempt_dir, "centres", pa.table({"value": centres.ravel()}))
+    pairs = np.hstack(gathered("pairs"))
+    pairs = pairs[:, np.lexsort(pairs[1::-1])]
+    sides = pairs[:2].astype(np.int64)
+    work.save_table(folder, attempt_dir, "slice_shifts", pairs_table(names, sides, pairs[2:]))
+    measured = np.bincount(sides[:, ~np.isnan(pairs[2])].ravel(), minlength=len(names))
+    return [name for name, count in zip(names, measured, strict=True) if not count]
+
+
+def pairs_table(names: list[str], sides: np.ndarray, values: np.ndarray) -> pa.Table:
+    a, b = (pa.array(names, pa.string()).take(side) for side in sides)
+    return pa.table([a, b, *values], ["a", "b", "shift", "low", "high", "p"])
+
+
+def read_centres(folder: Folder, attempt_dir: str) -> Centres:
+    values = work.load_table(folder, attempt_dir, "centres")["value"].to_numpy()
+    centres = values.reshape(-1, FOLDS + 1, WIDTH)
+    return Centres(centres[:, -1].copy(), centres[:, :-1].swapaxes(0, 1).copy())

@@ -1,0 +1,217 @@
+"""The tasks: a shared space, then whole slices, then the words in blocks."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+
+from langvar.analyses.rankings import Q_LEVEL
+from langvar.analyses.record import Outcome
+from langvar.analyses.shifts import choice, scoring, slices, space, usage
+from langvar.analyses.shifts.choice import WordRule
+from langvar.analyses.shifts.scanning import CELL_BYTES, WordScan
+from langvar.analyses.shifts.text import CappedSlice, positions
+from langvar.code_version import code_version
+from langvar.errors import listing
+from langvar.hashing import digest
+from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.read.slicing.slicer import arrange
+from langvar.stages.context import Context
+from langvar.store import work
+from langvar.store.catalog import Catalog, Output
+from langvar.store.folder import Folder
+from langvar.store.outputs import WORK, ensure
+from langvar.store.slices import StoredSlice
+
+#: The report's words have their courses and nearest words stored, up to so many words and cells.
+_FEATURED_WORDS, _FEATURED_CELLS = 600, 16_000
+#: With more slices than this, no pair has its top words stored.
+_MOST_SLICES_WITH_LEADERS = 150
+#: A task's bytes beside its sums.
+TASK_BYTES = 150_000_000
+
+
+class ShiftState(Struct, frozen=True):
+    """What later questions need. The folders are None if fewer than two slices could be used."""
+
+    names: list[str]
+    times: list[float] | None
+    cap: int
+    rule: WordRule
+    #: The tokens that were read, and those that the shared space was trained on.
+    tokens: int = 0
+    sample_tokens: int = 0
+    space_dir: str | None = None
+    centres_dir: str | None = None
+
+
+@dataclass(frozen=True)
+class _Blocks:
+    """What every block of words shares."""
+
+    state: ShiftState
+    texts: list[CappedSlice]
+    spread_dir: str
+    count: int
+    digest: str
+
+
+def run(context: Context, catalog: Catalog, version: str) -> Outcome:
+    job, settings = context.job, context.job.shifts
+    texts = [CappedSlice(stored, settings.tokens) for stored in _usable(context, catalog.slices)]
+    names, times = arrange([text.name for text in texts], job.source)
+    texts.sort(key=lambda text: names.index(text.name))
+    least = settings.min_count
+    rule = WordRule(least or job.words.min_count, least is None, settings.numerals)
+    state = ShiftState(names, times, settings.tokens, rule)
+    if len(texts) < 2:
+        empty = partial(_write_nothing, context.folder)
+        tables = context.ensure("shifts", WORK, digest(version), Output, empty).content
+    else:
+        state, tables = _measure(context, texts, state, version)
+    return Outcome(msgspec.structs.replace(tables, state=msgspec.to_builtins(state)))
+
+
+def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:
+    """Says which slices are left out, and which are not read to their end."""
+    settings = context.job.shifts
+    enough = [one for one in slices if one.units is None or one.units >= FEWEST_FOLDS]
+    if few := [one.name for one in slices if one.units is not None and one.units < FEWEST_FOLDS]:
+        context.warn(
+            f"Shift needs text from {FEWEST_FOLDS} units or more in a slice, so it leaves out "
+            f"{listing(few)}. Use wider slices, or a smaller --unit."
+        )
+    largest = sorted(enough, key=lambda stored: -stored.tokens)[: settings.slices]
+    if len(largest) < len(enough):
+        context.warn(
+            f"Shift covers the largest {len(largest):,} of {len(enough):,} slices, down to "
+            f"{largest[-1].tokens:,} tokens. Raise shifts.slices to include more."
+        )
+    if cut := [one.name for one in largest if CappedSlice(one, settings.tokens).share < 1]:
+        context.warn(
+            f"Shift reads a random {settings.tokens:,} tokens of {listing(cut)}. "
+            "Raise shifts.tokens to read more."
+        )
+    return largest
+
+
+def _measure(
+    context: Context, texts: list[CappedSlice], state: ShiftState, version: str
+) -> tuple[ShiftState, Output]:
+    sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
+    training = partial(space.ensure_space, context.job.seed)
+    ((space_name, space_dir, reused),) = context.map(
+        "shared space", training, [texts], lambda _: space.MEMORY
+    )
+    context.keep("shared space", [(space_dir, reused)])
+
+    def count_words(attempt_dir: str) -> int:
+        return context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
+
+    name = digest(code_version(__name__), identities, state.rule)
+    spread = context.ensure("shifts", WORK, name, int, count_words)
+
+    name = digest(code_version(slices.__name__), space_name, identities, state.names)
+    compare = partial(slices.compare, context, texts, space_dir, spread.attempt_dir)
+    whole = context.ensure("slice shifts", WORK, name, list[str], compare)
+    if whole.content:
+        context.warn(
+            f"No common word is used by {FEWEST_FOLDS} units both in {listing(whole.content)} and "
+            "in another slice, so shift is empty there. Use wider slices, or add text."
+        )
+    state = msgspec.structs.replace(
+        state,
+        tokens=sum(sizes),
+        sample_tokens=sum(space.sample_sizes(sizes)),
+        space_dir=space_dir,
+        centres_dir=whole.attempt_dir,
+    )
+    count = scoring.block_count(spread.content)
+    name = digest(version, name, state.rule, state.times, count)
+    blocks = _Blocks(state, texts, spread.attempt_dir, count, name)
+    memory = TASK_BYTES + CELL_BYTES * spread.content // count
+
+    def rank(attempt_dir: str) -> Output:
+        task = partial(_ensure_block, blocks)
+        done = context.map("shifts", task, range(count), lambda _: memory)
+        write = partial(_write_tables, state, [block_dir for block_dir, _ in done], attempt_dir)
+        return Output(attempt_dir, context.call("shifts", write, TASK_BYTES))
+
+    return state, context.ensure("shifts", WORK, name, Output, rank).content
+
+
+def _write_spread(
+    texts: list[CappedSlice], rule: WordRule, attempt_dir: str, folder: Folder
+) -> int:
+    """Gives the cells of the words to rank."""
+    spread = choice.spread_of_words(folder, texts)
+    words = choice.ranked(spread, rule, sum(text.tokens for text in texts))
+    work.save_table(folder, attempt_dir, "spread", spread)
+    return int(words["slices"].to_numpy().sum())
+
+
+def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> tuple[str, bool]:
+    """A block outlasts an interrupted run, and is swept away once the tables are made."""
+    state = blocks.state
+
+    def make(attempt_dir: str) -> None:
+        assert state.space_dir and state.centres_dir
+        spread = work.load_table(folder, blocks.spread_dir, "spread")
+        words = scoring.block(choice.ranked(spread, state.rule, state.tokens), number, blocks.count)
+        centres = slices.read_centres(folder, state.centres_dir)
+        shared = space.read_space(folder, state.space_dir)
+        scan = WordScan(folder, shared, blocks.texts, centres, words)
+        leaders = scoring.PairLeaders(len(state.names))
+        has_leaders = len(state.names) <= _MOST_SLICES_WITH_LEADERS
+        times = None if state.times is None else np.array(state.times)
+        scores = scoring.score(scan, times, leaders if has_leaders else None)
+        most = min(_FEATURED_WORDS, _FEATURED_CELLS // len(state.names))
+        featured = _featured(scores, scan.words, -(-most // blocks.count))
+        used = usage.usage_table(scan, featured, usage.NEIGHBOURS, times is not None)
+        work.save_table(folder, attempt_dir, "scores", scores)
+        work.save_table(folder, attempt_dir, "leaders", leaders.table(scan.words))
+        work.save_table(folder, attempt_dir, "usage", used)
+
+    marker, reused = ensure(folder, WORK, digest(blocks.digest, number), type(None), make)
+    return marker.attempt_dir, reused
+
+
+def _featured(scores: pa.Table, words: pa.Array, count: int) -> np.ndarray:
+    """Positions in `words` of the top words, and of the top among those that most slices have."""
+    scores = scores.sort_by([("low", "descending"), ("word", "ascending")])
+    slices = scores["slices"].to_numpy()
+    pairs = slices * (slices - 1)
+    is_wide = pairs >= pairs.max(initial=0) / 3
+    depth = np.where(is_wide, np.cumsum(is_wide), 2 * np.arange(len(scores)))
+    top = scores["word"].take(np.argsort(depth, kind="stable")[:count])
+    return positions(top.combine_chunks(), words)
+
+
+def _write_tables(
+    state: ShiftState, block_dirs: list[str], attempt_dir: str, folder: Folder
+) -> list[str]:
+    def of_blocks(name: str) -> list[pa.Table]:
+        return [work.load_table(folder, block_dir, name) for block_dir in block_dirs]
+
+    assert state.centres_dir
+    work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
+    work.save_table(folder, attempt_dir, "usage", pa.concat_tables(of_blocks("usage")))
+    pairs = work.load_table(folder, state.centres_dir, "slice_shifts")
+    return _publish(folder, attempt_dir, of_blocks("scores"), state.names, pairs)
+
+
+def _write_nothing(folder: Folder, attempt_dir: str) -> Output:
+    pairs = slices.pairs_table([], np.empty((2, 0), np.int64), np.empty((4, 0)))
+    return Output(attempt_dir, _publish(folder, attempt_dir, [scoring.no_scores()], [], pairs))
+
+
+def _publish(
+    folder: Folder, attempt_dir: str, scores: list[pa.Table], names: list[str], pairs: pa.Table
+) -> list[str]:
+    tables = scoring.ranking(scores, names, Q_LEVEL)._asdict() | {"slice_shifts": pairs}
+    for name, table in tables.items():
+        work.save_table(folder, attempt_dir, name, table)
+    return list(tables)
