@@ -87,6 +87,8 @@ class Job(_Section, frozen=True, kw_only=True):
     unit: str | None = None
     format: str | None = None
     preset: str | None = None
+    #: None is all that the job's models allow, or for a preset those of its paper.
+    analyses: tuple[str, ...] | None = None
     controls: bool = True
     seed: Annotated[int, Meta(ge=0)] = 1
     until: Until | None = None

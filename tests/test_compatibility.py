@@ -32,25 +32,31 @@ METHODS = {
     "plot_map": "ax",
     "plot_profile": "slice measure ax",
     "plot_terms": "terms ax",
+    "shifts": "a b within",
     "to_xarray": "",
     "vectors": "slice align_to",
     "words": "a b within measure min_pairs stable stop_words",
 }
-ATTRIBUTES = "anchors changes distances fields location slices summary term_pairs term_slices terms"
+ATTRIBUTES = (
+    "anchors changes distances fields location slice_shifts slices summary term_pairs term_slices "
+    "terms"
+)
 RUN = "--by --out --text --title --time --unit --format --preset --scheduler --cores --until --set"
 FLAGS = {
     "compare": "--out --scheduler --cores --set",
     "demo": "--out",
-    "evaluate": "--measure --rank",
+    "evaluate": "--measure --rank --csv",
     "explain": "--neighbours --examples",
     "export": "--binary --align-to",
     "plan": RUN,
     "report": "",
     "run": RUN,
+    "shifts": "--within --slices --top --csv --all",
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
 }
 JOB = {
-    "": "inputs out by text title time unit format preset controls seed until scheduler cores",
+    "": "inputs out by text title time unit format preset analyses controls seed until scheduler "
+    "cores",
     "read.": "encoding separator time_format bots anonymous max_bad truncated",
     "tokens.": "tokenizer duplicates examples",
     "slices.": "span edges include exclude top tokens min_tokens weights",

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from langvar.analyses.declarations import WordMeasure
@@ -21,7 +20,7 @@ class Ranking:
     #: "word" or "term".
     noun: str
     heading: str
-    #: The first gives the order.
+    #: The main one first.
     measures: tuple[WordMeasure, ...]
     #: Most different first: `word`, the measures, `q, a, b, pairs`, and perhaps `changed_at`,
     #: `changed_from` and `changed_to`.
@@ -31,17 +30,19 @@ class Ranking:
     #: What to say above each of those two orders.
     note: str
     stable_note: str
-    #: Each pair's top words: `a, b, word, value, q`.
+    #: Each pair's top words in their order: `a, b, word, value, q`.
     pairs: pd.DataFrame
-    #: Those of some words that have a course: rows against the slice before, and the first.
-    courses: Callable[[Sequence[str]], dict[str, np.ndarray]] | None = None
+    #: For those of some words that have a course, by slice: `from_previous`, `from_first`, and
+    #: perhaps that one's `low` and `high`.
+    courses: Callable[[Sequence[str]], dict[str, pd.DataFrame]] | None = None
     #: Where each slice has each word, if they share a plane: `word, slice, x, y`.
     points: pd.DataFrame | None = None
 
 
 def widely_used(ranking: pd.DataFrame) -> pd.Series:
     """Whether each word or term was scored in a third as many pairs as any was."""
-    return ranking["pairs"] >= ranking["pairs"].max() / 3
+    pairs = ranking["pairs"] if "pairs" in ranking else ranking.eval("slices * (slices - 1) / 2")
+    return pairs >= pairs.max() / 3
 
 
 def is_ordinary(words: pd.Series) -> pd.Series:
@@ -92,7 +93,7 @@ def date_range(row: pd.Series) -> str:
         return ""
     if row.get("changed_from") == row.get("changed_to"):
         return str(row["changed_at"])
-    return f"{row['changed_at']} ({row['changed_from']} to {row['changed_to']})"
+    return f"{row['changed_at']} (any of {row['changed_from']} to {row['changed_to']})"
 
 
 def standing(ranking: pd.DataFrame, noun: str, word: str, measures: Sequence[str]) -> list[str]:

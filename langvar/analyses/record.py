@@ -1,7 +1,7 @@
 """An analysis is one record. The pipeline, `plan`, `evaluate` and the report loop over them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +27,8 @@ class Outcome:
     matrices: Mapping[str, np.ndarray] = field(default_factory=dict)
     #: Distances to draw the map of the slices from. The first analysis to give some decides.
     mapped: np.ndarray | None = None
+    #: The slices of `mapped`, if they need not be those that have models.
+    slices: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,19 @@ class WordAccount:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
+#: By slice and word: the nearest words, and the uses that they come from. An analysis is given
+#: the words, how many to find for each, and whether it may read all the text for them.
+Nearest = dict[str, dict[str, tuple[list[str], int]]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
     name: str
     needs: Models
+    #: Analyses that run whenever this one does.
+    requires: tuple[str, ...] = ()
+    #: Whether a preset runs it without being asked.
+    in_presets: bool = True
     #: The earliest `until` that includes it; None if only a whole run does.
     until: Until | None = None
     #: Its name in the summary's timings, if that is not `name`.
@@ -88,7 +99,10 @@ class Analysis:
 
     #: Plain sentences, which the command line and the report show.
     findings: Callable[[StoredRun], list[str]]
+    #: An analysis that answers the same question better. Where it ran, this one tells no findings.
+    yields_to: str | None = None
     explain: Callable[[StoredRun, str], WordAccount] | None = None
+    nearest: Callable[[StoredRun, Sequence[str], int, bool], Nearest] | None = None
     #: Its list of words or terms in the report.
     ranking: Callable[[StoredRun], Ranking] | None = None
     #: A Jinja template, as a path in the package, with its sentences for the report's methods.

@@ -5,6 +5,8 @@ from langvar.analyses.record import Analysis
 from langvar.analyses.shifts.record import SHIFTS
 from langvar.analyses.terms.record import TERMS
 from langvar.analyses.words.record import WORDS
+from langvar.embed.kinds import Models
+from langvar.errors import LangvarError, listing
 from langvar.job import Job
 from langvar.store.stored_run import StoredRun
 
@@ -13,7 +15,27 @@ ANALYSES = [DISTANCES, SHIFTS, WORDS, TERMS]
 
 
 def of_job(job: Job) -> list[Analysis]:
-    return [one for one in ANALYSES if one.needs in job.models and job.reaches(one.until)]
+    """Refuses names that the job cannot have."""
+    allowed = {one.name: one for one in ANALYSES if one.needs in job.models}
+    if job.analyses is None:
+        names = {name for name, one in allowed.items() if one.in_presets or not job.preset}
+    elif not (names := set(job.analyses)):
+        raise LangvarError(f"analyses is empty. Choose from {listing([*allowed])}.")
+    for name in sorted(names - allowed.keys()):
+        exists = any(one.name == name for one in ANALYSES)
+        problem = "this job's inputs or train.model cannot give" if exists else "does not exist"
+        raise LangvarError(
+            f"analyses names {name!r}, which {problem}. Choose from {listing([*allowed])}."
+        )
+    names |= {other for name in names for other in allowed[name].requires}
+    return [one for one in allowed.values() if one.name in names and job.reaches(one.until)]
+
+
+def trains_models(job: Job) -> bool:
+    """Whether the job needs the `[train]` table's models."""
+    if job.until:
+        return job.reaches("vectors")
+    return any(one.needs != Models.TOKENS for one in of_job(job))
 
 
 def of_run(run: StoredRun) -> list[Analysis]:

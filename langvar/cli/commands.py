@@ -131,14 +131,42 @@ def export(
 
 
 @app.command()
+def shifts(
+    run: o.Run,
+    a: o.First = None,
+    b: o.Second = None,
+    within: o.Within = None,
+    slices: Annotated[
+        bool, typer.Option("--slices", help="The shifts between whole slices instead.")
+    ] = False,
+    top: o.Top = 30,
+    csv: o.Csv = False,
+    everything: o.All = False,
+) -> None:
+    """Rank words by how their contexts shift: over all slices, for a pair, or within a group."""
+    from langvar.analyses.shifts import findings, queries
+    from langvar.cli import display
+
+    stored = _stored(run)
+    if slices:
+        pairs = findings.pairs_among(stored, a, b, within)
+        display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
+        return
+    ranked = queries.table(stored, a, b, within)
+    if csv:
+        display.print_csv(ranked)
+    else:
+        ranked = ranked if a or within else findings.with_dates(stored, ranked)
+        ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
+    display.warn_if_by_chance(ranked, sys.stderr if csv else None)
+
+
+@app.command()
 def words(
     run: o.Run,
-    a: Annotated[str | None, typer.Argument(metavar="[A", help="A slice.")] = None,
-    b: Annotated[str | None, typer.Argument(metavar="B]", help="The slice to compare.")] = None,
-    within: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PATTERN", help="A group of slices, such as 'math.*'. Repeatable."),
-    ] = None,
+    a: o.First = None,
+    b: o.Second = None,
+    within: o.Within = None,
     min_pairs: Annotated[
         int, typer.Option(metavar="N", min=1, help="Only words scored in at least N pairs.")
     ] = 1,
@@ -149,11 +177,11 @@ def words(
         str | None, o.text("NAME", "Order by score, distance, procrustes or neighbours.")
     ] = None,
     stop_words: Annotated[str | None, o.text("FILE", "Words to leave out, one a line.")] = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="Words to show.")] = 30,
-    csv: Annotated[bool, typer.Option("--csv", help="Print every word, as CSV.")] = False,
+    top: o.Top = 30,
+    csv: o.Csv = False,
     everything: o.All = False,
 ) -> None:
-    """Rank the words that differ: over all slices, for a pair, or within a group."""
+    """Rank words as the Global Anchor paper does, from a model for each slice."""
     from langvar import api
     from langvar.analyses.words.queries import with_date_ranges
     from langvar.cli import display
@@ -201,12 +229,17 @@ def evaluate(
     rank: Annotated[
         list[int] | None, o.text("N", "A rank for nDCG; 30 and 50 by default. Repeatable.")
     ] = None,
+    csv: o.Csv = False,
 ) -> None:
     """Score a run's rankings against labelled words: Pearson, Spearman and nDCG."""
     from langvar import api
     from langvar.cli import display
 
-    display.print_evaluation(api.open(run).evaluate(gold, measures=measure, ranks=rank or (30, 50)))
+    scores = api.open(run).evaluate(gold, measures=measure, ranks=rank or (30, 50))
+    if csv:
+        display.print_csv(scores.assign(missing=scores["missing"].map(" ".join)))
+    else:
+        display.print_evaluation(scores)
 
 
 @app.command()

@@ -74,10 +74,13 @@ def print_ranking(
     if "changed_from" in shown:
         dates = [rankings.date_range(row) for _, row in shown[:top].iterrows()]
         shown = shown.drop(columns=["changed_from", "changed_to"])
-        shown["changed_at"] = dates + [""] * (len(shown) - len(dates))
+        shown["changed_at"] = [date or None for date in dates] + [None] * (len(shown) - len(dates))
     print_table(shown, top, "; see --top and --csv")
     if left_out := len(words) - len(shown):
-        print(f"Left out: {left_out:,} numerals, lone letters and words of few pairs; see --all.")
+        kinds = ["numerals and lone letters"] * (not any_word) + ["words of few slices"] * (
+            not any_pairs
+        )
+        print(f"Left out: {left_out:,} {', and '.join(kinds)}. --all shows them.")
     return shown[:top]
 
 
@@ -90,6 +93,13 @@ def warn_if_by_chance(words: "pd.DataFrame", file: TextIO | None = None) -> None
             "so their order may be noise.",
             file=file,
         )
+
+
+def print_rows(table: "pd.DataFrame", top: int, as_csv: bool) -> None:
+    if as_csv:
+        print_csv(table)
+    else:
+        print_table(table, top, "; see --top and --csv")
 
 
 def print_csv(frame: "pd.DataFrame") -> None:
@@ -110,7 +120,7 @@ def print_word(run: "StoredRun", word: str, neighbours: int, examples: int) -> N
     for name, count, rate, nearest, sentences, seen in usage.itertuples(index=False):
         uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""
         if seen == seen != count:
-            uses += f"; the model behind the nearest words saw {seen:,.0f}"
+            uses += f"; the nearest words come from {seen:,.0f} of them"
         print(f"\n{plain(name)}:{uses}")
         if nearest:
             print(f"  nearest: {plain(', '.join(nearest))}")

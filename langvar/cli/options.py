@@ -46,9 +46,14 @@ Scheduler = Annotated[
 ]
 Cores = Annotated[int | None, text("N", "Cores to use on this machine. All by default.")]
 Until = Annotated[str | None, text("STAGE", "Stop after tokens, vectors or distances.")]
-All = Annotated[
-    bool, Option("--all", help="Show numerals, lone letters and words of few pairs too.")
+First = Annotated[str | None, Argument(metavar="[A", help="A slice.")]
+Second = Annotated[str | None, Argument(metavar="B]", help="The slice to compare.")]
+Within = Annotated[
+    list[str] | None, text("PATTERN", "A group of slices, such as 'math.*'. Repeatable.")
 ]
+Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
+Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]
+All = Annotated[bool, Option("--all", help="Show the words that are left out by default too.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),

@@ -108,7 +108,7 @@ def choose_budget(
     if small:
         chosen.warnings.append(
             f"Set aside for having under {least:,} tokens: {_sized(small)}. "
-            "Lower slices.min_tokens to compare them."
+            "Lower slices.min_tokens to give them models of their own."
         )
     if sizing.controls:
         _describe_matching(chosen, sizing, kept, smallest, usable[smallest] <= cap)

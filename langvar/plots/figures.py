@@ -103,9 +103,16 @@ def profile(
 
 def course(slices: SliceAxis, word: str, path: pd.DataFrame, ax: Axes | None) -> Figure:
     figure, ax = _canvas(ax, 6.4, 4)
-    series = {"against the first slice": "from_first", "against the slice before": "from_previous"}
+    has_shifts = "shift" in path and path["shift"].notna().any()
+    columns = ("shift", "shift_from_previous") if has_shifts else ("from_first", "from_previous")
+    series = dict(
+        zip(("against the first slice", "against the slice before"), columns, strict=True)
+    )
     _through_time(ax, slices, {label: path[key].to_numpy() for label, key in series.items()})
-    ax.set_ylabel("score")
+    if has_shifts:
+        band = path["low"], path["high"]
+        ax.fill_between(np.array(slices.times), *band, color=COLOURS[0], alpha=0.15, linewidth=0)
+    ax.set_ylabel("shift, with its 95% interval" if has_shifts else "score")
     ax.set_title(word, parse_math=False)
     ax.legend(frameon=False)
     return figure

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from langvar.report.encoding import rounded
@@ -22,16 +21,19 @@ def details(
 ) -> list[dict[str, Any]]:
     if not listings:
         return []
-    depths = pd.concat([listing.depths() for listing in listings]).groupby(level=0).min()
+    # The first ranking leads, so its words come three times as fast as those of the others.
+    paced = [listing.depths() * (3 if number else 1) for number, listing in enumerate(listings)]
+    depths = pd.concat(paced).groupby(level=0).min()
     most = min(_MOST_USAGES // len(shown), _MOST_WORDS)
     words = depths.sort_values(kind="stable").index[:most].tolist()
     if not words:
         return []
-    slices, style = [run.catalog.trained[number] for number in shown], run.catalog.tokenizer
     examples = 2 if 2 * len(words) * len(shown) <= _MOST_USAGES else 1
     searched = _SEARCHED_BYTES // len(shown)
-    used = usages(run.folder, slices, style, words, _NEIGHBOURS, examples, searched, threads)
-    courses = _courses(listings, words, shown)
+    used = usages(
+        run, shown, words, _NEIGHBOURS, examples, searched_bytes=searched, threads=threads
+    )
+    courses = _courses(listings, words, pd.Index(run.catalog.names)[shown])
     return [
         {
             "word": word,
@@ -46,13 +48,14 @@ def details(
     ]
 
 
-def _courses(listings: list[Listing], words: list[str], shown: list[int]) -> dict[str, Any]:
-    """From the first ranking that has any."""
-    for listing in listings:
-        if listing.ranking.courses:
-            found = listing.ranking.courses(words)
-            return {word: np.round(rows[:, shown], 2).tolist() for word, rows in found.items()}
-    return {}
+def _courses(listings: list[Listing], words: list[str], names: pd.Index) -> dict[str, Any]:
+    """Each word's course, from the first ranking that has it."""
+    found = {}
+    for ranking in reversed([listing.ranking for listing in listings]):
+        for word, rows in (ranking.courses(words) if ranking.courses else {}).items():
+            values = rows.reindex(names).astype(float).round(3).to_dict("list")
+            found[word] = {"measure": ranking.measures[0].title, **values}
+    return found
 
 
 def _clipped(texts: list[str], most: int) -> list[str]:

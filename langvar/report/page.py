@@ -5,6 +5,7 @@ import hashlib
 from importlib import resources
 
 import jinja2
+import pandas as pd
 from markupsafe import Markup
 
 from langvar.analyses import registry
@@ -15,6 +16,7 @@ from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
+_MOST_LABELS = 3000
 _STYLES = ("page", "charts", "tables")
 #: They share one scope, in this order.
 _SCRIPTS = (
@@ -32,7 +34,11 @@ def render(run: StoredRun, threads: int = 1) -> str:
     listings = [
         Listing(one.name, one.ranking(run), data["names"]) for one in analyses if one.ranking
     ]
-    data["rankings"] = [listing.data() for listing in listings]
+    # A word may differ most in a slice that the charts do not have.
+    largest_first = sorted(run.catalog.slices, key=lambda text: -text.tokens)
+    labels = [*data["names"], *(text.name for text in largest_first[:_MOST_LABELS])]
+    data["sliceLabels"] = list(dict.fromkeys(labels))
+    data["rankings"] = [listing.data(pd.Index(data["sliceLabels"])) for listing in listings]
     room = _DATA_BYTES - encoding.size(data)
     data["details"] = encoding.fitting(details.details(run, listings, shown, threads), room)
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")

@@ -32,7 +32,7 @@ class Listing:
         pairs = pairs.assign(pair=b * (b - 1) // 2 + a)[
             (a >= 0) & (b >= 0) & is_ordinary(pairs["word"])
         ]
-        pairs = pairs.sort_values(["pair", "value"], ascending=[True, False], kind="stable")
+        pairs = pairs.sort_values("pair", kind="stable")
         most = min(_PAIR_ROWS, _PAIR_ROWS_IN_ALL // (count * (count - 1) // 2))
         return pairs.groupby("pair").head(most)[["pair", "word", "value", "q"]]
 
@@ -48,18 +48,19 @@ class Listing:
         depths.append(((pairs.groupby("pair").cumcount() + 1) * step).set_axis(pairs["word"]))
         return pd.concat(depths).groupby(level=0).min()
 
-    def data(self) -> dict[str, Any]:
-        """Slices are given by number, and words outside the table by their rows in it."""
+    def data(self, labels: pd.Index) -> dict[str, Any]:
+        """Slices go by their numbers in `labels`, and words by their rows in the table."""
         ranking, table = self.ranking, self.table.copy()
         for column in table.columns.intersection(
             ["a", "b", "changed_at", "changed_from", "changed_to"]
         ):
-            table[column] = self._names.get_indexer(table[column])
+            table[column] = labels.get_indexer(table[column])
         rows = pd.Index(table["word"])
         pairs = self.pairs.assign(word=rows.get_indexer(self.pairs["word"])).round({"value": 3})
         return {
             "key": self.key,
             "noun": ranking.noun,
+            "heading": ranking.heading,
             "total": len(ranking.table),
             "measures": [
                 {"key": measure.name, "title": measure.title, "digits": measure.digits}

@@ -1,5 +1,6 @@
 """A run's rankings against labelled words."""
 
+import logging
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -34,20 +35,28 @@ def evaluate(
         "spearman": agreement.spearman,
         **{f"ndcg@{rank}": partial(agreement.ndcg, rank=rank) for rank in ranks},
     }
-    rows = []
+    rows, problems = [], []
     for measure, every in _scores(run, measures).items():
         scores = every.reindex(labels.index)
         missing, both = scores.index[scores.isna()].tolist(), scores.notna()
         if both.sum() < _FEWEST:
-            raise LangvarError(
+            problem = LangvarError(
                 f"Only {both.sum()} of the {len(labels)} gold words have a {measure}; these do "
-                f"not: {listing(missing)}. Lower words.min_count, make them terms with "
-                "terms.words, or keep tags such as _nn with tokens.tokenizer=whitespace."
+                f"not: {listing(missing)}. Lower shifts.min_count or words.min_count, make them "
+                "terms with terms.words, or keep tags such as _nn with tokens.tokenizer=whitespace."
             )
+            if measures:
+                raise problem
+            problems.append(problem)
+            continue
         pair = labels[both].to_numpy(), scores[both].to_numpy()
         for name, metric in metrics.items():
             bounds = agreement.interval(metric, *pair)
             rows.append((measure, name, metric(*pair), *bounds, int(both.sum()), missing))
+    if not rows:
+        raise problems[0]
+    for problem in problems:
+        logging.getLogger("langvar").warning("%s", problem)
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
@@ -56,6 +65,7 @@ def _scores(run: StoredRun, asked: Sequence[str] | None) -> dict[str, pd.Series]
     declared = [one for analysis in registry.of_run(run) for one in analysis.word_measures]
     if not declared:
         run.require(None, "words")
+        run.require_analysis("words", "ranking of words")
     stored = {one.name: one.scores(run) for one in declared if one.is_stored}
     stored = {name: values for name, values in stored.items() if values.count() or values.empty}
     known = {one.name: one for one in declared if one.name in stored or not one.is_stored}

@@ -4,22 +4,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.analyses import registry
 from langvar.errors import LangvarError, suggest
 from langvar.measure.anchor import centred_rows
 from langvar.read.wordlists import read_words
 from langvar.result.sentences import typical
-from langvar.store.catalog import Catalog, Trained
+from langvar.store.catalog import Catalog
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader
 from langvar.store.slices import StoredSlice, read_examples, read_vocabularies, read_vocabulary
+from langvar.store.stored_run import StoredRun
 from langvar.tokens.passages import unify
-from langvar.tokens.tokenizer import Style
 
 # Rarer words have vectors that are mostly noise, and would crowd out the true neighbours.
 _NEIGHBOUR_COUNT, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 10, 200, 50_000
@@ -36,7 +38,7 @@ class Usage:
     per_million: list[float]
     neighbours: list[list[str]]
     examples: list[list[str]]
-    #: The uses in the sample that the neighbours' model trained on; NaN if it has no vector.
+    #: The uses that the neighbours come from; NaN if there are no neighbours.
     seen: list[float]
 
 
@@ -60,7 +62,7 @@ def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
         common.update(vocabulary["word"][:_SUGGESTED_FROM].to_pylist())
     hint = suggest(word, [known for known, _ in common.most_common(_SUGGESTED_FROM)], most=4)
     raise LangvarError(
-        f"No slice has the word {given!r}.{hint or ' `langvar words` lists the scored words.'}"
+        f"No slice has the word {given!r}.{hint or ' tables/counts.parquet lists the words.'}"
     )
 
 
@@ -70,41 +72,55 @@ def _vocabularies(folder: Folder, catalog: Catalog) -> Iterator[pa.Table]:
     return read_vocabularies(folder, catalog.texts)
 
 
-def explain(
-    folder: Folder, catalog: Catalog, word: str, neighbours: int, examples: int
-) -> pd.DataFrame:
-    used = usages(folder, catalog.trained, catalog.tokenizer, [word], neighbours, examples)
+def explain(run: StoredRun, word: str, neighbours: int, examples: int) -> pd.DataFrame:
+    names = run.catalog.names
+    used = usages(run, range(len(names)), [word], neighbours, examples, may_scan=True)
     rows = [
         (name, own.counts[0], own.per_million[0], own.neighbours[0], own.examples[0], own.seen[0])
-        for name, own in zip(catalog.names, used, strict=True)
+        for name, own in zip(names, used, strict=True)
     ]
-    return pd.DataFrame(
-        rows, columns=["slice", "count", "per_million", "neighbours", "examples", "count_in_model"]
-    )
+    columns = ["slice", "count", "per_million", "neighbours", "examples", "neighbours_from"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def usages(
-    folder: Folder,
-    slices: Sequence[Trained],
-    style: Style,
+    run: StoredRun,
+    slices: Sequence[int],
     words: Sequence[str],
     neighbours: int,
     examples: int,
+    *,
+    may_scan: bool = False,
     searched_bytes: float = np.inf,
     threads: int = 1,
 ) -> list[Usage]:
-    """Reads each slice's model once, and its sample of text once, up to about `searched_bytes`."""
-    wanted = pa.array(words, pa.large_string())
+    """Reads each slice's model once, and its sample of text once, up to about `searched_bytes`.
 
-    def nearness(trained: Trained) -> _Nearness:
-        return _nearness(ModelReader(folder, trained.main), wanted, neighbours)
+    Nearest words come from an analysis that has them from all the uses, and else from the model.
+    """
+    folder, catalog, wanted = run.folder, run.catalog, pa.array(words, pa.large_string())
+    names, texts = catalog.names, catalog.texts
+    finder = next((one.nearest for one in registry.of_run(run) if one.nearest), None)
+    from_all = finder(run, words, neighbours, may_scan) if finder else {}
 
-    def usage(trained: Trained, own: _Nearness, ids: np.ndarray) -> Usage:
-        text, sentences = trained.text, [list[str]() for _ in words]
+    def nearness(number: int) -> _Nearness:
+        found = [from_all.get(names[number], {}).get(word) for word in words]
+        if catalog.trained:
+            own = _nearness(ModelReader(folder, catalog.trained[number].main), wanted, neighbours)
+        else:
+            own = _without_model([near[0] if near else [] for near in found])
+        for row, near in enumerate(found):
+            if near:
+                own.neighbours[row], own.seen[row] = near
+        return own
+
+    def usage(number: int, own: _Nearness, ids: np.ndarray) -> Usage:
+        text, sentences = texts[number] if texts else None, [list[str]() for _ in words]
         if text and text.examples is not None and examples:
             documents = _first_documents(read_examples(folder, text), searched_bytes)
+            weights = distinctive(own, ids)
             sentences = typical(
-                documents, wanted, own.company, distinctive(own, ids), style, examples
+                documents, wanted, own.company, weights, catalog.tokenizer, examples
             )
         return Usage(*_frequencies(folder, text, wanted), own.neighbours, sentences, own.seen)
 
@@ -113,6 +129,22 @@ def usages(
         company, columns = unify([own.company for own in near])
         distinctive = _Distinctiveness(near, columns, len(company))
         return list(pool.map(usage, slices, near, columns))
+
+
+def _without_model(neighbours: list[list[str]]) -> _Nearness:
+    """A word's company is then its nearest words, each at a cosine of 1."""
+    company = {word: at for at, word in enumerate(dict.fromkeys(chain(*neighbours)))}
+    cosines = np.zeros((len(neighbours), len(company)), np.float32)
+    for row, own in zip(cosines, neighbours, strict=True):
+        row[[company[word] for word in own]] = 1
+    words = pa.array(list(company), pa.large_string())
+    return _Nearness(
+        neighbours,
+        np.array(list(map(bool, neighbours))),
+        words,
+        cosines,
+        [np.nan] * len(neighbours),
+    )
 
 
 def _nearness(reader: ModelReader, words: pa.Array, count: int) -> _Nearness:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from langvar.analyses import registry
-from langvar.analyses.record import WordAccount
+from langvar.analyses.record import Analysis, WordAccount
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
 from langvar.store.stored_run import StoredRun
@@ -14,8 +14,15 @@ def findings(run: StoredRun) -> list[str]:
     found = []
     for measure in pairs.measures(run)[:1]:
         found += _extremes(run.table(measure.table), measure.name)
-    found += [line for analysis in registry.of_run(run) for line in analysis.findings(run)]
+    for analysis in registry.of_run(run):
+        found += analysis.findings(run) if _leads(run, analysis) else []
     return found + _units(run) if found else []
+
+
+def _leads(run: StoredRun, analysis: Analysis) -> bool:
+    """False if it yields to an analysis that has ranked some words in this run."""
+    better = [one for one in registry.of_run(run) if one.name == analysis.yields_to]
+    return not better or run.table(better[0].tables[0].name).empty
 
 
 def _units(run: StoredRun) -> list[str]:
@@ -42,10 +49,15 @@ def word_account(run: StoredRun, given: str) -> WordAccount:
     """What all the analyses have to say about one word."""
     catalog = run.catalog
     (word,) = read_words([given], catalog.tokenizer)
-    accounts = [
-        analysis.explain(run, word) for analysis in registry.of_run(run) if analysis.explain
-    ]
-    sentences = [sentence for account in accounts for sentence in account.sentences]
+    sentences: list[str] = []
+    tables: dict[str, pd.DataFrame] = {}
+    for analysis in registry.of_run(run):
+        account = analysis.explain(run, word) if analysis.explain else WordAccount()
+        if _leads(run, analysis):
+            sentences += account.sentences
+            tables |= {heading: table for heading, table in account.tables.items() if len(table)}
+        else:
+            sentences += [f"In `langvar {analysis.name}`, {one}" for one in account.sentences[:1]]
     if not sentences and not run.summary.until:
         kind = "a word" if catalog.anchors else "a term"
         sentences.append(
@@ -53,5 +65,4 @@ def word_account(run: StoredRun, given: str) -> WordAccount:
         )
     if all(text.examples is None for text in catalog.slices):
         sentences.append("This run stored no text for examples.")
-    tables = {key: table for one in accounts for key, table in one.tables.items() if len(table)}
     return WordAccount(sentences, tables)

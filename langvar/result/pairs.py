@@ -29,7 +29,9 @@ def square(run: StoredRun, table: str, column: str) -> np.ndarray:
     names, pairs = pd.Index(run.table("slices")["slice"]), run.table(table)
     a, b = names.get_indexer(pairs["a"]), names.get_indexer(pairs["b"])
     matrix = np.full((len(names), len(names)), np.nan)
-    matrix[a, b] = matrix[b, a] = pairs[column].to_numpy(float, na_value=np.nan)
+    known = (a >= 0) & (b >= 0)  # The table may also have slices that are too small for a model.
+    a, b, values = a[known], b[known], pairs[column].to_numpy(float, na_value=np.nan)[known]
+    matrix[a, b] = matrix[b, a] = values
     return matrix
 
 
@@ -38,7 +40,12 @@ def matrix(run: StoredRun, measure: PairMeasure) -> np.ndarray:
 
 
 def printed(run: StoredRun, measure: PairMeasure) -> pd.DataFrame:
-    """The measure's table as the command line shows it, most distant first."""
+    """The measure's table as the command line shows it, most distant first, with the other
+    corrected measures beside it."""
     tables = {table.name: table for analysis in registry.of_run(run) for table in analysis.tables}
     pairs = run.table(measure.table).drop(columns=list(tables[measure.table].unprinted))
+    for other in measures(run):
+        if other.is_corrected and other.table != measure.table:
+            beside = run.table(other.table)[["a", "b", other.name, *other.judged_by]]
+            pairs = pairs.merge(beside, how="left", on=["a", "b"])
     return pairs.sort_values(measure.name, ascending=False)

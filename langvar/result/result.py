@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pandas as pd
 
+from langvar.embed.kinds import Models
 from langvar.errors import LangvarError
 from langvar.job import Until
 from langvar.store.anchors import read_anchors
@@ -44,12 +45,13 @@ class Result:
     @cached_property
     def slices(self) -> pd.DataFrame:
         """A row a slice: `slice, documents, tokens, tokens_used`, and `x, y` on the map."""
-        return self._table("slices", "tokens")
+        return self._run.table("slices")
 
     @cached_property
     def distances(self) -> pd.DataFrame:
         """A row a pair: `a, b, anchor, procrustes, jsd, divergence, noise, chance`."""
-        return self._table("distances", "distances")
+        self._require("distances", "distances", "distances")
+        return self._run.table("distances")
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -58,9 +60,45 @@ class Result:
         The columns of `distances`, with the `years` between their midpoints and the `rate`, which
         is `divergence` a year.
         """
-        self._run.require("distances", "distances")
+        self._require("distances", "distances", "distances")
         self._run.require_times()
-        return self._table("changes", "distances")
+        return self._run.table("changes")
+
+    @cached_property
+    def slice_shifts(self) -> pd.DataFrame:
+        """A row a pair: `a, b, shift`, its 95% interval `low, high`, and `p`.
+
+        It uses all the text, and has the slices that are too small for a model too.
+        """
+        from langvar.analyses.shifts import queries
+
+        queries.state_of(self._run)
+        return self._run.table("slice_shifts")
+
+    def shifts(
+        self,
+        a: str | None = None,
+        b: str | None = None,
+        *,
+        within: str | Sequence[str] | None = None,
+    ) -> pd.DataFrame:
+        """Words by how far their contexts shift: over all slices, for a pair, or within a group.
+
+        Parameters
+        ----------
+        a, b
+            Two slices.
+        within
+            Slice names or patterns, such as ``"math.*"``.
+
+        Returns
+        -------
+        `word, shift`, its 95% interval `low, high`, and `p, q`; the `slices` that it counts in and
+        its `count` there; and the pair `a, b` in which it differs most. The order is by `low`.
+        """
+        from langvar.analyses.shifts import queries
+
+        return queries.table(self._run, a, b, within)
 
     def words(
         self,
@@ -100,6 +138,7 @@ class Result:
         from langvar.analyses.words import queries
 
         self._require_anchors(None, "words")
+        self._require(None, "words", "Global Anchor ranking of words")
         chosen = self._run.choose(self._run.catalog.names, a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = queries.table(self._run, measure, chosen)
@@ -163,20 +202,28 @@ class Result:
         """A word's path through slices in time order, a row a slice.
 
         `from_previous` and `from_first` are its `score` against the slice before and against the
-        first that has it often enough; `q` is that of the step from the slice before.
-        """
-        from langvar.analyses.words import queries
-        from langvar.result import explain
+        first that has it often enough; `q` is that of the step from the slice before. Scores are
+        standardized within each pair, so they do not compare from row to row.
 
-        self._require_anchors(None, "words")
+        A run with shifts adds columns that do: `shift` from the first slice, its 95% interval
+        `low, high`, and `shift_from_previous`.
+        """
+        from langvar.result import courses, explain
+
+        if "shifts" not in self._run.catalog.outputs:
+            self._require_anchors(None, "words")
+            self._require(None, "words", "courses of words")
         self._run.require_times()
         word = explain.known_word(self._run.folder, self._run.catalog, word)
-        return queries.course(self._run, word)
+        return courses.course(self._run, word)
 
     def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
         """How each slice uses a word: `slice, count, per_million, neighbours, examples`.
 
-        The neighbours come from the slice's model, and `count_in_model` has the uses that it saw.
+        In a run with shifts, the neighbours are the words nearest to its mean context over all
+        its uses. Otherwise they come from the slice's model, which may have seen only a sample.
+        `neighbours_from` has the uses behind them.
+
         The examples are real sentences, picked for company that is closer to the word in this
         slice than in the others. They come from the stored sample, not from the inputs.
         """
@@ -184,7 +231,7 @@ class Result:
 
         self._run.require("vectors", "vectors")
         word = explain.known_word(self._run.folder, self._run.catalog, word)
-        return explain.explain(self._run.folder, self._run.catalog, word, neighbours, examples)
+        return explain.explain(self._run, word, neighbours, examples)
 
     @cached_property
     def anchors(self) -> list[str]:
@@ -233,8 +280,8 @@ class Result:
     def plot_heatmap(self, measure: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The distances as a heatmap: in time order, or clustered with a dendrogram.
 
-        `measure` is a distance of `distances` or `fields`; by default the corrected one, where
-        the run has it. Like every `plot_` method, this draws on `ax` if one is given, and returns
+        `measure` is a distance of `distances`, `slice_shifts` or `fields`; by default a
+        corrected one. Like every `plot_` method, this draws on `ax` if one is given, and returns
         the matplotlib Figure, whose ``savefig`` writes SVG, PDF or PNG.
         """
         from langvar.result import figures
@@ -256,7 +303,7 @@ class Result:
         return figures.profile(self._run, slice, measure, ax)
 
     def plot_course(self, word: str, *, ax: "Axes | None" = None) -> "Figure":
-        """A word's `course`: its score against the first slice and against the one before."""
+        """A word's `course`: its shift with its interval or, in a run without that, its score."""
         from langvar.result import figures
 
         return figures.course(self._run, word, self.course(word), ax)
@@ -274,18 +321,19 @@ class Result:
 
         return html(self._run)
 
-    def _table(self, name: str, point: Until | None) -> pd.DataFrame:
-        self._run.require(point, name)
-        return self._run.table(name)
+    def _require(self, point: Until | None, analysis: str, what: str) -> None:
+        self._run.require(point, what)
+        self._run.require_analysis(analysis, what)
 
     def _term_table(self, name: str) -> pd.DataFrame:
         self._run.require("distances", "terms")
-        if "terms" not in self._run.catalog.outputs:
+        if Models.TERMS not in self._run.catalog.training.kind.gives:
             raise LangvarError("This run has no terms. Run it with --preset fields to get them.")
+        self._run.require_analysis("terms", "terms")
         return self._run.table(name)
 
     def _require_anchors(self, point: Until | None, what: str) -> Anchors:
-        self._run.require(point, what)
+        self._require(point, "distances", what)
         catalog = self._run.catalog
         if catalog.anchors is None:
             raise LangvarError(

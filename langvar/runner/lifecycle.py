@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from importlib import metadata
 from typing import Any
 
+from langvar.analyses import registry
 from langvar.errors import LangvarError
 from langvar.filesystem import reason
 from langvar.job import Job
@@ -42,6 +43,7 @@ Report = Callable[[Summary, int], None]
 def run(job: Job, progress: Progress, report: Report, client: Any) -> None:
     """Do what is missing of the job."""
     folder = Folder(job.out)
+    registry.of_job(job)  # A wrong name fails before any work.
     with _explained(folder):
         check_usable(folder)
         input_groups, warnings = _find_inputs(job, folder)
@@ -113,9 +115,9 @@ def _finish(context: Context, report: Report) -> None:
     kinds = [outputs.PARTS, outputs.SLICES]
     if context.job.slices.top:
         kinds.append(outputs.CENSUS)
-    if until != "tokens":
+    if registry.trains_models(context.job):
         kinds += [outputs.CONTROLS, outputs.MODELS, CHECKPOINTS]
-    if until is None:
+    if until is None and context.job.analyses is None:
         kinds.append(outputs.WORK)
     context.check_lock()
     remove_partial_files(context.folder)

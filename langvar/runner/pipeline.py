@@ -6,7 +6,8 @@ from langvar.analyses import registry
 from langvar.analyses.record import Analysis
 from langvar.embed.kinds import Models
 from langvar.read.files.groups import InputGroup
-from langvar.stages import anchors, import_vectors, ingest, models, publish
+from langvar.read.slicing.slicer import arrange
+from langvar.stages import anchors, import_vectors, ingest, models, publish, units
 from langvar.stages.context import Context
 from langvar.store.catalog import Catalog
 
@@ -20,9 +21,9 @@ def run(context: Context, input_groups: list[InputGroup]) -> None:
             import_vectors.run(context, catalog, input_groups)
     else:
         catalog.slices, parts = ingest.run(context, input_groups)
-        if job.reaches("vectors"):
+        if registry.trains_models(job):
             models.run(context, catalog, parts)
-    if job.reaches("distances") and Models.SEPARATE in job.models:
+    if catalog.trained and job.reaches("distances") and Models.SEPARATE in job.models:
         with context.timed("compare"):
             catalog.anchors = anchors.run(context, catalog)
     _analyse_and_publish(context, catalog, analyses)
@@ -36,6 +37,10 @@ def _analyse_and_publish(context: Context, catalog: Catalog, analyses: list[Anal
             outcome = analysis.run(context, catalog, analysis.version)
         catalog.outputs[analysis.name] = outcome.output
         matrices |= outcome.matrices
-        mapped = outcome.mapped if mapped is None else mapped
+        if mapped is None and not (catalog.trained and outcome.slices is not None):
+            mapped, catalog.covered = outcome.mapped, outcome.slices
+    if catalog.covered:  # No model was trained, so nothing has looked at these slices yet.
+        catalog.times = arrange(catalog.covered, context.job.source)[1]
+        units.run(context, catalog.texts)
     with context.timed("publish"):
         publish.run(context, catalog, registry.table_names(), matrices, mapped)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from langvar.analyses import registry
-from langvar.analyses.record import Cost, Workload
+from langvar.analyses.record import Analysis, Cost, Workload
 from langvar.design.experiment import Design, design
 from langvar.embed.text import Chunk
 from langvar.errors import LangvarError
@@ -119,9 +119,10 @@ def estimate(job: Job) -> Estimate:
         cores=job.cores or CPU_COUNT,
         warnings=warnings,
     )
+    analyses = registry.of_job(job)
     if job.reaches("vectors"):
         try:
-            _add_later_stages(found, job, sample, input_groups[0].weighted)
+            _add_later_stages(found, job, analyses, sample, input_groups[0].weighted)
         except LangvarError as error:
             warnings.append(f"Going by the sample, the run would stop: {error}")
     return found
@@ -148,14 +149,18 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
     return sample
 
 
-def _add_later_stages(found: Estimate, job: Job, sample: _Preview, weighted: bool) -> None:
-    plan = found.design = design(job.sizing, found.tokens, weighted)
-    found.warnings += plan.budget.warnings
+def _add_later_stages(
+    found: Estimate, job: Job, analyses: list[Analysis], sample: _Preview, weighted: bool
+) -> None:
+    plan = design(job.sizing, found.tokens, weighted)
     assert sample.text is not None
     rate = _training_rate(job, sample.text)
     workload = Workload(job, found.tokens, weighted, plan, sample.distinct_words, rate)
-    found.add("train", _training_cost(workload))
-    for analysis in registry.of_job(job):
+    if registry.trains_models(job):
+        found.design = plan
+        found.warnings += plan.budget.warnings
+        found.add("train", _training_cost(workload))
+    for analysis in analyses:
         found.analyses.append(analysis.name)
         found.add(analysis.name, analysis.estimate(workload))
 

@@ -60,8 +60,7 @@ def _write_matrices(
 
 
 def _slices_table(catalog: Catalog, mapped: np.ndarray | None) -> pa.Table:
-    slices = catalog.texts if catalog.trained else catalog.slices
-    names = catalog.names or [stored.name for stored in slices]
+    slices, names = catalog.texts, catalog.names
     empty = [None] * len(names)
     x, y = (empty, empty) if mapped is None else laplacian_map(mapped).T
     sizes = {

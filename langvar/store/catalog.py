@@ -67,7 +67,9 @@ class Catalog(Struct, kw_only=True):
     shares_units: bool = False
     #: For a joint model with controls: the slices of that model on shuffled labels.
     shuffled: list[Trained] = []
-    #: Where the `trained` slices are times, each one's midpoint in years.
+    #: In a run without models, the slices that its analyses covered.
+    covered: list[str] | None = None
+    #: Where the slices of `names` are times, each one's midpoint in years.
     times: list[float] | None = None
     anchors: Anchors | None = None
     terms: list[str] = []
@@ -80,11 +82,16 @@ class Catalog(Struct, kw_only=True):
 
     @property
     def names(self) -> list[str]:
-        return [trained.name for trained in self.trained]
+        """The rows of the table of slices."""
+        return [one.name for one in self.trained] or [text.name for text in self.texts]
 
     @property
     def texts(self) -> list[StoredSlice]:
-        return [trained.text for trained in self.trained if trained.text]
+        """The text of those slices; none for imported vectors."""
+        if self.trained:
+            return [trained.text for trained in self.trained if trained.text]
+        covered = set(self.covered or ())
+        return [text for text in self.slices if text.name in covered or not covered]
 
     @property
     def imported(self) -> bool:

@@ -50,6 +50,15 @@ class StoredRun:
                 f"--until (or without that line in {self.folder.url(JOB)}); finished work is kept."
             )
 
+    def require_analysis(self, name: str, what: str) -> None:
+        """Refuse to give `what` if the job left out the analysis that it comes from."""
+        if name not in self.catalog.outputs:
+            names = ",".join([*self.catalog.outputs, name])
+            raise LangvarError(
+                f"This run has no {what}. To add that: langvar run {self.folder.url(JOB)} "
+                f"--set analyses={names}"
+            )
+
     def require_times(self) -> None:
         if self.catalog.times is None:
             raise LangvarError(
@@ -57,6 +66,8 @@ class StoredRun:
             )
 
     def trained(self, name: str) -> Trained:
+        if not self.catalog.trained:
+            self.require_analysis("distances", "vectors for each slice")
         names = self.catalog.names
         return self.catalog.trained[names.index(self.slice_name(name, names))]
 

@@ -69,6 +69,7 @@ JOBS = {
     "names": lambda folder: _named(folder, NAMES),
     "two": lambda folder: _named(folder, NAMES[:2], **{"tokens.examples": False}),
     "century": _century,
+    "shifts": lambda folder: _years(folder) | {"analyses": "shifts"},
     "ngrams": _ngrams,
     "localized": _terms("localized"),
     "geodist": _terms("geodist", controls=True),

@@ -45,7 +45,13 @@ def test_a_course_on_given_axes(runs):
     result, figure = runs("years"), Figure()
     left, right = figure.subplots(1, 2)
     assert result.plot_course(MOVED, ax=right) is figure and not left.lines
-    assert list(right.lines[0].get_ydata()) == list(result.course(MOVED)["from_first"][1:])
+    path = result.course(MOVED)[1:]
+    assert list(right.lines[0].get_ydata()) == list(path["shift"])
+    assert set(right.collections[0].get_paths()[0].vertices[:, 1]) == {*path["low"], *path["high"]}
+
+    result = runs("imported")
+    line = result.plot_course(MOVED).axes[0].lines[0]
+    assert list(line.get_ydata()) == list(result.course(MOVED)["from_first"][1:])
 
 
 def test_terms_lie_where_the_table_says(runs):

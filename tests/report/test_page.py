@@ -15,7 +15,7 @@ from langvar.result.findings import findings
 from tests.report.reader import MARKUP, MOVED, NAMES
 from tests.stored import inside
 
-CONTROLLED = ["Corrected", "Raw", "Procrustes", "Frequency"]
+CONTROLLED = ["Corrected", "Shift", "Raw", "Procrustes", "Frequency"]
 #: For each kind of run: its views, whether it has examples, and a phrase of its methods.
 KINDS = {
     "years": (CONTROLLED, True, "less 0.75 times"),
@@ -23,9 +23,18 @@ KINDS = {
     "two": (CONTROLLED[1:], False, "not corrected"),
     "century": (CONTROLLED[1:], True, "1 epoch and"),
     "ngrams": (CONTROLLED, False, "weighted by their counts"),
-    "localized": (["Term neighbours", "FieldDis", "Term vectors", "Frequency"], True, "one CBOW"),
-    "geodist": (["Term neighbours", "Term vectors", "Frequency"], True, "an offset"),
-    "separate-cbow": (["Raw", "Procrustes", "Term neighbours", "Frequency"], True, "a CBOW"),
+    "localized": (
+        ["Shift", "Term neighbours", "FieldDis", "Term vectors", "Frequency"],
+        True,
+        "one CBOW",
+    ),
+    "geodist": (["Shift", "Term neighbours", "Term vectors", "Frequency"], True, "an offset"),
+    "separate-cbow": (
+        ["Shift", "Raw", "Procrustes", "Term neighbours", "Frequency"],
+        True,
+        "a CBOW",
+    ),
+    "shifts": (["Shift"], True, "Shift was measured"),
     "imported": (["Raw", "Procrustes"], False, "trained elsewhere"),
 }
 
@@ -74,18 +83,21 @@ def test_a_cell_shows_its_pair(read, kind, a, b):
     page = read(kind)
     page.click_cell(a, b)
     assert page.pair() == [a, b]
-    rows, expected = page.rows("#pair"), page.result.words(within=[a, b])
+    rows, expected = page.rows("[data-ranking=words]"), page.result.words(within=[a, b])
     assert len(rows) >= 10 and [row[0] for row in rows] == expected["word"][: len(rows)].tolist()
     for row, (_, word) in zip(rows, expected.iterrows(), strict=False):
         assert float(row[1]) == pytest.approx(word["score"], abs=0.006)
         if kind == "years":
             assert float(row[2].lstrip("<")) == pytest.approx(word["q"], abs=0.001)
 
-    (_, pair), *_ = page.result.distances.query("a in [@a, @b] and b in [@a, @b]").iterrows()
-    measures = dict(zip(CONTROLLED, ["divergence", "anchor", "procrustes", "jsd"], strict=True))
+    pairs = page.result.distances.merge(page.result.slice_shifts)
+    (_, pair), *_ = pairs.query("a in [@a, @b] and b in [@a, @b]").iterrows()
+    measures = dict(
+        zip(CONTROLLED, ["divergence", "shift", "anchor", "procrustes", "jsd"], strict=True)
+    )
     for view in page.each("#views button"):
         page.click("#views button", view)
-        assert close(page.text("#verdict b"), pair[measures[view]])
+        assert close(page.each("#verdict b")[0], pair[measures[view]])
 
 
 def test_slices_are_clustered_and_coloured_by_dialect(read):
@@ -134,6 +146,21 @@ def test_the_table_of_words(read):
     assert not page.words("#words") and "Nothing matches" in page.text("#words [role=status]")
 
 
+def test_shifts_lead_with_their_intervals(read):
+    page = read("years")
+    first = page.result.shifts().iloc[0]
+    assert page.each("section", "node.id")[2:4] == ["shifts", "words"]
+    assert f"shift most: {MOVED}" in page.text(".findings")
+    interval = f"{first['low']:.2f} to {first['high']:.2f}"
+    assert page.rows("#shifts")[0][1:4] == [MOVED, f"{first['shift']:.2f}", interval]
+    page.click_cell("2001", "2002")
+    assert page.words("[data-ranking=shifts]")[0] == MOVED
+    assert [text.split()[0] for text in page.each("#verdict .verdict")] == ["Divergence", "Shift"]
+    page.click("#pair summary")
+    page.click_cell("2000", "2001")
+    assert "None of these words" in page.text("#pair details[open] .by-chance")
+
+
 def test_a_words_sheet(read):
     page = read("years")
     page.click(".findings button", MOVED)
@@ -143,7 +170,7 @@ def test_a_words_sheet(read):
     assert page.each("#word .usage .note") == [f"{count} uses" for count in expected["count"]]
     assert page.each("#word blockquote") == expected["examples"].sum()
     assert set(map(str.lower, page.each("#word mark"))) == {MOVED}
-    assert page.each("#word polyline", "node.points.length") == [3, 3, 4]
+    assert page.each("#word polyline, #word polygon", "node.points.length") == [6, 3, 3, 4]
     assert MARKUP in page.each("#word blockquote")[-1] and not page.each("img")
 
 
@@ -202,7 +229,10 @@ def test_too_many_slices_are_thinned(read, runs, monkeypatch):
     assert "5 of the 101 slices" in page.text("#distances")
     page.click('[data-pair="1,3"]')
     assert page.pair() == ["1925", "1975"]
-    assert page.words("#pair")[:10] == page.result.words("1925", "1975")["word"][:10].tolist()
+    assert (
+        page.words("[data-ranking=words]")[:10]
+        == page.result.words("1925", "1975")["word"][:10].tolist()
+    )
 
 
 def test_fewer_words_are_explained_when_the_page_would_be_too_large(read, runs, monkeypatch):
@@ -222,7 +252,7 @@ def test_terms(read):
     assert page.each("#groups bdi") == ["cs", "math"]
     page.click_cell("cs.CL", "math.NT")
     own = pairs.query("a == 'cs.CL' and b == 'math.NT'").nlargest(20, "jaccard_distance")
-    assert page.words("#pair") == own["term"].tolist()
+    assert page.words("[data-ranking=terms]") == own["term"].tolist()
     page.find("#terms [type=search]").send_keys(terms["term"].iloc[-1])
     assert float(page.rows("#terms")[0][2]) == round(terms["jaccard_distance"].iloc[-1], 3)
 

@@ -93,6 +93,8 @@ def test_the_course_steps_once(result):
     course = result.course(MOVED).set_index("slice")
     assert course["from_previous"].idxmax() == "2002" and course["q"].idxmin() == "2002"
     assert (course["from_first"] > 3).tolist() == [False, False, True, True]
+    assert (course["low"] > 0.3).tolist() == [False, False, True, True]
+    assert (course["shift_from_previous"] > 0.3).tolist() == [False, False, True, False]
 
 
 def test_explain_works_without_the_inputs(result, rows):
@@ -110,7 +112,7 @@ def test_commands(result, command):
     assert MOVED in command("words", result.location, "--top", "1").stdout
     table = command("words", result.location, "2000", "2003", "--csv").stdout
     assert next(csv.DictReader(io.StringIO(table)))["word"] == MOVED
-    assert "changed most at 2002" in command("explain", result.location, MOVED).stdout
+    assert "Its use changed in 2002" in command("explain", result.location, MOVED).stdout
 
 
 def test_a_list_with_no_word_beyond_chance_says_so(result, command):
@@ -135,9 +137,14 @@ def test_numerals_letters_and_narrow_words_are_printed_only_when_asked(rows, com
     assert not odd & printed() and odd < printed("--all") and odd < printed("--csv")
     assert "1984" not in " ".join(findings(inside(result)))
 
-    usage = result.explain("the").iloc[0]
-    assert usage["count_in_model"] == result.vectors("2000").get_vecattr("the", "count")
-    line = f"{usage['count']:,} uses.*the model .* saw {usage['count_in_model']:,}"
+
+def test_explain_gives_the_uses_behind_the_nearest_words(result, rows, command, tmp_path):
+    assert result.explain("the").eval("count == neighbours_from").all()
+    job = {"by": "year", "until": "vectors", "slices.tokens": 10_000}
+    sampled = langvar.run(pd.DataFrame(rows), out=tmp_path, **job)
+    usage = sampled.explain("the").iloc[0]
+    assert usage["neighbours_from"] == sampled.vectors("2000").get_vecattr("the", "count")
+    line = f"{usage['count']:,} uses.*nearest words come from {usage['neighbours_from']:,} of"
     assert re.search(line, command("explain", tmp_path, "the").stdout)
 
 

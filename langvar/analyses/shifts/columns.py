@@ -25,7 +25,7 @@ SLICE_SHIFT = PairMeasure(
     meaning="Shift: how far apart the contexts of common words are, from all the text. Zero means "
     "no difference, and 1 that they are unrelated.",
     place=11,
-    judged_by=("low", "high"),
+    judged_by=("low", "high", "p"),
 )
 
 _INTERVAL = {"low": "The low end of its 95% interval.", "high": "The high end."}

@@ -1,19 +1,20 @@
 """The shifts in plain sentences, and as the report lists them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.rankings import Q_LEVEL, Ranking, widely_used
-from langvar.analyses.record import WordAccount
+from langvar.analyses.rankings import Q_LEVEL, Ranking, word_findings
+from langvar.analyses.record import Nearest, WordAccount
 from langvar.analyses.shifts import queries
 from langvar.analyses.shifts.columns import SHIFT
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.stored_run import StoredRun
 
 _P_LEVEL = 0.05
-_NAMED_WORDS, _STABLE_ROWS = 12, 500
+_STABLE_ROWS = 500
 #: The most frequent words are stable in any corpus. This many stand in for a list of stop words.
 _FUNCTION_WORDS = 100
 #: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
@@ -65,6 +66,21 @@ def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     return found
 
 
+def pairs_among(
+    run: StoredRun, a: str | None, b: str | None, within: Sequence[str] | None
+) -> pd.DataFrame:
+    """The rows of `slice_shifts` for a pair, for a group, or all of them."""
+    names = run.choose(queries.state_of(run).names, a, b, within)
+    pairs = run.table("slice_shifts")
+    return pairs if names is None else pairs[pairs["a"].isin(names) & pairs["b"].isin(names)]
+
+
+def with_dates(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:
+    if queries.state_of(run).times is None:
+        return words
+    return words.join(run.table("shift_dates").set_index("word"), on="word")
+
+
 def _with_pairs(words: pd.DataFrame) -> pd.DataFrame:
     return words.assign(pairs=words["slices"] * (words["slices"] - 1) // 2)
 
@@ -73,14 +89,7 @@ def _of_words(run: StoredRun) -> list[str]:
     words = _with_pairs(run.table("shifts"))
     if words.empty:
         return ["No word is frequent enough in two slices to have a shift (see shifts.min_count)."]
-    sure = words[words["q"] <= Q_LEVEL]
-    passed = f"{len(sure):,}" if len(sure) else "None"
-    found = [f"{passed} of {len(words):,} words shift by more than chance (q <= {Q_LEVEL})."]
-    if len(sure):
-        common = sure[widely_used(sure)]
-        which = "words" if len(common) == len(sure) else "widely used words"
-        found.append(f"The {which} that shift most: {', '.join(common['word'][:_NAMED_WORDS])}.")
-    return found
+    return word_findings(words, "shift")
 
 
 def explain(run: StoredRun, word: str) -> WordAccount:
@@ -110,10 +119,29 @@ def explain(run: StoredRun, word: str) -> WordAccount:
     return WordAccount(sentences, {heading: queries.course(run, word)})
 
 
+def nearest(run: StoredRun, words: Sequence[str], count: int, may_scan: bool) -> Nearest:
+    """The words that are nearest to a word's mean context in each slice."""
+    names = queries.state_of(run).names
+    if may_scan:
+        rows = pd.concat(queries.usage(run, word, count).assign(word=word) for word in words)
+    else:
+        rows = queries.stored_usage(run, words)
+        rows["slice"] = pd.Index(names)[rows["slice"].astype(int)]
+    found: Nearest = {name: {} for name in names}
+    for name, word, near, uses in rows[["slice", "word", "neighbours", "count"]].to_numpy():
+        if uses:
+            found[name][word] = list(near[:count]), int(uses)
+    return found
+
+
+def _courses(run: StoredRun, words: Sequence[str]) -> dict[str, pd.DataFrame]:
+    names, columns = queries.state_of(run).names, ["from_previous", "from_first", "low", "high"]
+    found = queries.stored_courses(run, words)
+    return {word: pd.DataFrame(rows.T, names, columns) for word, rows in found.items()}
+
+
 def ranking(run: StoredRun) -> Ranking:
-    state, words = queries.state_of(run), _with_pairs(run.table("shifts"))
-    if state.times is not None:
-        words = words.merge(run.table("shift_dates"), how="left", on="word")
+    state, words = queries.state_of(run), with_dates(run, _with_pairs(run.table("shifts")))
     skipped = min(_FUNCTION_WORDS, len(words) // 5)
     others = words.drop(words["count"].nlargest(skipped).index)
     everywhere = others[others["slices"] == others["slices"].max()]
@@ -123,7 +151,7 @@ def ranking(run: StoredRun) -> Ranking:
         pairs = queries.pair_leaders(run).assign(q=np.nan)
     return Ranking(
         noun="word",
-        heading="Which words shift?",
+        heading="Which words are used differently?",
         measures=(SHIFT,),
         table=words.drop(columns=["p", "slices", "count"]),
         stable=everywhere.sort_values("high", kind="stable")["word"][:_STABLE_ROWS].tolist(),
@@ -131,5 +159,5 @@ def ranking(run: StoredRun) -> Ranking:
         stable_note="The words whose interval ends lowest, among those that the most slices have, "
         f"without the {skipped} most frequent.",
         pairs=pairs,
-        courses=None if state.times is None else partial(queries.stored_courses, run),
+        courses=None if state.times is None else partial(_courses, run),
     )

@@ -19,7 +19,6 @@ from langvar.analyses.shifts.usage import COURSE, NEIGHBOURS, no_usage, usage_ta
 from langvar.errors import LangvarError
 from langvar.store import work
 from langvar.store.stored_run import StoredRun
-from langvar.store.summary import JOB
 
 
 def state_of(run: StoredRun) -> ShiftState:
@@ -27,10 +26,7 @@ def state_of(run: StoredRun) -> ShiftState:
         run.require(None, "shifts")
         if run.catalog.imported:
             raise LangvarError("Shifts need the text, and this run has only imported vectors.")
-        raise LangvarError(
-            f"This run has no shifts. To add them: langvar run {run.folder.url(JOB)} "
-            "--set analyses=distances,shifts,words"
-        )
+        run.require_analysis("shifts", "shifts")
     return msgspec.convert(run.catalog.outputs["shifts"].state, ShiftState)
 
 

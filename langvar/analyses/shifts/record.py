@@ -39,6 +39,7 @@ def _estimate(workload: Workload) -> Cost:
 SHIFTS = Analysis(
     name="shifts",
     needs=Models.TOKENS,
+    in_presets=False,
     run=stage.run,
     estimate=_estimate,
     tables=(columns.SHIFTS_TABLE, columns.SLICE_SHIFTS_TABLE, columns.DATES_TABLE),
@@ -46,6 +47,7 @@ SHIFTS = Analysis(
     word_measures=(columns.SHIFT,),
     findings=findings.findings,
     explain=findings.explain,
+    nearest=findings.nearest,
     ranking=findings.ranking,
     methods="analyses/shifts/methods.html",
 )

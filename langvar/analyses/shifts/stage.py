@@ -15,7 +15,7 @@ from langvar.analyses.shifts.choice import WordRule
 from langvar.analyses.shifts.scanning import CELL_BYTES, WordScan
 from langvar.analyses.shifts.text import CappedSlice, positions
 from langvar.code_version import code_version
-from langvar.errors import listing
+from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.read.slicing.slicer import arrange
@@ -67,12 +67,27 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     least = settings.min_count
     rule = WordRule(least or job.words.min_count, least is None, settings.numerals)
     state = ShiftState(names, times, settings.tokens, rule)
+    if len(texts) < 2 and not catalog.trained:
+        raise LangvarError(
+            f"Shift compares slices that have {FEWEST_FOLDS} units or more, and there is "
+            f"{f'only {names[0]}' if names else 'none'}. Check --by and --unit, or add inputs."
+        )
     if len(texts) < 2:
         empty = partial(_write_nothing, context.folder)
         tables = context.ensure("shifts", WORK, digest(version), Output, empty).content
     else:
         state, tables = _measure(context, texts, state, version)
-    return Outcome(msgspec.structs.replace(tables, state=msgspec.to_builtins(state)))
+    output = msgspec.structs.replace(tables, state=msgspec.to_builtins(state))
+    return Outcome(output, mapped=_distances(context.folder, output, names), slices=names)
+
+
+def _distances(folder: Folder, output: Output, names: list[str]) -> np.ndarray:
+    """For the map. Slices that share no common word count as far apart."""
+    pairs = work.load_table(folder, output.attempt_dir, "slice_shifts")
+    a, b = (positions(pairs[side].combine_chunks(), pa.array(names, pa.string())) for side in "ab")
+    distances = np.zeros((len(names), len(names)))
+    distances[a, b] = distances[b, a] = np.nan_to_num(pairs["shift"].to_numpy(), nan=1)
+    return distances
 
 
 def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:

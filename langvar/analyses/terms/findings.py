@@ -53,6 +53,8 @@ def ranking(run: StoredRun) -> Ranking:
         stable=terms["word"][::-1].tolist(),
         note=f"{JACCARD.meaning} {COSINE.meaning}",
         stable_note="The terms that are used most alike in the slices.",
-        pairs=pairs[["a", "b", "word"]].assign(value=pairs[main], q=np.nan),
+        pairs=pairs[["a", "b", "word"]]
+        .assign(value=pairs[main], q=np.nan)
+        .sort_values("value", ascending=False, kind="stable"),
         points=None if plane is None else plane.rename(columns={"term": "word"}),
     )

@@ -23,6 +23,7 @@ def _estimate(workload: Workload) -> Cost:
 TERMS = Analysis(
     name="terms",
     needs=Models.TERMS,
+    requires=("distances",),
     until="distances",
     run=stage.run,
     estimate=_estimate,

@@ -1,5 +1,6 @@
 """The ranked words in plain sentences, and as the report lists them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -32,6 +33,12 @@ def explain(run: StoredRun, word: str) -> WordAccount:
     return WordAccount(sentences, {heading: queries.course(run, word)})
 
 
+def _courses(run: StoredRun, words: Sequence[str]) -> dict[str, pd.DataFrame]:
+    found = highlights.read_courses(run.folder, run.catalog.outputs["words"].attempt_dir, words)
+    columns = ["from_previous", "from_first"]
+    return {word: pd.DataFrame(rows.T, run.catalog.names, columns) for word, rows in found.items()}
+
+
 def ranking(run: StoredRun) -> Ranking:
     catalog, words = run.catalog, queries.with_date_ranges(run, run.table("words"))
     stored = run.folder, catalog.outputs["words"].attempt_dir
@@ -42,7 +49,7 @@ def ranking(run: StoredRun) -> Ranking:
     names = pd.Index(catalog.names)
     return Ranking(
         noun="word",
-        heading="Which words differ?",
+        heading="Which words differ by the Global Anchor method?",
         measures=(SCORE, DISTANCE),
         table=words.drop(columns=["count_a", "count_b", "change"], errors="ignore"),
         stable=everywhere.sort_values("distance", kind="stable")["word"][:_STABLE_ROWS].tolist(),
@@ -51,5 +58,5 @@ def ranking(run: StoredRun) -> Ranking:
         f"without the {skipped} most frequent words of {names[0]}. Frequent words have smaller "
         "distances.",
         pairs=pairs.assign(a=names[pairs["a"]], b=names[pairs["b"]]),
-        courses=partial(highlights.read_courses, *stored) if catalog.times else None,
+        courses=partial(_courses, run) if catalog.times else None,
     )

@@ -18,11 +18,13 @@ def _estimate(workload: Workload) -> Cost:
 WORDS = Analysis(
     name="words",
     needs=Models.SEPARATE,
+    requires=("distances",),
     run=stage.run,
     estimate=_estimate,
     tables=(columns.WORDS_TABLE, columns.DATES_TABLE),
     word_measures=(columns.SCORE, columns.DISTANCE, *columns.ON_REQUEST),
     findings=findings.findings,
+    yields_to="shifts",
     explain=findings.explain,
     ranking=findings.ranking,
     methods="analyses/words/methods.html",

@@ -1,4 +1,5 @@
-// Values by slice, as lines through time or as bars. A series is `{label, values, colour, dashed}`.
+// Values by slice, as lines through time or as bars. A series is `{label, values, colour, dashed}`,
+// and a line may have a band from `low` to `high`.
 
 /** About four round values that cover the given ones and zero. */
 function axisTicks(values) {
@@ -23,6 +24,11 @@ function seriesLine({ values, colour, dashed }, xs, y) {
   return [svg("polyline", { points: points.join(" "), ...look }), points.length <= 30 && dots];
 }
 
+function seriesBand({ low, high, colour }, xs, y) {
+  const edge = (values) => values.flatMap((value, slice) => (value == null ? [] : [[xs[slice], y(value)]]));
+  return low && svg("polygon", { points: [...edge(low), ...edge(high).reverse()].join(" "), fill: colour, opacity: 0.15 });
+}
+
 function timeLabels(xs, y, width) {
   const room = Math.max(...names.map(textWidth)) + 6;
   const fitting = (room * xs.length) / (xs.at(-1) - xs[0]);
@@ -37,7 +43,7 @@ function timeLabels(xs, y, width) {
 }
 
 function lineChart(title, series, width, height) {
-  const ticks = axisTicks(series.flatMap((one) => one.values).filter((value) => value != null));
+  const ticks = axisTicks(series.flatMap((one) => [one.values, one.low, one.high].flat()).filter((value) => value != null));
   const left = Math.max(...ticks.map((tick) => textWidth(figure(tick)))) + 8;
   const xs = run.times.map(scale(run.times, left + 12, width - 28));
   const y = scale(ticks, height - 26, 10);
@@ -50,7 +56,7 @@ function lineChart(title, series, width, height) {
     const description = () => [names[slice], ...series.map((one) => `${one.label}: ${figure(one.values[slice])}`)].join("\n");
     return svg("rect", { x: from, width: to - from, height: height - 26, class: "target", ...tip(description) });
   });
-  const lines = series.map((one) => seriesLine(one, xs, y));
+  const lines = series.map((one) => [seriesBand(one, xs, y), seriesLine(one, xs, y)]);
   return svg("svg", { width, height, role: "img", "aria-label": title }, grid, timeLabels(xs, height - 10, width), lines, targets);
 }
 

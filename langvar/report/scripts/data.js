@@ -3,6 +3,8 @@
 
 const run = JSON.parse(document.getElementById("data").textContent);
 const names = run.names;
+/** Those names, and after them the slices that the charts do not have. */
+const sliceLabels = run.sliceLabels;
 const details = new Map(run.details.map((detail) => [detail.word, detail]));
 
 /** Columns of equal length as a list of rows. */
@@ -52,6 +54,13 @@ function choose(changes) {
   for (const [keys, draw] of watchers) {
     if (keys.some((key) => key in changes)) draw();
   }
+}
+
+/** Whether a pair's distance could be chance; null if the measure cannot tell. */
+function withinChance(view, a, b) {
+  const value = between(view.values, a, b);
+  if (value == null || !(view.chance || view.p)) return null;
+  return view.chance ? value <= between(view.chance, a, b) : between(view.p, a, b) >= 0.05;
 }
 
 /** The noise and the level of chance, for a distance that has them. */

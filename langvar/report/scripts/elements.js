@@ -33,7 +33,7 @@ const count = (value) => value.toLocaleString("en");
 const figure = (value) => (value == null ? "–" : threeDigits.format(value));
 const fixed = (value, digits = 2) => (value == null ? "–" : value.toFixed(digits));
 const qValue = (value) => (value != null && value < 0.001 ? "<0.001" : fixed(value, 3));
-const sliceName = (slice) => html("bdi", { title: names[slice] }, names[slice] ?? "–");
+const sliceName = (slice) => html("bdi", { title: sliceLabels[slice] }, sliceLabels[slice] ?? "–");
 const joined = (items, gap) => items.map((item, at) => [at > 0 && gap, item]);
 
 /** A column is `{title, cell, kind}`: its heading, a function of the row, and its classes. */

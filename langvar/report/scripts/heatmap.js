@@ -30,8 +30,7 @@ function heatmapCell(a, b, box) {
   const value = between(values, a, b);
   if (a === b) return svg("rect", { ...box, fill: "#eceef2" });
   const share = (value - low) / (high - low || 1);
-  const chance = controlsOf(chosen.view);
-  const byChance = chance && value <= between(chance.chance, a, b);
+  const byChance = withinChance(chosen.view, a, b);
   const description = () => `${names[a]}\n${names[b]}\n${title}: ${figure(value)}${byChance ? " (within chance)" : ""}`;
   const colour = value == null ? "#fff" : rampColour(share);
   const [x, y] = [box.x + box.width / 2, box.y + box.width / 2];
@@ -73,9 +72,9 @@ function moveRing() {
 }
 
 function describeView() {
-  const { meaning, range, values } = chosen.view;
+  const { meaning, range } = chosen.view;
   const ramp = html("span", { class: "ramp", style: { background: `linear-gradient(to right, ${run.ramp})` } });
-  const byChance = controlsOf(chosen.view)?.chance.some((level, pair) => values[pair] <= level);
+  const byChance = names.some((_, a) => names.some((_, b) => withinChance(chosen.view, a, b)));
   fill(find("#meaning"), meaning);
   fill(find("#scale"), html("span", {}, figure(range[0]), ramp, figure(range[1])), byChance && legendEntry(chanceDot(12, 8, 2.5), "within chance"));
 }

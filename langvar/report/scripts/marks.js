@@ -53,7 +53,7 @@ function fitted(text, width) {
   return text;
 }
 
-const shortName = (slice) => html("bdi", { title: names[slice] }, fitted(names[slice] ?? "–", 150));
+const shortName = (slice) => html("bdi", { title: sliceLabels[slice] }, fitted(sliceLabels[slice] ?? "–", 150));
 
 const LABEL_REACHES = [12, 26, 42];
 const DIRECTIONS = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];

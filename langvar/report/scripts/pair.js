@@ -1,13 +1,23 @@
 // The chosen pair of slices, and the words that tell them apart.
 
+function verdictOf(view, a, b) {
+  const value = between(view.values, a, b);
+  if (value == null) return `${view.title}: these two have too little in common.`;
+  const start = [`${view.title} `, html("b", {}, figure(value))];
+  const chance = withinChance(view, a, b);
+  if (chance == null) return [start, "."];
+  const at = (values) => figure(between(values, a, b));
+  const reason = view.chance ? at(view.chance) : `95% interval ${at(view.low)} to ${at(view.high)}`;
+  return [start, `: ${chance ? "no more" : "more"} than chance (${reason}).`];
+}
+
+/** The chosen distance. One that is judged against chance has the other such ones beside it. */
 function pairVerdict(a, b) {
-  const value = between(chosen.view.values, a, b);
-  if (value == null) return "These two have no term in common.";
-  const description = [`${chosen.view.title} `, html("b", {}, figure(value))];
-  const controls = controlsOf(chosen.view);
-  if (!controls) return [description, "."];
-  const chance = between(controls.chance, a, b);
-  return [description, `: ${value > chance ? "more" : "no more"} than chance (${figure(chance)}).`];
+  const judged = run.views.filter((view) => withinChance(view, a, b) != null);
+  const others = judged.includes(chosen.view) ? judged.filter((view) => view !== chosen.view) : [];
+  const disagree = others.some((view) => withinChance(view, a, b) !== withinChance(chosen.view, a, b));
+  const verdicts = [chosen.view, ...others].map((view) => html("span", { class: "verdict" }, verdictOf(view, a, b)));
+  return [joined(verdicts, " "), disagree && " The two disagree."];
 }
 
 function pairTable(ranking, a, b) {
@@ -19,8 +29,18 @@ function pairTable(ranking, a, b) {
     { title: ranking.measures[0].title, kind: "number", cell: (row) => fixed(row.value, ranking.measures[0].digits) },
     rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
   ];
-  const warning = byChance(ranking, rows);
+  // Without a q for this pair, a word's q over all pairs stands in.
+  const warning = byChance(ranking, rows.map((row) => (row.q == null ? ranking.rows[row.word] : row)));
   return [warning && html("p", { class: "warnings by-chance" }, warning), table(columns.filter(Boolean), rows)];
+}
+
+/** A second list of words is folded away, and stays as the reader leaves it. */
+function pairList(ranking) {
+  const list = html("div", { "data-ranking": ranking.key }, pairTable(ranking, ...chosen.pair));
+  if (rankings.find((other) => other.noun === ranking.noun) === ranking) return list;
+  const fold = html("details", { open: ranking.isOpen ? "" : null }, html("summary", {}, ranking.heading), list);
+  fold.ontoggle = () => (ranking.isOpen = fold.open);
+  return fold;
 }
 
 function startPair() {
@@ -36,6 +56,6 @@ function startPair() {
   watch(["pair", "view"], () => {
     menus.forEach((menu, side) => (menu.value = chosen.pair[side]));
     fill(find("#verdict"), pairVerdict(...chosen.pair));
-    fill(find("#pair-words"), rankings.map((ranking) => pairTable(ranking, ...chosen.pair)));
+    fill(find("#pair-words"), rankings.map(pairList));
   });
 }

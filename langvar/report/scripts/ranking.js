@@ -8,7 +8,7 @@ const measured = (row, measure) => fixed(row[measure.key], measure.digits);
 /** A date, and the range of slices that fit if there are several. */
 function dateRange(row) {
   const isRange = row.changed_from >= 0 && row.changed_to > row.changed_from;
-  return [sliceName(row.changed_at), isRange && [" (", sliceName(row.changed_from), " to ", sliceName(row.changed_to), ")"]];
+  return [sliceName(row.changed_at), isRange && [" (any of ", sliceName(row.changed_from), " to ", sliceName(row.changed_to), ")"]];
 }
 
 /** A warning for a list in which nothing passes its q, or else null. */
@@ -16,6 +16,8 @@ function byChance(ranking, rows) {
   if (!rows.length || rows.some((row) => row.q == null || row.q <= 0.1)) return null;
   return `None of these ${ranking.noun}s differs by more than chance (q ≤ 0.1), so their order may be noise.`;
 }
+
+const interval = (row) => `${fixed(row.low)} to ${fixed(row.high)}`;
 
 function rankingColumns(ranking, shown) {
   const [main, second] = ranking.measures;
@@ -26,6 +28,7 @@ function rankingColumns(ranking, shown) {
     { title: "Rank", kind: "number rank optional", cell: (row) => count(row.rank) },
     { title: ranking.noun === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordButton(row.word) },
     { title: main.title, kind: "number", cell: (row) => measured(row, main) },
+    "low" in ranking.table && { title: "95% interval", kind: "number", cell: interval },
     { kind: "gauge optional", cell: gauge },
     second && { title: second.title, kind: "number optional", cell: (row) => measured(row, second) },
     ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },

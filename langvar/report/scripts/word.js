@@ -10,12 +10,13 @@ function standing(ranking, word) {
   const row = ranking.byWord.get(word);
   if (!row) return null;
   const figures = ranking.measures.map((measure) => `${measure.title.toLowerCase()} ${measured(row, measure)}`);
+  if (row.low != null) figures.push(`95% interval ${interval(row)}`);
   if (row.q != null) figures.push(`q ${qValue(row.q)}`);
   const many = names.length > 2;
   return html(
     "p",
     {},
-    `Number ${count(row.rank)} of ${count(ranking.total)} ${ranking.noun}s (${figures.join(", ")}).`,
+    `By ${ranking.measures[0].title.toLowerCase()}, number ${count(row.rank)} of ${count(ranking.total)} ${ranking.noun}s (${figures.join(", ")}).`,
     many && row.a >= 0 && row.b >= 0 && [" It differs most between ", sliceName(row.a), " and ", sliceName(row.b), "."],
     many && row.changed_at >= 0 && [" It changed most at ", dateRange(row), "."],
   );
@@ -28,9 +29,9 @@ function marked(sentence, word) {
   return sentence.split(pattern).map((part, at) => (at % 2 ? html("mark", {}, part) : part));
 }
 
-/** The nearest words come from a model, which may have seen only some of the uses. */
+/** The nearest words may come from only some of the uses. */
 function usesNote(uses, seen) {
-  return `${count(uses)} use${uses === 1 ? "" : "s"}${seen != null && seen !== uses ? `; the model saw ${count(seen)}` : ""}`;
+  return `${count(uses)} use${uses === 1 ? "" : "s"}${seen != null && seen !== uses ? `; nearest words from ${count(seen)}` : ""}`;
 }
 
 function usageRows(detail) {
@@ -42,7 +43,7 @@ function usageRows(detail) {
       "div",
       { class: "usage" },
       html("div", {}, html("b", {}, sliceName(slice)), uses != null && html("p", { class: "note" }, usesNote(uses, detail.seen[slice]))),
-      html("div", {}, neighbours.length ? html("p", { class: "neighbours" }, joined(neighbours, ", ")) : html("p", { class: "note" }, "No vector here."), examples),
+      html("div", {}, neighbours.length ? html("p", { class: "neighbours" }, joined(neighbours, ", ")) : html("p", { class: "note" }, "Too few uses for nearest words."), examples),
     );
   });
 }
@@ -63,8 +64,10 @@ function wordCharts({ rates, course }) {
   const inTime = run.times && names.length > 2;
   const charts = [];
   if (inTime && course) {
-    const previous = { label: "From the one before", values: course[0], colour: ORANGE, dashed: true };
-    charts.push(["Score over time", [{ label: "From the first", values: course[1], colour: BLUE }, previous]]);
+    const previous = { label: "From the one before", values: course.from_previous, colour: ORANGE, dashed: true };
+    const label = course.low ? "From the first, with its 95% interval" : "From the first";
+    const first = { label, values: course.from_first, low: course.low, high: course.high, colour: BLUE };
+    charts.push([`${course.measure} over time`, [first, previous]]);
   }
   if (rates[0] != null) charts.push(["Frequency", [{ label: "Uses per million tokens", values: rates, colour: BLUE }]]);
   const holders = charts.map(([title, series]) => html("div", {}, html("h3", {}, title), html("p", { class: "note legend" }, seriesLegend(series))));
