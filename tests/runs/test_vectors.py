@@ -128,7 +128,7 @@ def test_untidy_files():
         (b"3 2\na 1 2\n", "promises 3"),
         (b"a 1 nan\n", "'a' is not finite"),
         (b"1 2\na \x00\x00\x80\x3f\x00", "ends inside a vector"),
-        (gzip.compress(b"a 1 2\n" * 99)[:-9], "damaged"),
+        (gzip.compress(b"a 1 2\n" * 99, mtime=0)[:-9], "damaged"),
         (pickle.dumps({}), "pickle"),
         (b"", "line 1"),
     ],
