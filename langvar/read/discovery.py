@@ -101,17 +101,15 @@ def _inspect(file: File, source: Source) -> _Inspection | str:
     state = ReadState(source, Tally(), limit=1)
     why = "holds nothing that can be read"
     try:
-        with opening.open_file(file.location, state) as stream:
-            for member in opening.members(file_range, stream, state):
-                if member.empty:
-                    continue
-                why = detection.UNKNOWN
-                if format := detection.detect(member, source):
-                    if format is not text.FORMAT or file.named:
-                        list(islice(read_member(member, format, state), 1))
-                    large = file.size > RANGE * 3 // 2
-                    ranges = format.split(member, RANGE) if large else []
-                    return _Inspection(format, member.window, ranges)
+        for member in opening.members(file_range, state):
+            if member.empty:
+                continue
+            why = detection.UNKNOWN
+            if format := detection.detect(member, source):
+                if format is not text.FORMAT or file.named:
+                    list(islice(read_member(member, format, state), 1))
+                ranges = format.split(member, RANGE) if file.size > RANGE * 3 // 2 else []
+                return _Inspection(format, member.window, ranges)
     except OSError as error:
         raise opening.unreadable(file.location, error) from error
     return why
@@ -148,11 +146,10 @@ def _input_groups(inspections: dict[File, _Inspection], source: Source) -> list[
             small[kind] += ranges
         else:
             groups += [InputGroup((file_range,), *kind, found.window) for file_range in ranges]
-    # Ordinary windows are left out: they vary from file to file, and only one was inspected.
-    windows = {f.location: one.window for f, one in inspections.items() if one.window > 1 << 27}
+    windows = {file.location: found.window for file, found in inspections.items()}
     for kind, ranges in small.items():
         for files in _grouped(sorted(ranges, key=_location_hash), 63):
-            window = max(windows.get(file.location, 0) for file in files)
+            window = max(windows[file.location] for file in files)
             groups.append(InputGroup(tuple(files), *kind, window))
     return sorted(groups, key=lambda group: (min(group.locations), group.file_ranges[0].start))
 

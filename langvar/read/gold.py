@@ -1,12 +1,12 @@
 """Labelled words: a word and a number on each line (SemEval-2020), or several votes."""
 
-import math
 import re
 from statistics import fmean
 
 from langvar.errors import LangvarError
 from langvar.read.wordlists import read_text
 
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE](-\d+|\+?\d\d?))?")
 #: A column's name, as against the ways in which a number goes missing.
 _HEADING = re.compile(r"(?!(nan|inf|n/?a|null|none)$)[^\W\d]", re.IGNORECASE)
 
@@ -19,10 +19,10 @@ def read_gold(location: str) -> dict[str, float]:
         cells = _cells(line)
         if not cells or line.startswith("#"):
             continue
-        values = [_number(cell) for cell in cells[1:]]
-        if values and all(map(math.isfinite, values)):
-            votes.setdefault(cells[0], []).extend(values)
-        elif not (may_be_header and values and all(map(_HEADING.match, cells[1:]))):
+        word, *values = cells
+        if values and all(map(_NUMBER.fullmatch, values)):
+            votes.setdefault(word, []).extend(map(float, values))
+        elif not (may_be_header and values and all(map(_HEADING.match, values))):
             raise LangvarError(
                 f"{location}, line {number}: expected a word and then numbers, but found "
                 f"{line[:60]!r}. Separate them with tabs, and write decimals with a point."
@@ -38,10 +38,3 @@ def _cells(line: str) -> list[str]:
     by_comma = re.match(r'\s*"?[^\s,;"]*"?\s*,', line)
     cells = re.split(r"[,\s]+" if by_comma else r"[;\s]+", line.replace("−", "-"))
     return [cell.strip('"') for cell in cells if cell.strip('"')]
-
-
-def _number(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return math.nan

@@ -1,136 +1,142 @@
 """Opening a file range as members: through archives, compression and encodings, to UTF-8 bytes."""
 
 import codecs
+import io
 import posixpath
+import sys
 import zipfile
 from collections.abc import Iterator
-from functools import partial
-from itertools import chain
-from typing import IO
+from dataclasses import dataclass, replace
+from typing import Any
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
 from langvar.read.files import compression, naming
-from langvar.read.files.chunks import peek
 from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
 from langvar.read.files.member import HEAD, MAX_RECORD, Member
 from langvar.read.state import ReadState
 
-_STEP = 1 << 20
-#: Under a limit, small steps show how much of a compressed file has been used.
-_SMALL_STEP = 4 << 10
-_DAMAGE = (*compression.DAMAGE, zipfile.BadZipFile)
+#: The bytes of content that are read at a time, unless only a sample is wanted.
+_BLOCK = 4 << 20
 
 
-def open_file(location: str, state: ReadState) -> IO[bytes]:
+def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
+    """The file itself, or the files in an archive."""
+    member = _new_member(file_range, file_range.location, file_range.name, file_range.unit, state)
+    with _open(file_range.location, state) as file:
+        kind, member.window = compression.container(file), compression.window(file)
+        if kind == "zip":
+            yield from _zip_members(member, file, state)
+        elif kind == "parquet":
+            yield replace(member, file=file)
+        else:
+            _start(member, file, state)
+            member.plain = kind is None and not isinstance(member.stream, io.TextIOWrapper)
+            if file_range.stop is not None:  # Keep the head, and read the range's lines instead.
+                stop = _seek_line(file, file_range.stop)
+                _seek_line(file, file_range.start)
+                state.produced, state.consumed, member.cut, member.unread = 0, 0.0, False, b""
+                member.stream = io.BufferedReader(_Metered(file, file, member, state, stop=stop))
+            yield member
+
+
+def _open(location: str, state: ReadState) -> io.BufferedReader:
     if "://" not in location:
         return open(location, "rb")
     filesystem, path = locate(location, state.source.options.anonymous)
     size = 16 << 20 if state.limit is None else max(state.limit, 2 * HEAD)
-    return filesystem.open(path, "rb", block_size=size)
-
-
-def members(
-    file_range: FileRange, file: IO[bytes], state: ReadState, only: str | None = None
-) -> Iterator[Member]:
-    """The file itself, or the files in an archive. `only` picks one of those by its path."""
-    start = file.read(64)
-    file.seek(0)
-    kind = compression.container(start)
-    member = _new_member(file_range, file_range.location, file_range.name, file_range.unit, state)
-    member.window = compression.window(start)
-    if kind == "zip":
-        yield from _zip_members(member, file, state, only)
-    elif kind == "parquet":
-        member.file = file
-        yield member
-    else:
-        member.plain = kind is None
-        _load_head(member, _file_chunks(file, state), state)
-        if file_range.stop is not None:
-            state.produced, state.consumed = 0, 0.0
-            member.cut = False
-            chunks = member.decoder.blocks(_lines_in_range(file, file_range, state))
-            member.chunks = _up_to_limit(member, chunks, state)
-        yield member
+    return io.BufferedReader(filesystem.open(path, "rb", block_size=size))
 
 
 def _new_member(file_range: FileRange, path: str, name: str, unit: str, state: ReadState) -> Member:
-    return Member(file_range, path, name, unit, Decoder(path, state.source.options.encoding))
+    return Member(file_range, path, name, unit, Decoder(state.source.options.encoding))
 
 
-def _file_chunks(
-    file: IO[bytes], state: ReadState, disk_bytes_per_byte: float = 1
-) -> Iterator[bytes]:
-    for chunk in iter(partial(file.read, _STEP if state.limit is None else _SMALL_STEP), b""):
-        state.consumed += len(chunk) * disk_bytes_per_byte
-        yield chunk
+def _start(member: Member, file: Any, state: ReadState, scale: float = 1) -> None:
+    """Give a member its stream and its head."""
+    content = _Metered(compression.decompressed(file), file, member, state, scale)
+    member.stream = member.decoder.open(io.BufferedReader(content, HEAD))
+    member.head = member.unread = member.read(HEAD)
+    if member.head.lstrip().startswith(b"{") and b"\n" not in member.head:
+        # Fields can be told only from a whole JSON record.
+        member.head = member.unread = member.read(rest_of_line=MAX_RECORD)
+    member.block_size = _BLOCK if state.limit is None else HEAD
 
 
-def _lines_in_range(file: IO[bytes], file_range: FileRange, state: ReadState) -> Iterator[bytes]:
-    """The lines that start at or after `file_range.start` and before `file_range.stop`."""
-    assert file_range.stop is not None
-    file.seek(max(file_range.start - 1, 0))
-    if not file_range.start and file.read(3) != codecs.BOM_UTF8:
-        file.seek(0)
-    at, inside = file.tell(), not file_range.start
-    for chunk in _file_chunks(file, state):
-        end = chunk.find(b"\n", max(file_range.stop - 1 - at, 0)) + 1
-        begin = 0 if inside else chunk.find(b"\n") + 1
-        inside = inside or begin > 0
-        if inside:
-            yield chunk[begin : end or None]
-        at += len(chunk)
-        if end or (not inside and at >= file_range.stop):
-            return
+def _seek_line(file: io.BufferedReader, at: int) -> int:
+    """Go to the first line that starts at or after a byte, and give its position."""
+    file.seek(max(at - 1, 0))
+    if not at:
+        return file.seek(3 if file.read(3) == codecs.BOM_UTF8 else 0)
+    while file.readline(HEAD)[-1:] not in (b"", b"\n"):
+        pass
+    return file.tell()
 
 
-def _zip_members(
-    whole: Member, file: IO[bytes], state: ReadState, only: str | None
-) -> Iterator[Member]:
+@dataclass
+class _Metered(io.RawIOBase):
+    """Counts a file's content, and ends it early at damage, at `stop` or at a sample's limit."""
+
+    content: Any
+    file: Any
+    member: Member
+    state: ReadState
+    #: The bytes on disk that a byte of `file` stands for.
+    scale: float = 1
+    stop: int = sys.maxsize
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        filled, at = 0, self.file.tell()
+        while not self.member.cut and (room := min(len(buffer) - filled, self.stop - at)) > 0:
+            try:
+                size = self.content.readinto(buffer[filled : filled + room])
+            except compression.DAMAGE as error:
+                self.state.damaged(self.member, error)
+                break
+            used = self.file.tell() - at
+            # Stopping only where the library takes more of the file makes the share exact.
+            if not size or (used and self.state.enough()):
+                self.member.cut = size > 0
+                break
+            self.state.produced += size
+            self.state.consumed += used * self.scale
+            filled, at = filled + size, at + used
+        return filled
+
+
+def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> Iterator[Member]:
     file_range = whole.file_range
     try:
         archive = zipfile.ZipFile(file)
-    except (*_DAMAGE, ValueError, NotImplementedError) as error:
+    except (*compression.DAMAGE, ValueError, NotImplementedError) as error:
         state.damaged(whole, error)
         return
-    entries = [entry for entry in archive.infolist() if entry.file_size]
-    entries = [entry for entry in entries if not naming.hidden(entry.filename)]
+    entries = [e for e in archive.infolist() if e.file_size and not naming.hidden(e.filename)]
     paths = [entry.filename for entry in entries]
     names = _inner_names(file_range.location, file_range.name, paths, state.source.by)
     units = _inner_names(file_range.location, file_range.unit, paths, state.source.unit)
     scale = file_range.size / max(sum(entry.compress_size for entry in entries), 1)
-    for entry in entries:
+    for entry, path in zip(entries, paths, strict=True):
         if state.enough():
             return
-        path = entry.filename
         member = _new_member(file_range, f"{whole.path}/{path}", names[path], units[path], state)
-        if only not in (None, member.path):
-            continue
-        if reason := naming.unwanted(entry.filename):
+        if reason := naming.unwanted(path):
             state.note(member, f"Passed over ({reason}): {{}}.")
             state.consumed += scale * entry.compress_size
             continue
-        disk_bytes_per_byte = scale * entry.compress_size / entry.file_size
-        _load_head(member, _entry_chunks(archive, entry, member, state, disk_bytes_per_byte), state)
+        try:
+            _start(
+                member, archive.open(entry), state, scale * entry.compress_size / entry.file_size
+            )
+        except RuntimeError as error:  # A password, or a method that Python lacks.
+            raise LangvarError(f"Cannot read {member.path}: {error}. Unpack it first.") from error
+        except (*compression.DAMAGE, ValueError) as error:
+            state.damaged(member, error)
         yield member
-
-
-def _entry_chunks(
-    archive: zipfile.ZipFile,
-    entry: zipfile.ZipInfo,
-    member: Member,
-    state: ReadState,
-    disk_bytes_per_byte: float,
-) -> Iterator[bytes]:
-    try:
-        with archive.open(entry) as file:
-            yield from _file_chunks(file, state, disk_bytes_per_byte)
-    except RuntimeError as error:  # A password, or a method that Python lacks.
-        raise LangvarError(f"Cannot read {member.path}: {error}. Unpack the archive.") from error
-    except ValueError as error:  # A name or an offset in the archive's index is broken.
-        raise zipfile.BadZipFile(str(error)) from error
 
 
 def _inner_names(location: str, outer: str, paths: list[str], by: str | None) -> dict[str, str]:
@@ -141,47 +147,6 @@ def _inner_names(location: str, outer: str, paths: list[str], by: str | None) ->
     if by == "file":
         return {path: posixpath.join(outer, name) for path, name in names.items()}
     return {path: name or naming.stem(location) for path, name in names.items()}
-
-
-def _load_head(member: Member, raw: Iterator[bytes], state: ReadState) -> None:
-    """Give a member its head and its content."""
-    chunks = member.decoder.chunks(_decompressed(member, raw, state))
-    head = peek(chunks, HEAD)
-    member.plain &= not member.decoder.from_start
-    if b"\r" in head[:HEAD] and b"\n" not in head[:HEAD]:  # Lines that end as on old Macs.
-        member.plain = False
-        head, chunks = head.replace(b"\r", b"\n"), (c.replace(b"\r", b"\n") for c in chunks)
-    end = HEAD
-    if head.lstrip().startswith(b"{"):  # Fields can be told only from a whole JSON record.
-        more = [head]
-        while b"\n" not in more[-1] and end <= MAX_RECORD and (chunk := peek(chunks, 1)):
-            more.append(chunk)
-            end += len(chunk)
-        head = b"".join(more)
-        end = max(HEAD, head.find(b"\n") + 1 or len(head))
-    member.head = head[:end]
-    member.chunks = _up_to_limit(member, chain([head], chunks), state)
-
-
-def _decompressed(member: Member, raw: Iterator[bytes], state: ReadState) -> Iterator[bytes]:
-    try:
-        yield from compression.content(raw, compression.CHUNK if state.limit is None else 1)
-    except _DAMAGE as error:
-        state.damaged(member, error)
-        member.decoder.cut = True
-
-
-def _up_to_limit(member: Member, chunks: Iterator[bytes], state: ReadState) -> Iterator[bytes]:
-    """Count the content, and end it at the limit."""
-    for chunk in chunks:
-        state.produced += len(chunk)
-        yield chunk
-        if state.enough():
-            consumed = state.consumed
-            state.stopped = any(chunks)
-            member.cut = member.cut or state.stopped
-            state.consumed = consumed
-            return
 
 
 def unreadable(location: str, error: OSError) -> LangvarError:

@@ -55,9 +55,8 @@ def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[tuple[Form
         if state.enough():
             break
         try:
-            with opening.open_file(file_range.location, state) as file:
-                for member in opening.members(file_range, file, state):
-                    yield from _detect_and_read(member, input_group, state)
+            for member in opening.members(file_range, state):
+                yield from _detect_and_read(member, input_group, state)
         except OSError as error:
             raise opening.unreadable(file_range.location, error) from error
     state.finish()
@@ -81,8 +80,9 @@ def read_member(member: Member, format: Format, state: ReadState) -> Iterator[Ba
         partial(_first_date_order, member.file_range, member.path, format, state.source)
     )
     yield from format.read(member, state)
-    if member.decoder.warning:
-        state.note(member, member.decoder.warning)
+    if guess := member.decoder.guess:
+        remedy = "give the encoding with --set read.encoding=NAME"
+        state.note(member, f"Not UTF-8, so read as {guess}: {{}}. If that is wrong, {remedy}.")
 
 
 def _first_date_order(file_range: FileRange, path: str, format: Format, source: Source) -> set[str]:
@@ -90,10 +90,9 @@ def _first_date_order(file_range: FileRange, path: str, format: Format, source: 
     options = structs.replace(source.options, max_bad=1)
     state = ReadState(structs.replace(source, span=1, edges=(), options=options), Tally())
     whole = structs.replace(file_range, start=0, stop=None)
-    with opening.open_file(file_range.location, state) as file:
-        for member in opening.members(whole, file, state, only=path):
-            if any(member.date_orders for _ in format.read(member, state)):
-                return member.date_orders
+    for member in opening.members(whole, state):
+        if member.path == path and any(member.date_orders for _ in format.read(member, state)):
+            return member.date_orders
     return set()
 
 

@@ -82,12 +82,12 @@ class Records:
             return columns.strings(table[name])
         except TypeError:
             # One cell is too little to tell an encoding from.
-            self._member.decoder.block(b"\n".join(v for v in table[name] if isinstance(v, bytes)))
+            self._decode(b"\n".join(v for v in table[name] if isinstance(v, bytes)))
             return columns.strings([self._string(value, name) for value in table[name]])
 
     def _string(self, value: Any, name: str) -> str:
         if isinstance(value, bytes):
-            return self._member.decoder.block(value).decode()
+            return self._decode(value)
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return "\n".join(value)
         if isinstance(value, list | dict):
@@ -96,6 +96,13 @@ class Records:
                 "with --text or --title. A nested field is written as outer.inner."
             )
         return "" if value is None or value != value else str(value)
+
+    def _decode(self, cell: bytes) -> str:
+        decoder, given = self._member.decoder, self._member.decoder.encoding
+        try:
+            return cell.decode(given) if given else decoder.utf8(cell).decode()
+        except UnicodeError as error:
+            raise self._member.wrong_encoding(error) from error
 
     def _of_times(self, values: Sequence[Any]) -> np.ndarray:
         try:

@@ -57,6 +57,8 @@ class ReadState:
 
     def damaged(self, member: Member, error: Exception) -> None:
         """Stop at a broken file, unless the job keeps what came before the break."""
+        if getattr(error, "errno", None):  # The disk or the network failed, not the file.
+            raise error
         if self.source.options.truncated == "fail":
             raise LangvarError(
                 f"{member.path} is truncated or corrupt ({error}). Replace the file, or keep what "

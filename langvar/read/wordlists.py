@@ -1,6 +1,7 @@
 """Lists of words that the user gives: anchors, terms, stop words and gold labels."""
 
-import warnings
+import io
+import logging
 from collections.abc import Iterable
 
 from langvar.errors import LangvarError
@@ -17,17 +18,18 @@ def read_words(given: str | Iterable[str], tokenizer: str) -> list[str]:
 
 
 def read_text(location: str) -> str:
-    """A small file of words. An encoding other than UTF-8 is named in a Python warning."""
+    """A small file of words. An encoding other than UTF-8 is named in a warning."""
     system, path = locate(location)
+    decoder = Decoder()
     try:
-        content = system.cat_file(path)
-    except OSError as error:
+        text = decoder.open(io.BufferedReader(io.BytesIO(system.cat_file(path)))).read()
+        text = decoder.utf8(text.encode(errors="surrogateescape") if type(text) is str else text)
+    except (OSError, UnicodeError) as error:
+        why = (error.strerror or "not found") if isinstance(error, OSError) else "bad encoding"
         raise LangvarError(
-            f"Cannot read the word list {location}: {error.strerror or 'not found'}. "
-            "Give a text file with one word a line."
+            f"Cannot read the word list {location}: {why}. Give a UTF-8 file with one word a line."
         ) from None
-    decoder = Decoder(location, None, remedy="save it as UTF-8")
-    text = b"".join(decoder.chunks(iter([content]))).decode()
-    if decoder.warning:
-        warnings.warn(decoder.warning.replace("{}", location), stacklevel=1)
-    return text
+    if decoder.guess:
+        message = "Not UTF-8, so read as %s: %s. If that is wrong, save it as UTF-8."
+        logging.getLogger("langvar").warning(message, decoder.guess, location)
+    return text.decode()

@@ -34,8 +34,8 @@ def archive(entries):
 @given(st.lists(st.binary(max_size=60), min_size=1, max_size=3), st.integers(1, 90))
 def test_streams_survive_any_chunking(kind, contents, step):
     data = b"".join(PACK[kind](content * 5) for content in contents) + b"\0" * 4
-    chunks = [data[at : at + step] for at in range(0, len(data), step)]
-    out = compression.content(iter(chunks), 50)
+    stream = compression.decompressed(io.BufferedReader(io.BytesIO(data)))
+    out = iter(lambda: stream.read(step), b"")
     assert b"".join(out) == b"".join(content * 5 for content in contents)
 
 
@@ -92,6 +92,13 @@ def test_no_damaged_byte_changes_the_text_unnoticed(tmp_path, kind):
                 assert "a.jsonl.gz" in str(error)
                 refused += 1
     assert refused > len(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "shift_jis"])
+def test_a_cut_inside_a_character_is_no_fault_of_the_encoding(tmp_path, encoding):
+    data = gzip.compress("kind,text\na,言葉\nb,言葉".encode(encoding), 0)[:-9]
+    kept = load(write(tmp_path / "a.csv.gz", data), "kind", truncated="keep", encoding=encoding)
+    assert kept.rows == [("a", "言葉")]
 
 
 def test_a_zstd_window_of_two_gibibytes(tmp_path):

@@ -1,6 +1,7 @@
 """Encodings: told by chardet, named in a warning, and the same in every format."""
 
 import json
+import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -44,8 +45,8 @@ def test_every_format_is_decoded_alike(tmp_path, form, encoding, before):
 def test_an_encoding_that_is_given_needs_no_warning_in_chunks_of_any_size(
     tmp_path, monkeypatch, step
 ):
-    monkeypatch.setattr(opening, "_STEP", step)
-    text = "é語😀 1" * 1000
+    monkeypatch.setattr(opening, "_BLOCK", step)
+    text = "é語😀 1" * 60_000
     for encoding in "utf-8", "gb18030", "utf-16":
         outcome = load(write(tmp_path / "a.txt", text.encode(encoding)), "file", encoding=encoding)
         assert (outcome.rows, outcome.warnings) == ([("a", text)], "")
@@ -60,6 +61,19 @@ def test_a_stray_byte_spoils_nothing_before_or_after_it(tmp_path, form, at):
     outcome = load(write(tmp_path / f"a.{form}", content), "file")
     assert [text for _, text in outcome.rows] == texts
     assert "Windows-1252" in outcome.warnings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "utf-16"])
+def test_lines_may_end_as_on_old_macs(tmp_path, encoding):
+    texts = [TEXTS["cp1251"]] * 3
+    path = write(tmp_path / "a.jsonl", saved("jsonl", texts).replace("\n", "\r").encode(encoding))
+    assert [text for _, text in load(path, "file").rows] == texts
+
+
+def test_blocks_of_a_text_without_lines_end_between_characters(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "_BLOCK", 1000)
+    outcome = load(write(tmp_path / "a.txt", "語😀" * 100_000), "file")
+    assert (outcome.rows, outcome.warnings) == ([("a", "語😀" * 100_000)], "")
 
 
 def test_ranges_and_binary_cells_are_decoded_too(tmp_path, monkeypatch):
@@ -80,11 +94,11 @@ def test_valid_utf8_is_never_taken_for_something_else(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "utf-16"])
-def test_word_lists_and_gold_files(tmp_path, encoding):
+def test_word_lists_and_gold_files(tmp_path, encoding, caplog):
     words = sorted(TEXTS["cp1251"].split())
     path = write(tmp_path / "words.txt", "\r\n".join(words).encode(encoding))
-    with pytest.warns(UserWarning, match=r"read as (Windows-1251|UTF-16): .*words\.txt"):
-        assert read_words(str(path), "whitespace") == words
+    assert read_words(str(path), "whitespace") == words
     write(path, "".join(f"{word}\t1\n" for word in words).encode(encoding))
-    with pytest.warns(UserWarning, match="save it as UTF-8"):
-        assert read_gold(str(path)) == dict.fromkeys(words, 1)
+    assert read_gold(str(path)) == dict.fromkeys(words, 1)
+    warning = r"read as (Windows-1251|UTF-16): .*words\.txt.*save it as UTF-8"
+    assert len(re.findall(warning, caplog.text)) == 2

@@ -47,7 +47,7 @@ def test_a_large_file_is_not_grouped(tmp_path):
 @pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
 def test_ranges_hold_every_line_once(tmp_path, monkeypatch, size, mark):
     monkeypatch.setattr(discovery, "RANGE", size + len(mark))
-    monkeypatch.setattr(opening, "_STEP", 16)
+    monkeypatch.setattr(opening, "_BLOCK", 16)
     records, rows = numbered(4 if size == 1 else 20)
     path = write(tmp_path / "a.jsonl", mark + lines(records).rstrip())
     outcome = load(path, "kind")

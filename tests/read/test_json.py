@@ -32,8 +32,9 @@ def test_any_layout_in_chunks_of_any_size(tmp_path, texts, layout, step):
     records = [{"more": [{}], "Meta": {"kind": "a"}, "text": text} for text in texts]
     path = write(tmp_path / "a.json", LAYOUTS[layout](records))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(opening, "_STEP", step)
-        patch.setattr(opening, "HEAD", len(LAYOUTS[layout](records[:1])) + 8)
+        patch.setattr(opening, "_BLOCK", step)
+        for module in opening, member:
+            patch.setattr(module, "HEAD", len(LAYOUTS[layout](records[:1])) + 8)
         assert load(path, "meta.kind").rows == [("a", text) for text in texts]
 
 
@@ -63,7 +64,7 @@ def test_values_of_every_type(tmp_path):
     ids=["cut", "list", "word", "deep"],
 )
 def test_a_bad_line_is_skipped_up_to_a_share(tmp_path, monkeypatch, line, problem):
-    monkeypatch.setattr(opening, "_STEP", 4096)
+    monkeypatch.setattr(opening, "_BLOCK", 4096)
     records, rows = numbered(4000)
     path = write(tmp_path / "a.jsonl", lines(records[:3500]) + line + b"\n" + lines(records[3500:]))
     outcome = load(path, "kind")
@@ -94,6 +95,7 @@ def test_a_cut_array_is_damage(tmp_path):
 def test_a_record_past_the_limit_is_refused(tmp_path, monkeypatch, layout):
     for module in member, json_document, opening:
         monkeypatch.setattr(module, "MAX_RECORD", 1 << 20)
+    monkeypatch.setattr(opening, "_BLOCK", 1 << 16)
     records = [{"kind": "a", "text": "x" * size} for size in (1, 900_000, 4 << 20)]
     assert len(load(write(tmp_path / "a.json", LAYOUTS[layout](records[:2])), "kind").rows) == 2
     with pytest.raises(LangvarError, match="3: a record is larger than the limit of 1 MiB"):

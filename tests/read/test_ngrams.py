@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from langvar.errors import LangvarError
-from langvar.read.files import compression
+from langvar.read import opening
 from langvar.read.reading import measure
 from langvar.tokens import BREAK
 from tests.read.reader import load, source, write
@@ -28,7 +28,8 @@ def summed(rows):
 
 @pytest.mark.parametrize("edition", EDITIONS)
 def test_google_counts_by_decade(tmp_path, monkeypatch, edition):
-    monkeypatch.setattr(compression, "CHUNK", 700)
+    monkeypatch.setattr(opening, "_BLOCK", 700)
+    monkeypatch.setattr(opening, "HEAD", 700)
     rng = random.Random(1)
     counts = {
         gram: [

@@ -1,31 +1,21 @@
-"""Recognizing compressed data by its first bytes, and streaming it out in bounded chunks."""
+"""Recognizing compressed data by its first bytes, and opening it with the library for its kind."""
 
 import bz2
 import gzip
+import io
 import lzma
 import re
+import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import chain
+from types import SimpleNamespace
 from typing import Any
 
 from backports import zstd
 
-from langvar.read.files.chunks import ChunkFile, peek
-
-#: The most bytes that one step reads or decompresses.
-CHUNK = 4 << 20
-
-_OPEN: dict[str | None, Callable[..., Any]] = {
-    "gzip": gzip.open,
-    "bzip2": bz2.open,
-    "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
-    # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
-    "zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
-}
-#: What a truncated or corrupt stream raises.
-DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError)
+#: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
+DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
 
 _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -35,54 +25,62 @@ _MAGIC = {
     "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
     "parquet": re.compile(rb"PAR1[\x00-\x1f]"),
 }
+_OPEN: dict[str | None, Callable[..., Any]] = {
+    "gzip": gzip.open,
+    "bzip2": bz2.open,
+    "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
+    # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
+    "zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+}
 
 
-def container(start: bytes) -> str | None:
-    """The compression or binary format of a file that starts so. None for a plain file."""
-    return next((name for name, magic in _MAGIC.items() if magic.match(start)), None)
+def container(file: Any) -> str | None:
+    """The compression or binary format of a buffered file. None for a plain file."""
+    return next((name for name, magic in _MAGIC.items() if magic.match(file.peek(16))), None)
 
 
-def content(chunks: Iterator[bytes], least: int = CHUNK) -> Iterator[bytes]:
-    """The chunks, decompressed if need be, `least` bytes at a time. Damage raises EOFError."""
-    start = peek(chunks, 16)
-    if (opener := _OPEN.get(container(start))) is None:
-        yield from chain([start], chunks)
-        return
-    source, waiting, size, problem = ChunkFile(chain([start], chunks)), [], 0, ""
+def window(file: Any) -> int:
+    """The memory to allow for a zstd window that is over the library's default limit, else 0."""
     try:
-        with opener(source) as file:
-            while chunk := file.read1(1 << 18):  # `read` would lose what precedes damage.
-                waiting.append(chunk)
-                if (size := size + len(chunk)) >= least:
-                    yield b"".join(waiting)
-                    waiting, size = [], 0
-    except (*DAMAGE, OSError) as error:
-        if source.failed:
-            raise
-        problem = str(error)
-    yield b"".join(waiting)
-    # bz2 and lzma stop without a word at a later stream that starts badly.
-    if (problem or not source.ended) and not _is_padding(source, problem):
-        raise EOFError(problem or "what follows a complete stream cannot be decompressed")
+        zstd.open(io.BytesIO(file.peek(64)[:64])).read(1)
+    except (EOFError, zstd.ZstdError) as error:
+        return 2 << 30 if "memory" in str(error) else 0
+    return 0
 
 
-def _is_padding(source: ChunkFile, problem: str) -> bool:
-    """Whether reading stopped after a complete stream, and only NUL bytes follow."""
-    if any(chunk.strip(b"\0") for chunk in iter(partial(source.read, CHUNK), b"")):
-        return False
-    complete = not problem or "Unknown frame" in problem or re.search(rb"YZ\0+$", source.tail)
-    return bool(complete) and source.tail.endswith(bytes(4))
+def decompressed(file: Any) -> Any:
+    """The content of a buffered file, which may be plain."""
+    opener = _OPEN.get(container(file))
+    return file if opener is None else _Decompressed(file, opener)
 
 
-def window(start: bytes) -> int:
-    """The bytes of history that a zstd file's first frame declares (RFC 8878), else 0."""
-    while container(start) == "zstd" and start[1] == 0x2A:  # A skippable frame.
-        start = start[8 + int.from_bytes(start[4:8], "little") :]
-    if container(start) != "zstd" or len(start) < 6:
-        return 0
-    flags = start[4]
-    if flags & 0x20:  # A single segment: the window is the whole content.
-        at, width = 5 + (0, 1, 2, 4)[flags & 3], 1 << (flags >> 6)
-        return int.from_bytes(start[at : at + width], "little") + (256 if width == 2 else 0)
-    base = 1 << (10 + (start[5] >> 3))
-    return base + base // 8 * (start[5] & 7)
+class _Decompressed(io.RawIOBase):
+    """The library's stream. NUL bytes may follow the compressed data, and nothing else may."""
+
+    def __init__(self, file: Any, opener: Callable[..., Any]) -> None:
+        self._file, self._tail, self._at_end = file, b"", False
+        self._stream = opener(SimpleNamespace(read=self._read_file))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._stream.readinto1(buffer)
+        except (EOFError, zstd.ZstdError) as error:  # xz and zstd refuse padding.
+            complete = "Unknown frame" in str(error) or re.search(rb"YZ\0+$", self._tail)
+            if not (complete and self._is_padded()):
+                raise
+            size, self._stream = 0, io.BytesIO()
+        if not (size or self._at_end or self._is_padded()):  # xz and bzip2 pass over anything.
+            raise EOFError("what follows a complete stream cannot be decompressed")
+        return size
+
+    def _read_file(self, size: int) -> bytes:
+        data = self._file.read(size)
+        self._tail, self._at_end = (self._tail + data[-16:])[-16:], not data
+        return data
+
+    def _is_padded(self) -> bool:
+        rest = iter(partial(self._read_file, 1 << 20), b"")
+        return not any(data.strip(b"\0") for data in rest) and self._tail.endswith(bytes(4))

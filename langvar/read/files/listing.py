@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from langvar.errors import LangvarError
-from langvar.filesystem import absolute, locate
+from langvar.filesystem import absolute, locate, reason
 from langvar.read.files import naming
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -57,19 +57,16 @@ def _resolve(location: str) -> str:
 def _find(given: str, anonymous: bool) -> list[File]:
     location = absolute(given)
     try:
-        if "://" in location:
-            return list(_remote(location, anonymous))
-        return list(_local(location))
-    except LangvarError:
-        raise
-    except Exception as error:  # S3 clients raise classes of their own.
+        return list(_remote(location, anonymous) if "://" in location else _local(location))
+    except OSError as error:
         remedy = "Check the path and its permissions."
         if "://" in location:
-            remedy = "Check the credentials, or give --set read.anonymous=true for a public bucket."
-        raise LangvarError(f"Cannot list {given}: {error}. {remedy}") from error
+            remedy = "For a public bucket, give --set read.anonymous=true."
+        raise LangvarError(f"Cannot list {given}: {reason(error)}. {remedy}") from error
 
 
 def _local(location: str) -> Iterator[File]:
+    """Not through fsspec, which passes over linked folders and unreadable ones in silence."""
     named = os.path.exists(location)
     for path in [location] if named else sorted(glob.glob(location, recursive=True)):
         if not named and naming.hidden(os.path.basename(path)):

@@ -1,8 +1,10 @@
 """One stream of content: a file, a range of one, or a member of an archive."""
 
+import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -15,6 +17,8 @@ MAX_RECORD = 64 << 20
 #: The bytes of content that formats, fields and separators are recognized from.
 HEAD = 128 << 10
 
+_LAST_CHARACTER = re.compile(rb"[\xc0-\xff][\x80-\xbf]*\Z")
+
 
 @dataclass
 class Member:
@@ -26,17 +30,20 @@ class Member:
     #: The unit that it stands for, when the unit is the file or the folder.
     unit: str
     decoder: Decoder
+    #: The content, decompressed. A Parquet file is read from `file` instead.
+    stream: IO[Any] = field(default_factory=io.BytesIO)
+    file: IO[bytes] | None = None
     #: The start of the file's content, also when the member is a later range.
     head: bytes = b""
-    #: The content from the member's own start, decompressed, as valid UTF-8.
-    chunks: Iterator[bytes] = field(default_factory=lambda: iter(()))
-    #: A Parquet file, which is read from its end and has no `chunks`.
-    file: IO[bytes] | None = None
+    #: What was taken from the stream to be the head, until it is read.
+    unread: bytes = b""
     #: Whether a range of its bytes can be read without those before it.
     plain: bool = False
     #: The bytes of window that decompression needs.
     window: int = 0
-    #: Set when `chunks` has ended early, so that the last record may be incomplete.
+    #: The bytes to read at a time.
+    block_size: int = HEAD
+    #: Set when the stream has ended early, so that the last record may be incomplete.
     cut: bool = False
     #: The orders of day and month that its dates have shown so far.
     date_orders: set[str] = field(default_factory=set)
@@ -58,21 +65,47 @@ class Member:
             f"{MAX_RECORD >> 20} MiB. Split it, or check --format."
         )
 
+    def wrong_encoding(self, error: Any) -> LangvarError:
+        near = getattr(error, "object", b"")[max(getattr(error, "start", 0) - 20, 0) :][:40]
+        return LangvarError(
+            f"{self.path} is not {self.decoder.encoding} at {near!r}. Give its encoding with "
+            "--set read.encoding=NAME."
+        )
+
+    def read(self, size: int = 0, rest_of_line: int = HEAD) -> bytes:
+        """A block, or `size` bytes, and up to `rest_of_line` more to end a line. Valid UTF-8."""
+        if self.unread:
+            block, self.unread = self.unread, b""
+            return block if block.endswith(b"\n") else block + self._read(0, rest_of_line)
+        return self._read(size or self.block_size, rest_of_line)
+
+    def _read(self, size: int, rest_of_line: int) -> bytes:
+        try:
+            block = self.stream.read(size) + self.stream.readline(rest_of_line)
+            while isinstance(self.stream, io.BufferedReader) and _splits(block, self.stream):
+                block += self.stream.read(1)
+            if self.cut:  # Only a buffer is left. With it, this block is known to be the last.
+                block += self.stream.read()
+            if isinstance(block, str):
+                block = block.encode(errors="surrogateescape")
+            return self.decoder.utf8(_LAST_CHARACTER.sub(b"", block) if self.cut else block)
+        except UnicodeError as error:
+            raise self.wrong_encoding(error) from error
+
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines that each end in a newline, with the number of the first."""
-        waiting: list[bytes] = []
-        number, size = 1, 0
-        for chunk in self.chunks:
-            end = chunk.rfind(b"\n") + 1
-            if size + (chunk.find(b"\n") if end else len(chunk)) > MAX_RECORD:
-                raise self.too_large(number)
-            if end:
-                block = b"".join([*waiting, memoryview(chunk)[:end]])
-                yield number, block
-                # Faster than bytes.count, and it releases the GIL.
-                number += int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
-                waiting, size = [], 0
-            waiting.append(chunk[end:])
-            size += len(chunk) - end
-        if size and not self.cut:
-            yield number, b"".join([*waiting, b"\n"])
+        number = 1
+        while block := self.read(rest_of_line=MAX_RECORD):
+            # Faster than bytes.count, and it releases the GIL.
+            lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
+            if len(block) - (end := block.rfind(b"\n") + 1) >= MAX_RECORD:
+                raise self.too_large(number + lines)
+            if end < len(block):
+                block = block[:end] if self.cut else block + b"\n"
+            yield number, block
+            number += lines
+
+
+def _splits(block: bytes, stream: io.BufferedReader) -> bool:
+    """Whether the last character of a block of UTF-8 goes on in the stream."""
+    return block[-1:] >= b"\x80" and b"\x80" <= stream.peek(1)[:1] < b"\xc0"

@@ -24,7 +24,6 @@ def recognizes(member: Member) -> bool:
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     data = json_input.JsonInput(member, state)
     if not data.paths:
-        data.skip_all()
         return
     derived = {name: rule for name, rule in _DERIVED.items() if name not in data.paths}
     chosen = fields.choose([*data.paths, *derived], state.source, member.path)

@@ -20,7 +20,6 @@ def recognizes(member: Member) -> bool:
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     data = json_input.JsonInput(member, state)
     if not data.paths:
-        data.skip_all()
         return
     chosen = fields.choose(list(data.paths), state.source, member.path)
     records = Records(member, chosen, state)

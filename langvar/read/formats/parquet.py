@@ -31,8 +31,6 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     try:
         yield from _batches(_open(member), member, state)
     except (pa.ArrowException, UnicodeDecodeError, OSError) as error:
-        if getattr(error, "errno", None):  # The disk or the network failed, not the file.
-            raise
         state.damaged(member, error)
 
 
@@ -63,9 +61,8 @@ def _group_sizes(metadata: Any) -> list[int]:
 
 
 def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
-    paths = dict(_paths(file.schema_arrow, ()))
-    chosen = fields.choose(list(paths), state.source, member.path)
-    records = Records(member, chosen, state)
+    known = _flat(pa.Table.from_batches([], file.schema_arrow)).column_names
+    records = Records(member, fields.choose(known, state.source, member.path), state)
     indices = range(file.num_row_groups)[member.file_range.start : member.file_range.stop]
     groups = {index: file.metadata.row_group(index) for index in indices}
     total = sum(group.num_rows for group in groups.values())
@@ -77,24 +74,18 @@ def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
                 return
             state.produced += table.nbytes
             state.consumed += member.file_range.size * len(table) / total
-            yield records.batch({name: _values(table, paths[name]) for name in records.wanted})
+            flat = _flat(pa.Table.from_batches([table]))
+            yield records.batch({name: _values(flat[name]) for name in records.wanted})
 
 
-def _paths(columns: Any, above: tuple[str, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    for column in columns:
-        path = (*above, column.name)
-        if pa.types.is_struct(column.type):
-            yield from _paths(column.type, path)
-        else:
-            yield ".".join(path), path
+def _flat(table: pa.Table) -> pa.Table:
+    """With nested fields as columns named outer.inner."""
+    return _flat(table.flatten()) if any(map(pa.types.is_struct, table.schema.types)) else table
 
 
-def _values(table: pa.RecordBatch, path: tuple[str, ...]) -> list[Any]:
-    column = table.column(path[0])
-    for name in path[1:]:
-        column = column.flatten()[column.type.get_field_index(name)]
+def _values(column: pa.ChunkedArray) -> list[Any]:
     if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
+        column = column.cast(column.type.value_type)
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         column = column.cast(pa.date32(), safe=False).cast(pa.string())
     return column.to_pylist()

@@ -29,7 +29,6 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
 
     source, data = state.source, json_input.JsonInput(member, state)
     if not data.paths:
-        data.skip_all()
         return
     chosen = fields.choose(list(data.paths), source, member.path, _TEXTS, default_unit="author")
     if source.unit is None and chosen.key is not None and fields.fold(chosen.key) == "author":

@@ -61,7 +61,7 @@ def documents(member: Member, state: ReadState) -> Iterator[str]:
     # A sample cannot wait for a full document.
     size = min(DOCUMENT, max(state.limit or DOCUMENT, 4096))
     rest = b""
-    for chunk in member.chunks:
+    while chunk := member.read():
         rest += chunk
         while len(rest) > size:
             end = _cut_position(rest, size)

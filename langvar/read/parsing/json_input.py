@@ -1,8 +1,8 @@
 """Decoding JSON records, a block at a time, for the formats that are built on JSON."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -14,29 +14,21 @@ from langvar.read.state import ReadState
 
 _SAMPLE = 200
 _DEPTH = 6
-_ERRORS = (ValueError, RecursionError)
-_PADDING = b"\0\x1a\x1e \t\r\xef\xbb\xbf"
+_PADDING = b"\0\x1a\x1e \t\r\n\xef\xbb\xbf"
 
 
 def first_record(member: Member) -> dict[str, Any]:
     """The first record that can be read from the head, else an empty one."""
-    start = member.head.lstrip(_PADDING + b"\n")
-    if not start.startswith((b"{", b"[")):
-        # A damaged first line is forgiven, but prose that quotes JSON is still prose.
-        claimed = naming.SUFFIXES.get(naming.suffix(member.path), "jsonl")
-        return next(_records(first_lines(member, 5)), {}) if claimed == "jsonl" else {}
-    try:
-        text = start.decode(errors="replace").removeprefix("[").lstrip()
-        record = json.JSONDecoder(strict=False).raw_decode(text)[0]
-    except _ERRORS:
-        return next(_records(first_lines(member, 5)), {})
-    return record if isinstance(record, dict) else {}
+    start = member.head.lstrip(_PADDING)
+    # A damaged first line is forgiven, but prose that quotes JSON is still prose.
+    claimed = naming.SUFFIXES.get(naming.suffix(member.path), "jsonl")
+    lines = first_lines(member, 5) if claimed == "jsonl" or start.startswith((b"{", b"[")) else []
+    return next(_records([start.removeprefix(b"["), *lines]), {})
 
 
 def in_lines(member: Member) -> bool:
     """Whether each record is on a line, rather than in an array or spread over lines."""
-    start = member.head.lstrip(_PADDING + b"\n")
-    if start.startswith(b"[") or re.match(rb"\{\s*\n", start):
+    if re.match(rb"\[|\{\s*\n", member.head.lstrip(_PADDING)):
         return False
     record = first_record(member)
     spread = record and next(_records(first_lines(member, 5)), None) is None
@@ -62,6 +54,9 @@ class JsonInput:
         self.paths: dict[str, tuple[str, ...]] = {}
         for record in _records(head.split(b"\n", _SAMPLE)[:_SAMPLE]):
             self._collect(record, ())
+        if not self.paths and (count := sum(len(t["text"]) for t in self.tables(lambda: ["text"]))):
+            problem = "the file does not start with JSON records that have fields."
+            state.bad(member.place(1, self._unit), problem, count, among=0)
 
     def _collect(self, record: dict[str, Any], above: tuple[str, ...]) -> None:
         for key, value in record.items():
@@ -81,16 +76,9 @@ class JsonInput:
             found, bad = scan(block, keys)
             if bad:
                 place = self._member.place(number + block.count(b"\n", 0, bad[0]), self._unit)
-                problem = _problem(block[bad[0] : block.index(b"\n", bad[0])])
+                problem = "it is not valid JSON, not a JSON object, or nested too deeply."
                 self._state.bad(place, problem, len(bad), among=len(found[0]))
             yield {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}
-
-    def skip_all(self) -> None:
-        """Account for a member that starts with no record, so that its fields are unknown."""
-        for table in self.tables(lambda: ["text"]):
-            if count := len(table["text"]):
-                problem = "the file does not start with JSON records that have fields."
-                self._state.bad(self._member.place(1, self._unit), problem, count, among=0)
 
 
 def _inner(column: Any, path: tuple[str, ...]) -> Any:
@@ -99,22 +87,9 @@ def _inner(column: Any, path: tuple[str, ...]) -> Any:
     return column
 
 
-def _problem(line: bytes) -> str:
-    """What is wrong with a line that the scanner has refused."""
-    try:
-        json.loads(line.decode(), strict=False)
-    except RecursionError:
-        return "it is nested too deeply."
-    except ValueError as error:
-        return f"it is not valid JSON ({str(error).replace('line 1 ', '').partition(' (')[0]})."
-    return "it is not a JSON object."
-
-
-def _records(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    for line in lines:
-        line = line.lstrip(_PADDING).rstrip(b"\0\r\t ,")
-        try:
-            if line.startswith(b"{"):
-                yield json.loads(line.decode(errors="replace"), strict=False)
-        except _ERRORS:
-            continue
+def _records(texts: Iterable[bytes]) -> Iterator[dict[str, Any]]:
+    """The object that each text starts with, if it does."""
+    for text in texts:
+        if (text := text.lstrip(_PADDING)).startswith(b"{"):
+            with suppress(ValueError, RecursionError):
+                yield json_document.decode(text.decode())[0]
