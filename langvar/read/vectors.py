@@ -66,8 +66,9 @@ def _parse(content: io.BufferedReader, name: str) -> tuple[list[bytes], np.ndarr
     for magic, what in _FOREIGN.items():
         if content.peek().startswith(magic):
             raise LangvarError(f"{name} is {what}.")
+    if content.peek().startswith(codecs.BOM_UTF8):
+        content.read(3)
     lines = enumerate(iter(partial(content.readline, MAX_RECORD), b""), 1)
-    lines = ((number, line.removeprefix(codecs.BOM_UTF8)) for number, line in lines)
     number, first = next(((number, line) for number, line in lines if line.strip()), (1, b""))
     header = _HEADER.match(first)
     width = int(header[2]) if header else len(first.split()) - 1

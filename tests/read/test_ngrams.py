@@ -29,7 +29,6 @@ def summed(rows):
 @pytest.mark.parametrize("edition", EDITIONS)
 def test_google_counts_by_decade(tmp_path, monkeypatch, edition):
     monkeypatch.setattr(opening, "_BLOCK", 700)
-    monkeypatch.setattr(opening, "HEAD", 700)
     rng = random.Random(1)
     counts = {
         gram: [

@@ -15,12 +15,18 @@ _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ASCII = bytes(range(0x80))
 _STRAY = "UTF-8 with stray bytes of Windows-1252"
 
-codecs.register_error(
-    "langvar-stray",
-    lambda e: (e.object[e.start : e.end].decode("cp1252", "replace"), e.end),  # type: ignore
-)
-# Leaves it to `Decoder.utf8` to raise, as a file that is cut may end inside a character.
-codecs.register_error("langvar-later", lambda e: ("\udcff", e.end))  # type: ignore
+
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+def _as_invalid_utf8(error: Any) -> tuple[str, int]:
+    """Leaves it to `Decoder.utf8` to raise, as a file that is cut may end inside a character."""
+    return "\udcff", error.end
+
+
+codecs.register_error("langvar-stray", _as_windows_1252)
+codecs.register_error("langvar-later", _as_invalid_utf8)
 
 
 @dataclass
