@@ -16,6 +16,11 @@ def from_bytes(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)
 
 
+def of_bytes(data: bytes) -> pa.Array:
+    """An array of one string, neither copied nor checked."""
+    return from_bytes(data, np.array([0, len(data)], np.int64))
+
+
 def strings(values: Sequence[str]) -> pa.Array:
     """A `large_string` array. A lone surrogate becomes a question mark."""
     try:

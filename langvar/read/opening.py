@@ -25,7 +25,8 @@ def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
     """The file itself, or the files in an archive."""
     member = _new_member(file_range, file_range.location, file_range.name, file_range.unit, state)
     with _open(file_range.location, state) as file:
-        kind, member.window = compression.container(file), compression.window(file)
+        kind = compression.container(file)
+        member.window = compression.window(file) if kind == "zstd" else 0
         if kind == "zip":
             yield from _zip_members(member, file, state)
         elif kind == "parquet":

@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,7 +10,9 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read.files import compression
 from langvar.read.files.member import MAX_RECORD
@@ -126,11 +127,13 @@ def _text(
 
 def _row(line: bytes, width: int) -> tuple[bytes, bytes] | None:
     """A word and its numbers as float32. The word may hold spaces, as in GloVe, or be one."""
-    cells = line.rsplit(None, width)
-    word = b"" if len(cells) <= width else cells.pop(0).strip()
+    import pyarrow.compute as pc
+
+    cells = pc.ascii_split_whitespace(columns.of_bytes(line.strip())).values
+    word = b" ".join(cells[:-width].view(pa.large_binary()).to_pylist())
     if len(cells) < width or not (word or line[:1].isspace()) or _EXTRA_NUMBER.search(word):
         return None
     try:
-        return word, array("f", map(float, cells)).tobytes()
-    except ValueError:
+        return word, cells[-width:].cast(pa.float32()).buffers()[1].to_pybytes()[-4 * width :]
+    except (pa.ArrowInvalid, UnicodeError):
         return None

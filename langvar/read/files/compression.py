@@ -36,7 +36,8 @@ _OPEN: dict[str | None, Callable[..., Any]] = {
 
 def container(file: Any) -> str | None:
     """The compression or binary format of a buffered file. None for a plain file."""
-    return next((name for name, magic in _MAGIC.items() if magic.match(file.peek(16))), None)
+    start = file.peek(16)
+    return next((name for name, magic in _MAGIC.items() if magic.match(start)), None)
 
 
 def window(file: Any) -> int:
@@ -55,7 +56,7 @@ def decompressed(file: Any) -> Any:
 
 
 class _Decompressed(io.RawIOBase):
-    """The library's stream. NUL bytes may follow the compressed data, and nothing else may."""
+    """The library's stream. Padding of NUL bytes may follow it, and nothing else may."""
 
     def __init__(self, file: Any, opener: Callable[..., Any]) -> None:
         self._file, self._tail, self._at_end = file, b"", False

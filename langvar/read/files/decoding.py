@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
 
 from langvar import columns
@@ -62,7 +61,8 @@ class Decoder:
     def utf8(self, block: bytes) -> bytes:
         """Whole characters, made valid. A file may leave ASCII anywhere, so each block is tried."""
         with suppress(pa.ArrowInvalid):  # Arrow checks several times as fast as Python decodes.
-            columns.from_bytes(block, np.array([0, len(block)])).validate(full=True)
+            if not block.isascii():
+                columns.of_bytes(block).validate(full=True)
             return block
         if self.encoding:
             block.decode()  # Raises an error that says where.
