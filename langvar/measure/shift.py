@@ -16,8 +16,6 @@ from langvar.measure.shift_means import Means, divide, dots, gram, over_slices, 
 
 #: Keeps the ratio steady for words that go with any context.
 FLOOR = 0.02
-#: Student's t for 95%, with 32 folds.
-T_95 = 2.04
 
 
 class Shift(NamedTuple):
@@ -28,15 +26,20 @@ class Shift(NamedTuple):
     raw: np.ndarray
     #: The value's variance if the true shift were zero.
     null_variance: np.ndarray
+    #: The degrees of freedom behind those variances.
+    freedom: np.ndarray
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        """The true shifts from which the value is within `T_95` of their own standard errors.
+        """The true shifts from which the value is within Student's t of their standard errors.
 
         A squared distance is noisier the larger it is. Its variance is `null_variance` plus a
         multiple of the true shift, and the pulls give that multiple.
         """
-        slope = T_95**2 * divide((self.pulls**2).sum(axis=0), self.raw)
-        at_zero = T_95**2 * self.null_variance
+        from scipy.special import stdtrit  # Slow to import, and reading a result does not need it.
+
+        t = stdtrit(np.maximum(self.freedom, 1), 0.975)
+        slope = t**2 * divide((self.pulls**2).sum(axis=0), self.raw)
+        at_zero = t**2 * self.null_variance
         reach = np.sqrt(np.maximum(at_zero + slope * self.value + slope**2 / 4, 0))
         middle, margin = self.value + slope / 2, np.sqrt(at_zero)
         low = np.where(self.value > margin, middle - reach, self.value - margin)
@@ -56,12 +59,13 @@ def ratio(
     length_noise: np.ndarray,
     length_pulls: np.ndarray,
     null_variance: np.ndarray,
+    freedom: np.ndarray,
 ) -> Shift:
     """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its pulls."""
     below = denominator(length, length_noise)
     value = (gap - gap_noise) / below
     pulls = (gap_pulls - value * length_pulls) / below
-    return Shift(value, pulls, gap / below, null_variance / below**2)
+    return Shift(value, pulls, gap / below, null_variance / below**2, freedom)
 
 
 def shift(means: Means) -> Shift:
@@ -95,7 +99,17 @@ def shift(means: Means) -> Shift:
     few = divide((in_length * noise * few_folds(folds)).sum(axis=1), length_noise)
     null_variance = 2 * few * (products**2).sum(axis=(1, 2))
     gap = (in_gap * dots(apart, apart)).sum(axis=1)
-    return ratio(gap, gap_noise, gap_pulls, length, length_noise, length_pulls, null_variance)
+    # Satterthwaite's rule: the slices with most noise decide how well the variance is known.
+    doubt = divide((in_length * noise) ** 2, np.maximum(even_folds(means.shares) - 1, 0))
+    freedom = np.minimum(divide(length_noise**2, doubt.sum(axis=1)), len(means.shares) - 1)
+    lengths = length, length_noise, length_pulls
+    return ratio(gap, gap_noise, gap_pulls, *lengths, null_variance, freedom)
+
+
+def even_folds(shares: np.ndarray) -> np.ndarray:
+    """How many equal folds would make as steady a mean."""
+    squares = (shares**2).sum(axis=0)
+    return divide(np.ones_like(squares), squares)
 
 
 def overlap_factors(shares: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -60,11 +60,14 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
     def pulls(products: np.ndarray) -> np.ndarray:
         return 2 * np.moveaxis(products[..., -1, :-1], 2, 0)
 
-    few = few_folds(np.minimum.outer(first.folds, second.folds)).clip(1)
+    folds = np.minimum.outer(first.folds, second.folds)
+    few = few_folds(folds).clip(1)
     products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
     gap, length = gaps[..., -1, -1], own[..., -1, -1]
     null_variance = 2 * (products**2).sum(axis=(2, 3))
-    found = ratio(gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), null_variance)
+    found = ratio(
+        gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), null_variance, folds - 1
+    )
     return found, upper_tail(gap - noise(gaps), products), words.astype(np.int64)
 
 

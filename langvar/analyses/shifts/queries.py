@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.shifts import choice, scoring
 from langvar.analyses.shifts.scanning import WordScan
 from langvar.analyses.shifts.slices import read_centres
@@ -61,10 +60,12 @@ def table(
         return run.table("shifts")
     texts = texts_of(run, names)
     spread = choice.spread_of_words(run.folder, texts)
-    words = choice.ranked(spread, state.rule, sum(text.tokens for text in texts))
+    tokens = sum(text.tokens for text in texts)
+    words = choice.ranked(spread, state.rule, tokens)
     # `map` lets go of each scan before it makes the next.
     scores = map(scoring.score, scans(run, names, words))
-    return scoring.ranking([scoring.no_scores(), *scores], names, Q_LEVEL).shifts.to_pandas()
+    ranked = scoring.ranking([scoring.no_scores(), *scores], names, state.rule.least(tokens))
+    return ranked.shifts.to_pandas()
 
 
 def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFrame:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.shifts.scanning import WordScan
 from langvar.embed.context_rows import WIDE
 from langvar.measure.shift import shift
@@ -19,8 +21,6 @@ BLOCK_CELLS = 90_000
 _SHARED_CELLS = 8000
 _WORDS_A_PAIR = 20
 _LEADERS_BETWEEN_SORTS = 200_000
-#: No larger p can pass the level of q at which words are dated.
-_DATED_P = 0.1
 
 _MEASURED = ("shift", "low", "high", "p")
 _COUNTED = ("slices", "count", "a", "b", "changed_at", "changed_from", "changed_to")
@@ -97,7 +97,7 @@ def score(
         furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), cells.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)
         counted[:4, words] = present.sum(axis=1), (scan.uses[cells] * present).sum(axis=1), *sides
-        if times is not None and (p <= _DATED_P).any():
+        if times is not None and (p <= Q_LEVEL).any():
             places = dates(wide, products, times[slices])
             counted[4:, words] = _slices_of_dates(places, slices, present)
     table = pa.table([scan.words, *measured, *counted], ["word", *_MEASURED, *_COUNTED])
@@ -116,13 +116,14 @@ class Ranked(NamedTuple):
     shift_dates: pa.Table
 
 
-def ranking(blocks: Sequence[pa.Table], names: Sequence[str], q_level: float) -> Ranked:
-    """The published tables, from the scores of every block."""
-    words = pa.concat_tables(blocks).sort_by([("low", "descending"), ("word", "ascending")])
+def ranking(blocks: Sequence[pa.Table], names: Sequence[str], least: int) -> Ranked:
+    """The published tables, from the scores of every block, for words with `least` uses."""
+    words = pa.concat_tables(blocks).filter(pc.field("count") >= least)
+    words = words.sort_by([("low", "descending"), ("word", "ascending")])
     q = benjamini_hochberg(words["p"].to_numpy())
     words = words.add_column(words.column_names.index("p") + 1, "q", [q])
     is_dated = (words["changed_at"].to_numpy() >= 0) & (words["low"].to_numpy() > 0)
-    dated = words.filter(is_dated & (q <= q_level))
+    dated = words.filter(is_dated & (q <= Q_LEVEL))
 
     def named(table: pa.Table, plain: Sequence[str], numbered: Sequence[str]) -> pa.Table:
         slices = {name: pa.array(names, pa.string()).take(table[name]) for name in numbered}

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
@@ -73,7 +72,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
             f"{f'only {names[0]}' if names else 'none'}. Check --by and --unit, or add inputs."
         )
     if len(texts) < 2:
-        empty = partial(_write_nothing, context.folder)
+        empty = partial(_write_nothing, state, context.folder)
         tables = context.ensure("shifts", WORK, digest(version), Output, empty).content
     else:
         state, tables = _measure(context, texts, state, version)
@@ -215,18 +214,19 @@ def _write_tables(
     work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
     work.save_table(folder, attempt_dir, "usage", pa.concat_tables(of_blocks("usage")))
     pairs = work.load_table(folder, state.centres_dir, "slice_shifts")
-    return _publish(folder, attempt_dir, of_blocks("scores"), state.names, pairs)
+    return _publish(folder, attempt_dir, of_blocks("scores"), state, pairs)
 
 
-def _write_nothing(folder: Folder, attempt_dir: str) -> Output:
+def _write_nothing(state: ShiftState, folder: Folder, attempt_dir: str) -> Output:
     pairs = slices.pairs_table([], np.empty((2, 0), np.int64), np.empty((4, 0)))
-    return Output(attempt_dir, _publish(folder, attempt_dir, [scoring.no_scores()], [], pairs))
+    return Output(attempt_dir, _publish(folder, attempt_dir, [scoring.no_scores()], state, pairs))
 
 
 def _publish(
-    folder: Folder, attempt_dir: str, scores: list[pa.Table], names: list[str], pairs: pa.Table
+    folder: Folder, attempt_dir: str, scores: list[pa.Table], state: ShiftState, pairs: pa.Table
 ) -> list[str]:
-    tables = scoring.ranking(scores, names, Q_LEVEL)._asdict() | {"slice_shifts": pairs}
+    ranked = scoring.ranking(scores, state.names, state.rule.least(state.tokens))
+    tables = ranked._asdict() | {"slice_shifts": pairs}
     for name, table in tables.items():
         work.save_table(folder, attempt_dir, name, table)
     return list(tables)
