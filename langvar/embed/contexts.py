@@ -18,14 +18,15 @@ from langvar.embed.lanes import (
     store,
     totals,
 )
-from langvar.jit import kernel, read_only
+from langvar.jit import kernel, read_only, step
 
 _PARTS = WIDE // LANES
 # The kernel's rows are the wide row, the short row, 2 * SIDE zeros, and the short row again. The
 # near part is then the sum of two plain loads.
 _STRIDE = WIDTH + 2 * SIDE
-_MARGIN = 2 * REACH + 2
-_REACH, _ONE = np.uint64(REACH), np.uint64(1)
+#: Memory is asked for this many tokens or uses before it is needed.
+_AHEAD = 6
+_MARGIN = REACH + _AHEAD
 #: With rows in whole steps of this size, a window's running sum is exact in float32.
 _STEP = 2.0**-16
 
@@ -63,20 +64,22 @@ class ContextSums:
 
     def add(self, text: Passages, rows: np.ndarray, targets: np.ndarray) -> None:
         """`rows` and `targets` give each token id's row and target, or -1 if it has none."""
+        starts = np.where(rows < 0, len(self._rows) - 1, rows) * _STRIDE
+        longest = np.diff(text.offsets).max(initial=0)
         _add_contexts(
             read_only(text.tokens, np.int32),
             read_only(text.offsets, np.int64),
             read_only(text.folds, np.int64),
             read_only(text.repeats, np.int64),
             text.middles_only,
-            read_only(np.where(rows < 0, len(self._rows) - 1, rows) * _STRIDE, np.int32),
-            read_only(targets, np.int32),
+            read_only(np.column_stack([starts, targets]), np.int32),
             self._rows.reshape(-1),
             self.sums.reshape(-1),
             self.weights.T,
             self.uses,
-            np.zeros(len(targets), np.int32),
-            np.empty(np.diff(text.offsets).max(initial=0) + 2 * _MARGIN, np.int32),
+            np.zeros(len(self.uses), np.int32),
+            np.empty(longest + 2 * _MARGIN, np.int32),
+            np.empty((longest + 1, 2), np.int32),
             np.zeros(LANES, np.float32),
         )
 
@@ -88,59 +91,55 @@ def _add_contexts(
     folds: Any,
     repeats: Any,
     middles_only: bool,
-    starts: Any,
-    targets: Any,
+    lookup: Any,
     rows: Any,
     sums: Any,
     weights: Any,
     uses: Any,
     seen: Any,
     line: Any,
+    found: Any,
     spare: Any,
 ) -> None:
-    """`starts` is where each token id's row starts, and `seen` its uses in the open passage.
+    """`lookup` has where each token id's row starts, and its target.
 
-    `line` holds the starts of that passage's rows, between margins of blank rows. The window's
-    weights form a triangle, so three rows are enough to move its sum on by one token.
+    For the open passage, `line` holds those starts between margins of blank rows, `found` the
+    place and target of each use, and `seen` the uses of each target.
     """
-    blank, cells = len(rows) - _STRIDE, len(uses)
+    blank, targets = len(rows) - _STRIDE, len(uses)
     for passage in range(len(folds)):
-        first, fold = offsets[passage], folds[passage]
-        size = offsets[passage + 1] - first
+        first, fold, repeat = offsets[passage], folds[passage], repeats[passage]
+        size, count = offsets[passage + 1] - first, 0
         for at in range(size):
-            token = np.uint32(tokens[np.uint64(first + at)])
-            seen[token] += 1
-            line[np.uint64(_MARGIN + at)] = starts[token]
+            token = np.uint32(tokens[_at(first + at)])
+            line[_at(_MARGIN + at)] = lookup[token, 0]
+            found[_at(count), 0], found[_at(count), 1] = _MARGIN + at, lookup[token, 1]
+            count += (lookup[token, 1] >= 0) & (not middles_only or at == size // 2)
         for at in range(_MARGIN):
-            line[at] = line[np.uint64(_MARGIN + size + at)] = blank
+            line[at] = line[_at(_MARGIN + size + at)] = blank
+        for use in range(count):
+            seen[_at(found[_at(use), 1])] += 1
 
-        window, slope = registers(_PARTS), registers(_PARTS)
-        for at in range(-REACH, size):
-            here = np.uint64(_MARGIN + at)
-            entering, passing = line[here + _REACH], line[here - _ONE]
-            leaving = line[here - _REACH - _ONE - _ONE]
-            for x in range(_PARTS):
-                ends = add(load(rows, entering + x * LANES), load(rows, leaving + x * LANES))
-                bend = add_product(ends, splat(-2), load(rows, passing + x * LANES))
-                slope[x] = add(slope[x], bend)
-                window[x] = add(window[x], slope[x])
-            if at + REACH < size:
-                ahead = targets[np.uint32(tokens[np.uint64(first + at + REACH)])]
-                if ahead >= 0:
-                    for x in range(0, WIDTH, LINE):
-                        prefetch(sums, (fold * cells + ahead) * WIDTH + x)
-            if at < 0 or (middles_only and at != size // 2):
-                continue
-            token = np.uint32(tokens[np.uint64(first + at)])
-            target = targets[token]
-            if target < 0:
-                continue
+        # The weights form a triangle, so three rows are enough to move the window on by a token.
+        window, slope, here = registers(_PARTS), registers(_PARTS), -REACH
+        for use in range(count):
+            place, target = found[_at(use), 0], found[_at(use), 1]
+            coming = _at(min(use + _AHEAD, count - 1))
+            for x in range(0, WIDTH, LINE):
+                prefetch(sums, (fold * targets + found[coming, 1]) * WIDTH + x)
+            prefetch(weights, found[coming, 1] * weights.shape[1] + fold)
+            if place - here > REACH:
+                here = place
+                _start_window(window, slope, rows, line, here)
+            while here < place:
+                here += 1
+                _move_window(window, slope, rows, line, here)
 
-            own, itself = line[here], np.int32(REACH + 1)
-            if seen[token] > 1:
+            own, itself = line[_at(here)], REACH + 1
+            if seen[_at(target)] > 1 or middles_only:
                 for away in range(1, REACH + 1):
-                    again = np.int32(line[here - np.uint64(away)] == own)
-                    itself += (REACH + 1 - away) * (again + (line[here + np.uint64(away)] == own))
+                    left, right = line[_at(here - away)], line[_at(here + away)]
+                    itself += (REACH + 1 - away) * (np.int32(left == own) + np.int32(right == own))
             wide, squares, less = registers(_PARTS), registers(1), splat(np.float32(-itself))
             for x in range(_PARTS):
                 wide[x] = add_product(window[x], less, load(rows, own + x * LANES))
@@ -149,18 +148,49 @@ def _add_contexts(
             if spare[0] == 0:
                 continue
 
-            weight = np.float32(repeats[passage]) / np.sqrt(np.float32(seen[token]))
-            weights[np.uint32(target), np.uint64(fold)] += weight
-            uses[np.uint32(target)] += repeats[passage]
-            cell, scale = (fold * cells + target) * WIDTH, splat(weight / np.sqrt(spare[0]))
+            weight = np.float32(repeat) / np.sqrt(np.float32(seen[_at(target)]))
+            weights[_at(target), _at(fold)] += weight
+            uses[_at(target)] += repeat
+            cell, scale = (fold * targets + target) * WIDTH, splat(weight / np.sqrt(spare[0]))
             for x in range(_PARTS):
                 to = cell + x * LANES
                 store(sums, to, add_product(load(sums, to), scale, wide[x]))
+            before, after = line[_at(here - 1)] + WIDE, line[_at(here + 1)] + WIDTH
             for x in range(0, 2 * SIDE, LANES):
-                sides = add(
-                    load(rows, passing + WIDE + x), load(rows, line[here + _ONE] + WIDTH + x)
-                )
-                to = cell + WIDE + x
+                to, sides = cell + WIDE + x, add(load(rows, before + x), load(rows, after + x))
                 store(sums, to, add_product(load(sums, to), splat(weight), sides))
-        for at in range(size):
-            seen[np.uint32(tokens[np.uint64(first + at)])] = 0
+        for use in range(count):
+            seen[_at(found[_at(use), 1])] = 0
+
+
+@step
+def _at(index: Any) -> Any:
+    """An unsigned index spares Numba its test for a negative one."""
+    return np.uint64(index)
+
+
+@step
+def _start_window(window: Any, slope: Any, rows: Any, line: Any, here: int) -> None:
+    """The weighted sum around `here`, and by how much it exceeds that of the token before."""
+    for x in range(_PARTS):
+        window[x] = slope[x] = splat(0)
+    for away in range(-REACH - 1, REACH + 1):
+        row, weight = line[_at(here + away)], splat(np.float32(REACH + 1 - abs(away)))
+        sign = splat(np.float32(-1 if away < 0 else 1))
+        for x in range(_PARTS):
+            window[x] = add_product(window[x], weight, load(rows, row + x * LANES))
+            slope[x] = add_product(slope[x], sign, load(rows, row + x * LANES))
+
+
+@step
+def _move_window(window: Any, slope: Any, rows: Any, line: Any, here: int) -> None:
+    """From the token before `here`."""
+    entering, passing = line[_at(here + REACH)], line[_at(here - 1)]
+    leaving, coming = line[_at(here - REACH - 2)], line[_at(here + REACH + _AHEAD)]
+    for x in range(0, WIDTH, LINE):
+        prefetch(rows, coming + x)
+    for x in range(_PARTS):
+        ends = add(load(rows, entering + x * LANES), load(rows, leaving + x * LANES))
+        bend = add_product(ends, splat(-2), load(rows, passing + x * LANES))
+        slope[x] = add(slope[x], bend)
+        window[x] = add(window[x], slope[x])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from langvar.measure.shift import denominator
-from langvar.measure.shift_means import Means, divide, dots, over_slices
+from langvar.measure.shift_means import Means, divide, dots
 
 #: For contexts whose noise spreads over some 20 dimensions, two standard errors of |a - b|² are
 #: about this many times sqrt(|a - b|² * its sampling variance).
@@ -59,36 +59,30 @@ def dates(means: Means, products: Products, times: np.ndarray) -> np.ndarray:
     part = divide(means.weight, means.weight.sum(axis=1, keepdims=True))
     before = np.cumsum(part, axis=1) - part
     is_cut = (part > 0) & (before > 1e-6)
-    scale = divide(is_cut.astype(np.float32), before * (1 - before))
+    # Each row, applied to the slices' means, gives a vector whose square is the variation that
+    # one cut accounts for. The same goes for `drift`.
+    cuts = part[:, None] * (np.tri(part.shape[1], k=-1, dtype=np.float32) - before[:, :, None])
+    cuts *= np.sqrt(divide(is_cut.astype(np.float32), np.abs(before * (1 - before))))[:, :, None]
+    years = (times - dots(part, times)[:, None]).astype(np.float32)
+    drift = divide(part * years, np.sqrt(dots(part, years**2))[:, None])
 
-    spread = (products.raw - products.noise).astype(np.float64)
-    spread -= part[:, None] @ spread
-    spread -= spread @ part[:, :, None]
-    total = dots(part, np.diagonal(spread, axis1=1, axis2=2))
-    spread *= part[:, :, None] * part[:, None]
-    years = times - dots(part, times)[:, None]
-    drift = divide(dots(years, (spread @ years[:, :, None])[..., 0]), dots(part, years**2))
-    added = 2 * np.tril(spread, -1).sum(axis=2) + np.diagonal(spread, axis1=1, axis2=2)
-    steps = np.where(is_cut, scale * (np.cumsum(added, axis=1) - added), -np.inf)
+    spread = products.raw - products.noise
+    steps = np.where(is_cut, dots(cuts @ spread, cuts), -np.inf)
+    steady = dots((drift[:, None] @ spread)[:, 0], drift)
+    total = dots(part, np.diagonal(spread, axis1=1, axis2=2) - (part[:, None] @ spread)[:, 0])
 
     step = steps.max(axis=1)
-    (words,) = np.nonzero((step > 0) & (step >= drift) & (step >= _STEP_SHARE * total))
-    fits = _fitting(means.pick(words), part[words], scale[words], steps[words])
-    last = fits.shape[1] - 1 - fits[:, ::-1].argmax(axis=1)
+    (words,) = np.nonzero((step > 0) & (step >= steady) & (step >= _STEP_SHARE * total))
     found = np.full((len(part), 3), -1)
-    found[words] = np.column_stack([steps[words].argmax(axis=1), fits.argmax(axis=1), last])
-    found[words[(fits == is_cut[words]).all(axis=1)]] = -1
+    for word in words:
+        fits = np.flatnonzero(_fitting(means.pick(word), cuts[word], steps[word]))
+        if len(fits) < is_cut[word].sum():
+            found[word] = steps[word].argmax(), fits[0], fits[-1]
     return found
 
 
-def _fitting(means: Means, part: np.ndarray, scale: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Whether each cut's step is within chance of the largest."""
-
-    def earlier(vectors: np.ndarray) -> np.ndarray:
-        apart = (vectors - over_slices(part, vectors)[..., None, :]) * part[..., None]
-        return np.cumsum(apart, axis=-2) - apart
-
-    pulls = 2 * scale * dots(earlier(means.pulls), earlier(means.mean))
-    best = steps.argmax(axis=1)[:, None]
-    errors = np.linalg.norm(pulls - np.take_along_axis(pulls, best[None], axis=2), axis=0)
-    return steps.max(axis=1, keepdims=True) - steps <= _FITS * errors
+def _fitting(means: Means, cuts: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """For one word, whether each cut's step is within chance of the largest."""
+    pulls = 2 * dots(cuts @ means.pulls, cuts @ means.mean)
+    errors = np.linalg.norm(pulls - pulls[:, [steps.argmax()]], axis=0)
+    return steps.max() - steps <= _FITS * errors

@@ -15,7 +15,7 @@ from langvar.store.folder import Folder
 _NUMERAL = r"^(\PL*|\pN+\pL{1,2}|[\p{Ll}\p{Lu}]\pM*)$"
 #: Unless the job says otherwise, a ranked word makes up this much of the text.
 _LEAST_RATE = 2e-6
-_COMMON_WORDS = 1000
+_COMMON_WORDS = 600
 _ROWS_BETWEEN_MERGES = 2_000_000
 
 

@@ -96,7 +96,7 @@ def _scanned_usage(run: StoredRun, state: ShiftState, word: str, neighbours: int
     if state.space_dir is not None:
         spread = choice.spread_of_words(run.folder, texts_of(run, state.names))
         for scan in scans(run, state.names, spread.filter(pc.field("word") == word)):
-            return usage_table(scan, np.arange(1), neighbours, state.times is not None).to_pandas()
+            return usage_table(scan, neighbours, state.times is not None).to_pandas()
     return no_usage().to_pandas()
 
 

@@ -81,10 +81,10 @@ class WordScan:
                 free[found[ids]] += 1
                 add_slice(self._sums, folder, texts[number], rows, targets)
 
-    def batches(self, words: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
-        """Some of these words, their cells as (words, slices), and their centred mean contexts."""
-        for size in np.unique(self._sizes[words]):
-            alike, step = words[self._sizes[words] == size], max(_BATCH_CELLS // size, 1)
+    def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
+        """The numbers of some words, their cells as (words, slices), and their centred mean contexts."""
+        for size in np.unique(self._sizes):
+            alike, step = np.flatnonzero(self._sizes == size), max(_BATCH_CELLS // size, 1)
             for start in cancellable()(range(0, len(alike), step)):
                 batch = alike[start : start + step]
                 cells = self._starts[batch, None] + np.arange(size)

@@ -32,8 +32,9 @@ def block_count(cells: int) -> int:
 
 
 def block(words: pa.Table, number: int, count: int) -> pa.Table:
-    """Blocks take words in turn, so that each has frequent and rare ones."""
-    return words.take(np.arange(number, len(words), count))
+    """Blocks have about as many cells. The later hold rare words, which are quick to scan."""
+    ends = np.cumsum(words["slices"].to_numpy())
+    return words.filter((ends - 1) * count // ends.max(initial=1) == number)
 
 
 class PairLeaders:
@@ -87,7 +88,7 @@ def score(
     """A row for each word that counts in two slices. Slices are numbers, and -1 is none."""
     measured = np.zeros((len(_MEASURED), len(scan.words)))
     counted = np.full((len(_COUNTED), len(scan.words)), -1)
-    for words, cells, means in scan.batches(np.arange(len(scan.words))):
+    for words, cells, means in scan.batches():
         slices, present, wide = scan.slices[cells], means.weight > 0, means.first(WIDE)
         overall, p, products = shift(wide), p_values(means), products_of(wide)
         measured[:, words] = overall.value, *overall.interval(), p

@@ -19,7 +19,7 @@ from langvar.store import work
 from langvar.store.folder import Folder
 
 #: The cost of comparing slices is pairs times words, so many slices are compared on fewer words.
-_PAIRS_TIMES_WORDS, _COMPARED_WORDS = 1_200_000, (60, 400)
+_PAIRS_TIMES_WORDS, _COMPARED_WORDS = 600_000, (60, 400)
 #: The slices of a group are scanned by one task, and each two groups are compared by another.
 _GROUP_TOKENS, _GROUP_CELLS = 8_000_000, 8000
 _SLICES_AT_ONCE = 24

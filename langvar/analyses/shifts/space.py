@@ -23,7 +23,7 @@ from langvar.tokens import passages
 SAMPLE_TOKENS = 4_000_000
 MEMORY = 500_000_000
 #: Epochs times tokens, and the limits on the epochs.
-_TRAINED_TOKENS, _EPOCHS = 16_000_000, (4, 15)
+_TRAINED_TOKENS, _EPOCHS = 12_000_000, (3, 15)
 #: Words with fewer uses in the sample have no mean context, unless too few would be left.
 _MEAN_USES, _FEWEST_MEANS = 15, 2000
 _CHUNK_TOKENS = 250_000

@@ -5,14 +5,17 @@ from functools import partial
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Struct
 
+from langvar.analyses.rankings import widely_used
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
 from langvar.analyses.shifts.scanning import CELL_BYTES, WordScan
-from langvar.analyses.shifts.text import CappedSlice, positions
+from langvar.analyses.shifts.text import CappedSlice
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
@@ -26,7 +29,7 @@ from langvar.store.outputs import WORK, ensure
 from langvar.store.slices import StoredSlice
 
 #: The report's words have their courses and nearest words stored, up to so many words and cells.
-_FEATURED_WORDS, _FEATURED_CELLS = 600, 16_000
+_FEATURED_WORDS, _FEATURED_CELLS = 500, 9000
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
 #: A task's bytes beside its sums.
@@ -151,8 +154,10 @@ def _measure(
     def rank(attempt_dir: str) -> Output:
         task = partial(_ensure_block, blocks)
         done = context.map("shifts", task, range(count), lambda _: memory)
-        write = partial(_write_tables, state, [block_dir for block_dir, _ in done], attempt_dir)
-        return Output(attempt_dir, context.call("shifts", write, TASK_BYTES))
+        write = partial(_write_tables, blocks, done, attempt_dir)
+        return Output(
+            attempt_dir, context.call("shifts", write, TASK_BYTES + CELL_BYTES * _FEATURED_CELLS)
+        )
 
     return state, context.ensure("shifts", WORK, name, Output, rank).content
 
@@ -167,54 +172,62 @@ def _write_spread(
     return int(words["slices"].to_numpy().sum())
 
 
-def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> tuple[str, bool]:
+def _ranked_words(blocks: _Blocks, folder: Folder) -> pa.Table:
+    spread = work.load_table(folder, blocks.spread_dir, "spread")
+    return choice.ranked(spread, blocks.state.rule, blocks.state.tokens)
+
+
+def _scan(blocks: _Blocks, folder: Folder, words: pa.Table) -> WordScan:
+    assert blocks.state.space_dir and blocks.state.centres_dir
+    centres = slices.read_centres(folder, blocks.state.centres_dir)
+    shared = space.read_space(folder, blocks.state.space_dir)
+    return WordScan(folder, shared, blocks.texts, centres, words)
+
+
+def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:
     """A block outlasts an interrupted run, and is swept away once the tables are made."""
     state = blocks.state
 
     def make(attempt_dir: str) -> None:
-        assert state.space_dir and state.centres_dir
-        spread = work.load_table(folder, blocks.spread_dir, "spread")
-        words = scoring.block(choice.ranked(spread, state.rule, state.tokens), number, blocks.count)
-        centres = slices.read_centres(folder, state.centres_dir)
-        shared = space.read_space(folder, state.space_dir)
-        scan = WordScan(folder, shared, blocks.texts, centres, words)
-        leaders = scoring.PairLeaders(len(state.names))
-        has_leaders = len(state.names) <= _MOST_SLICES_WITH_LEADERS
+        words = scoring.block(_ranked_words(blocks, folder), number, blocks.count)
+        scan, leaders = _scan(blocks, folder, words), scoring.PairLeaders(len(state.names))
+        has_leaders = 2 < len(state.names) <= _MOST_SLICES_WITH_LEADERS
         times = None if state.times is None else np.array(state.times)
         scores = scoring.score(scan, times, leaders if has_leaders else None)
-        most = min(_FEATURED_WORDS, _FEATURED_CELLS // len(state.names))
-        featured = _featured(scores, scan.words, -(-most // blocks.count))
-        used = usage.usage_table(scan, featured, usage.NEIGHBOURS, times is not None)
         work.save_table(folder, attempt_dir, "scores", scores)
         work.save_table(folder, attempt_dir, "leaders", leaders.table(scan.words))
-        work.save_table(folder, attempt_dir, "usage", used)
 
-    marker, reused = ensure(folder, WORK, digest(blocks.digest, number), type(None), make)
-    return marker.attempt_dir, reused
-
-
-def _featured(scores: pa.Table, words: pa.Array, count: int) -> np.ndarray:
-    """Positions in `words` of the top words, and of the top among those that most slices have."""
-    scores = scores.sort_by([("low", "descending"), ("word", "ascending")])
-    slices = scores["slices"].to_numpy()
-    pairs = slices * (slices - 1)
-    is_wide = pairs >= pairs.max(initial=0) / 3
-    depth = np.where(is_wide, np.cumsum(is_wide), 2 * np.arange(len(scores)))
-    top = scores["word"].take(np.argsort(depth, kind="stable")[:count])
-    return positions(top.combine_chunks(), words)
+    return ensure(folder, WORK, digest(blocks.digest, number), type(None), make)[0].attempt_dir
 
 
 def _write_tables(
-    state: ShiftState, block_dirs: list[str], attempt_dir: str, folder: Folder
+    blocks: _Blocks, block_dirs: list[str], attempt_dir: str, folder: Folder
 ) -> list[str]:
     def of_blocks(name: str) -> list[pa.Table]:
         return [work.load_table(folder, block_dir, name) for block_dir in block_dirs]
 
+    state = blocks.state
     assert state.centres_dir
-    work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
-    work.save_table(folder, attempt_dir, "usage", pa.concat_tables(of_blocks("usage")))
     pairs = work.load_table(folder, state.centres_dir, "slice_shifts")
-    return _publish(folder, attempt_dir, of_blocks("scores"), state, pairs)
+    tables = _publish(folder, attempt_dir, of_blocks("scores"), state, pairs)
+    work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
+
+    count = min(_FEATURED_WORDS, _FEATURED_CELLS // len(state.names))
+    featured = _featured(work.load_table(folder, attempt_dir, "shifts"), count)
+    scan = _scan(
+        blocks, folder, _ranked_words(blocks, folder).filter(pc.field("word").isin(featured))
+    )
+    used = usage.usage_table(scan, usage.NEIGHBOURS, state.times is not None)
+    work.save_table(folder, attempt_dir, "usage", used)
+    return tables
+
+
+def _featured(shifts: pa.Table, count: int) -> pa.ChunkedArray:
+    """The top words, and twice as many of the top among those that most slices have."""
+    slices = shifts["slices"].to_numpy()
+    is_wide = widely_used(pd.DataFrame({"pairs": slices * (slices - 1)})).to_numpy()
+    depth = np.where(is_wide, np.cumsum(is_wide), 2 * np.arange(len(shifts)))
+    return shifts["word"].take(np.argsort(depth, kind="stable")[:count])
 
 
 def _write_nothing(state: ShiftState, folder: Folder, attempt_dir: str) -> Output:

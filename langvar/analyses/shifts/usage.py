@@ -28,12 +28,12 @@ def no_usage() -> pa.Table:
     return _SCHEMA.empty_table()
 
 
-def usage_table(scan: WordScan, words: np.ndarray, neighbours: int, is_timed: bool) -> pa.Table:
-    """A row for each of these words in each slice where it counts. Slices are numbers."""
+def usage_table(scan: WordScan, neighbours: int, is_timed: bool) -> pa.Table:
+    """A row for each word in each slice where it counts. Slices are numbers."""
     candidates = _candidates(scan)
     itself = positions(scan.words, scan.space.words[: len(candidates)])
     tables = [no_usage()]
-    for batch, cells, means in scan.batches(words):
+    for batch, cells, means in scan.batches():
         present = means.weight > 0
         word, slices = batch[np.nonzero(present)[0]], scan.slices[cells[present]]
         course = _course(means.first(WIDE))[:, present] if is_timed else None
