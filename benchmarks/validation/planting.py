@@ -9,7 +9,6 @@ from benchmarks.validation.corpus import Documents
 
 STRENGTHS = (0.25, 0.5, 0.75)
 _RARER_LOSS = 0.7
-_USES = 60, 1500
 
 
 @dataclass(frozen=True)
@@ -23,19 +22,24 @@ class Plan:
     rarer: np.ndarray
 
 
-def choose(slices: list[Documents], random: np.random.Generator, count: int) -> Plan:
+def choose(
+    slices: list[Documents],
+    random: np.random.Generator,
+    count: int,
+    uses: tuple[int, int] = (60, 1500),
+) -> Plan:
     """Targets at random among the words of middling use, each with a donor next in frequency.
 
     The last slice decides the frequency. The others need only have the word often enough to score.
     """
     tokens = [np.concatenate(documents) for documents in slices]
     *others, counts = (np.bincount(t, minlength=max(map(np.max, tokens)) + 1) for t in tokens)
-    fits = (counts >= _USES[0]) & (counts <= _USES[1]) & (np.min(others, axis=0) >= _USES[0] // 2)
+    fits = (counts >= uses[0]) & (counts <= uses[1]) & (np.min(others, axis=0) >= uses[0] // 2)
     eligible = random.permutation(np.flatnonzero(fits))
     eligible = eligible[np.argsort(counts[eligible], kind="stable")]
     pairs = random.permutation(eligible[: len(eligible) // 2 * 2].reshape(-1, 2))
     if len(pairs) < 2 * count:
-        raise SystemExit(f"Too few words have {_USES[0]} to {_USES[1]} uses to plant {count}.")
+        raise SystemExit(f"Too few words have {uses[0]} to {uses[1]} uses to plant {count}.")
     strengths = np.resize(STRENGTHS, count)
     return Plan(pairs[:count, 0], pairs[:count, 1], strengths, pairs[count : 2 * count, 0])
 

@@ -151,13 +151,13 @@ def _add_contexts(
             weight = np.float32(repeat) / np.sqrt(np.float32(seen[_at(target)]))
             weights[_at(target), _at(fold)] += weight
             uses[_at(target)] += repeat
-            cell, scale = (fold * targets + target) * WIDTH, splat(weight / np.sqrt(spare[0]))
+            start, scale = (fold * targets + target) * WIDTH, splat(weight / np.sqrt(spare[0]))
             for x in range(_PARTS):
-                to = cell + x * LANES
+                to = start + x * LANES
                 store(sums, to, add_product(load(sums, to), scale, wide[x]))
             before, after = line[_at(here - 1)] + WIDE, line[_at(here + 1)] + WIDTH
             for x in range(0, 2 * SIDE, LANES):
-                to, sides = cell + WIDE + x, add(load(rows, before + x), load(rows, after + x))
+                to, sides = start + WIDE + x, add(load(rows, before + x), load(rows, after + x))
                 store(sums, to, add_product(load(sums, to), splat(weight), sides))
         for use in range(count):
             seen[_at(found[_at(use), 1])] = 0

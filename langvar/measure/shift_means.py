@@ -80,13 +80,14 @@ def pull_scale(shares: np.ndarray) -> np.ndarray:
 
 
 def centre_of(words: Means, pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How far one slice's common words are from their means in all the text, and the pulls on that.
+    """One slice's centre and the pulls on it, from common words and their means in all the text.
 
     Each word is measured from its own pooled mean, so it does not matter which a slice lacks.
     """
     trust = words.weight / (words.weight + _HALF_WEIGHT)
     trust = divide(trust, trust.sum())
-    return trust @ (words.mean - pooled), trust @ words.pulls
+    overall = pooled.sum(axis=0) / max(len(pooled), 1)
+    return overall + trust @ (words.mean - pooled), trust @ words.pulls
 
 
 def centred(means: Means, centres: Centres) -> Means:

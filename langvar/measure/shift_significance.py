@@ -32,7 +32,8 @@ def p_values(means: Means) -> np.ndarray:
 def upper_tail(statistic: np.ndarray, products: np.ndarray) -> np.ndarray:
     """Of the sum of `products` (..., folds, folds; zero diagonal) under random signs.
 
-    It is the chi-squared tail with the same variance and skewness.
+    It is the chi-squared tail with the same variance and skewness, but never under the chance
+    that all the signs agree.
     """
     from scipy.special import chdtrc  # Slow to import, and reading a result does not need it.
 
@@ -42,4 +43,5 @@ def upper_tail(statistic: np.ndarray, products: np.ndarray) -> np.ndarray:
     skewness = 8 * ((scaled @ scaled) * scaled).sum(axis=(-2, -1), dtype=np.float64)
     freedom = 8 / np.maximum(skewness, (8 / _MOST_FREEDOM) ** 0.5) ** 2
     point = freedom + divide(statistic, deviation) * np.sqrt(2 * freedom)
-    return np.where(variance > 0, chdtrc(freedom, np.maximum(point, 0)), 1.0)
+    p = np.where(variance > 0, chdtrc(freedom, np.maximum(point, 0)), 1.0)
+    return np.maximum(p, 2.0 ** (1 - products.shape[-1]))

@@ -1,4 +1,9 @@
-"""Shift between whole slices: numerator and denominator averaged over the words that both have."""
+"""Shift between whole slices.
+
+Its numerator and denominator are a word's, averaged over the words that both slices have. The
+squared distance between the slices' centres is then added to both, since what all of a slice's
+words share is part of how it differs.
+"""
 
 from typing import NamedTuple
 
@@ -10,7 +15,7 @@ from langvar.measure.shift_significance import upper_tail
 
 
 class Profiles(NamedTuple):
-    """Some slices' mean contexts for one list of words, laid out for matrix products."""
+    """Some slices' centred mean contexts for one list of words, laid out for matrix products."""
 
     #: (slices, folds + 1, words * dimensions): the folds' pulls, then the mean.
     rows: np.ndarray
@@ -18,6 +23,8 @@ class Profiles(NamedTuple):
     products: np.ndarray
     #: (slices, words): 1 where the slice has the word.
     present: np.ndarray
+    #: (slices, folds + 1, dimensions): the pulls on the centre, then the centre.
+    centres: np.ndarray
     #: (slices,): the folds that hold text.
     folds: np.ndarray
 
@@ -27,10 +34,12 @@ class Profiles(NamedTuple):
             np.zeros((slices, folds + 1, words * dimensions), np.float32),
             np.zeros((slices, words, folds + 1, folds + 1), np.float32),
             np.zeros((slices, words), np.float32),
+            np.zeros((slices, folds + 1, dimensions), np.float32),
             np.zeros(slices, np.int64),
         )
 
-    def put(self, index: int, words: Means) -> None:
+    def put(self, index: int, words: Means, centre: np.ndarray) -> None:
+        self.centres[index] = centre
         rows = np.concatenate([words.pulls, words.mean[None]])
         self.rows[index] = rows.reshape(len(rows), -1)
         products = np.matmul(rows.swapaxes(0, 1), rows.transpose(1, 2, 0), self.products[index])
@@ -52,7 +61,9 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
     cross = cross.reshape(shape[0], size, shape[1], size).swapaxes(1, 2)
     own = _over_words(first, second) + _over_words(second, first).swapaxes(0, 1)
     gaps = own - cross - cross.mT
-    own, gaps = (divide(products, words[..., None, None]) for products in (own, gaps))
+    apart = first.centres[:, None] - second.centres
+    centres = apart @ apart.mT
+    own, gaps = (divide(products, words[..., None, None]) + centres for products in (own, gaps))
 
     def noise(products: np.ndarray) -> np.ndarray:
         return np.trace(products[..., :-1, :-1], axis1=2, axis2=3)

@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.analyses.rankings import is_ordinary
 from langvar.analyses.shifts.text import CappedSlice, vocabularies
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.folder import Folder
 
-#: No letter at all, digits with a short ending (`21st`), or one letter of a script with capitals.
-_NUMERAL = r"^(\PL*|\pN+\pL{1,2}|[\p{Ll}\p{Lu}]\pM*)$"
 #: Unless the job says otherwise, a ranked word makes up this much of the text.
 _LEAST_RATE = 2e-6
 _COMMON_WORDS = 600
@@ -55,14 +54,15 @@ def _merged(tables: list[pa.Table]) -> pa.Table:
 
 def ranked(spread: pa.Table, rule: WordRule, tokens: int) -> pa.Table:
     """The rows of the words to rank, in a text of so many tokens."""
-    keep = (pc.field("slices") >= 2) & (pc.field("uses") >= rule.least(tokens))
-    if not rule.numerals:
-        keep &= ~pc.match_substring_regex(pc.field("word"), _NUMERAL)
-    return spread.filter(keep)
+    words = spread.filter((pc.field("slices") >= 2) & (pc.field("uses") >= rule.least(tokens)))
+    return words if rule.numerals else _ordinary(words)
 
 
 def common(spread: pa.Table, with_means: pa.Array) -> pa.Array:
     """The words that give a slice its centre, and its shift from other slices."""
-    words = spread["word"].combine_chunks()
-    is_numeral = pc.match_substring_regex(words, _NUMERAL)
-    return words.filter(pc.and_not(pc.is_in(words, with_means), is_numeral))[:_COMMON_WORDS]
+    words = _ordinary(spread.filter(pc.is_in(spread["word"], with_means)))
+    return words["word"].combine_chunks()[:_COMMON_WORDS]
+
+
+def _ordinary(words: pa.Table) -> pa.Table:
+    return words.filter(is_ordinary(words["word"].to_pandas()).to_numpy())

@@ -42,7 +42,7 @@ def scans(run: StoredRun, names: Sequence[str], words: pa.Table) -> Iterator[Wor
     numbers = [state.names.index(name) for name in names]
     centres = read_centres(run.folder, state.centres_dir).of(numbers)
     space, texts = read_space(run.folder, state.space_dir), texts_of(run, names)
-    count = -(-int(words["slices"].to_numpy().sum()) // scoring.BLOCK_CELLS)
+    count = -(-int(words["slices"].to_numpy().sum()) // scoring.BLOCK_ENTRIES)
     for number in range(count):
         yield WordScan(run.folder, space, texts, centres, scoring.block(words, number, count))
 

@@ -2,14 +2,14 @@
 
 from langvar.analyses.record import Analysis, Cost, Workload
 from langvar.analyses.shifts import columns, findings, scoring, slices, space, stage
-from langvar.analyses.shifts.scanning import CELL_BYTES
+from langvar.analyses.shifts.scanning import ENTRY_BYTES
 from langvar.embed.context_rows import WIDTH
 from langvar.embed.kinds import Models
 from langvar.measure.shift_means import FEWEST_FOLDS
 
 # On one core, roughly, in seconds: training on a token, a pass over one, summing its context,
 # the statistics of one word in one slice, and comparing two slices on one word.
-_TRAINING, _PASS, _CONTEXT, _CELL, _COMPARISON = 2e-7, 3e-8, 5e-8, 3e-5, 3e-6
+_TRAINING, _PASS, _CONTEXT, _ENTRY, _COMPARISON = 2e-7, 3e-8, 5e-8, 3e-5, 3e-6
 #: Bytes in the tables for a pair of slices.
 _PAIR_BYTES = 200
 
@@ -20,18 +20,18 @@ def _estimate(workload: Workload) -> Cost:
     sizes = sorted(sizes, reverse=True)[: settings.slices]
     sample, pairs = sum(space.sample_sizes(sizes)), len(sizes) * (len(sizes) - 1) // 2
     ranked = workload.words_seen(sum(sizes), settings.min_count or workload.job.words.min_count)
-    cells = sum(min(workload.words_seen(size, FEWEST_FOLDS), ranked) for size in sizes)
-    blocks = scoring.block_count(cells)
+    entries = sum(min(workload.words_seen(size, FEWEST_FOLDS), ranked) for size in sizes)
+    blocks = scoring.block_count(entries)
     seconds = (
         _TRAINING * sample * space.epochs(sample)
         + sum(sizes) * (_PASS * (blocks + 1) + 2 * _CONTEXT)
-        + _CELL * cells
+        + _ENTRY * entries
         + _COMPARISON * pairs * slices.compared_words(len(sizes))
     )
     return Cost(
         seconds,
         tasks=blocks,
-        task_bytes=max(space.MEMORY, stage.TASK_BYTES + CELL_BYTES * cells // blocks),
+        task_bytes=max(space.MEMORY, stage.TASK_BYTES + ENTRY_BYTES * entries // blocks),
         storage_bytes=3 * WIDTH * workload.words_seen(sample, 3) + _PAIR_BYTES * (pairs + ranked),
     )
 

@@ -17,10 +17,10 @@ from langvar.tokens import passages
 if TYPE_CHECKING:
     from langvar.embed.contexts import ContextSums
 
-#: A cell is one word in one slice. It has a sum and a weight for every fold.
-CELL_BYTES = FOLDS * (4 * WIDTH + 8)
-#: So many cells are worked on at a time, which keeps them in the processor's cache.
-_BATCH_CELLS = 256
+#: An entry is one word in one slice. It has a sum and a weight for every fold.
+ENTRY_BYTES = FOLDS * (4 * WIDTH + 8)
+#: So many entries are worked on at a time, which keeps them in the processor's cache.
+_BATCH_ENTRIES = 256
 
 
 def new_sums(space: Space, targets: int) -> "ContextSums":
@@ -46,8 +46,8 @@ def add_slice(
 class WordScan:
     """Some words' contexts in some slices, from one pass over their tokens.
 
-    `words` are rows of `choice.spread_of_words` for these slices. A word has a cell for each
-    slice that uses it enough, and its cells are together, in the order of the slices.
+    `words` are rows of `choice.spread_of_words` for these slices. A word has an entry for each
+    slice that uses it enough, and its entries are together, in the order of the slices.
     """
 
     def __init__(
@@ -62,7 +62,7 @@ class WordScan:
         self._sizes = words["slices"].to_numpy()
         self._starts = np.cumsum(self._sizes) - self._sizes
         self._sums = new_sums(space, int(self._sizes.sum()))
-        #: By cell: its slice, and its uses.
+        #: By entry: its slice, and its uses.
         self.slices, self.uses = np.zeros(self._sizes.sum(), np.int64), self._sums.uses
         #: (slices, words with a mean in the space): whether the slice uses the word enough.
         self.in_use = np.zeros((len(texts), len(space.means)), bool)
@@ -82,12 +82,12 @@ class WordScan:
                 add_slice(self._sums, folder, texts[number], rows, targets)
 
     def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
-        """The numbers of some words, their cells as (words, slices), and their centred mean contexts."""
+        """The numbers of some words, their entries as (words, slices), and their centred mean contexts."""
         for size in np.unique(self._sizes):
-            alike, step = np.flatnonzero(self._sizes == size), max(_BATCH_CELLS // size, 1)
+            alike, step = np.flatnonzero(self._sizes == size), max(_BATCH_ENTRIES // size, 1)
             for start in cancellable()(range(0, len(alike), step)):
                 batch = alike[start : start + step]
-                cells = self._starts[batch, None] + np.arange(size)
-                weights = np.ascontiguousarray(self._sums.weights[:, cells])
-                means = means_of(np.take(self._sums.sums, cells, axis=1), weights)
-                yield batch, cells, centred(means, self._centres.of(self.slices[cells]))
+                entries = self._starts[batch, None] + np.arange(size)
+                weights = np.ascontiguousarray(self._sums.weights[:, entries])
+                means = means_of(np.take(self._sums.sums, entries, axis=1), weights)
+                yield batch, entries, centred(means, self._centres.of(self.slices[entries]))

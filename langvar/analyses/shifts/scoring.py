@@ -15,10 +15,10 @@ from langvar.measure.shift_pairs import dates, pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
 from langvar.measure.significance import benjamini_hochberg
 
-#: The most cells, of one word in one slice, that a scan holds.
-BLOCK_CELLS = 90_000
-#: A ranking of more cells than this is shared between two tasks at least.
-_SHARED_CELLS = 8000
+#: The most entries, of one word in one slice, that a scan holds.
+BLOCK_ENTRIES = 90_000
+#: A ranking of more entries than this is shared between two tasks at least.
+_SHARED_ENTRIES = 8000
 _WORDS_A_PAIR = 20
 _LEADERS_BETWEEN_SORTS = 200_000
 
@@ -26,13 +26,13 @@ _MEASURED = ("shift", "low", "high", "p")
 _COUNTED = ("slices", "count", "a", "b", "changed_at", "changed_from", "changed_to")
 
 
-def block_count(cells: int) -> int:
+def block_count(entries: int) -> int:
     """An even number, if more than one, so that two cores finish together."""
-    return 1 if cells <= _SHARED_CELLS else 2 * -(-cells // (2 * BLOCK_CELLS))
+    return 1 if entries <= _SHARED_ENTRIES else 2 * -(-entries // (2 * BLOCK_ENTRIES))
 
 
 def block(words: pa.Table, number: int, count: int) -> pa.Table:
-    """Blocks have about as many cells. The later hold rare words, which are quick to scan."""
+    """Blocks have about as many entries. The later hold rare words, which are quick to scan."""
     ends = np.cumsum(words["slices"].to_numpy())
     return words.filter((ends - 1) * count // ends.max(initial=1) == number)
 
@@ -88,16 +88,16 @@ def score(
     """A row for each word that counts in two slices. Slices are numbers, and -1 is none."""
     measured = np.zeros((len(_MEASURED), len(scan.words)))
     counted = np.full((len(_COUNTED), len(scan.words)), -1)
-    for words, cells, means in scan.batches():
-        slices, present, wide = scan.slices[cells], means.weight > 0, means.first(WIDE)
+    for words, entries, means in scan.batches():
+        slices, present, wide = scan.slices[entries], means.weight > 0, means.first(WIDE)
         overall, p, products = shift(wide), p_values(means), products_of(wide)
         measured[:, words] = overall.value, *overall.interval(), p
         shifts, bounds = pair_shifts(wide, products)
         if leaders:
             leaders.add(words, slices, shifts, bounds)
-        furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), cells.shape[1])
+        furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), entries.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)
-        counted[:4, words] = present.sum(axis=1), (scan.uses[cells] * present).sum(axis=1), *sides
+        counted[:4, words] = present.sum(axis=1), (scan.uses[entries] * present).sum(axis=1), *sides
         if times is not None and (p <= Q_LEVEL).any():
             places = dates(wide, products, times[slices])
             counted[4:, words] = _slices_of_dates(places, slices, present)

@@ -21,7 +21,7 @@ from langvar.store.folder import Folder
 #: The cost of comparing slices is pairs times words, so many slices are compared on fewer words.
 _PAIRS_TIMES_WORDS, _COMPARED_WORDS = 600_000, (60, 400)
 #: The slices of a group are scanned by one task, and each two groups are compared by another.
-_GROUP_TOKENS, _GROUP_CELLS = 8_000_000, 8000
+_GROUP_TOKENS, _GROUP_ENTRIES = 8_000_000, 8000
 _SLICES_AT_ONCE = 24
 MEMORY = 400_000_000
 
@@ -44,7 +44,7 @@ def compare(
 ) -> list[str]:
     """Store the centres and `slice_shifts`. Gives the slices that share no word with another."""
     paths, words = _Paths(space, spread, attempt_dir), compared_words(len(texts))
-    load = np.cumsum([max(text.tokens / _GROUP_TOKENS, words / _GROUP_CELLS) for text in texts])
+    load = np.cumsum([max(text.tokens / _GROUP_TOKENS, words / _GROUP_ENTRIES) for text in texts])
     cuts = [*np.flatnonzero(np.diff(load.astype(int), prepend=-1)).tolist(), len(texts)]
     groups = [(start, texts[start:stop]) for start, stop in pairwise(cuts)]
     context.map("centres", partial(_scan_group, paths, words), groups, lambda _: MEMORY)
@@ -65,8 +65,6 @@ def _scan_group(
     spread = work.load_table(folder, paths.spread, "spread")
     common = choice.common(spread, space.words[: len(space.means)])
     pooled = space.means[positions(common, space.words)]
-    # What all of a slice's words share is part of how it differs, so here it keeps its own centre.
-    overall = Centres(pooled.sum(axis=0) / max(len(pooled), 1), np.zeros(WIDTH, np.float32))
     centres = np.zeros((len(texts), FOLDS + 1, WIDTH), np.float32)
     profiles = Profiles.empty(len(texts), min(compared, len(common)), FOLDS, WIDE)
     for number, (words, _) in enumerate(vocabularies(folder, texts)):
@@ -74,9 +72,10 @@ def _scan_group(
         rows = positions(words, space.words)
         add_slice(sums, folder, texts[number], rows, positions(words, common))
         means = means_of(sums.sums, sums.weights)
-        departure, centres[number, :-1] = centre_of(means, pooled)
-        centres[number, -1] = overall.mean + departure
-        profiles.put(number, centred(means.pick(slice(compared)), overall).first(WIDE))
+        mean, pulls = centre_of(means, pooled)
+        centres[number] = np.vstack([pulls, mean])
+        own = centred(means.pick(slice(compared)), Centres(mean, pulls[:, None]))
+        profiles.put(number, own.first(WIDE), centres[number, :, :WIDE])
     work.leave_arrays(folder, paths.attempt_dir, f"centres-{start}", {"centres": centres})
     work.leave_arrays(folder, paths.attempt_dir, f"profiles-{start}", profiles._asdict())
 

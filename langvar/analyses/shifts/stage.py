@@ -14,8 +14,8 @@ from langvar.analyses.rankings import widely_used
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
-from langvar.analyses.shifts.scanning import CELL_BYTES, WordScan
-from langvar.analyses.shifts.text import CappedSlice
+from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
+from langvar.analyses.shifts.text import CappedSlice, positions
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
@@ -28,8 +28,8 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import WORK, ensure
 from langvar.store.slices import StoredSlice
 
-#: The report's words have their courses and nearest words stored, up to so many words and cells.
-_FEATURED_WORDS, _FEATURED_CELLS = 500, 9000
+#: The report's words have their courses and nearest words stored, up to so many words and entries.
+_FEATURED_WORDS, _FEATURED_ENTRIES = 500, 9000
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
 #: A task's bytes beside its sums.
@@ -149,14 +149,14 @@ def _measure(
     count = scoring.block_count(spread.content)
     name = digest(version, name, state.rule, state.times, count)
     blocks = _Blocks(state, texts, spread.attempt_dir, count, name)
-    memory = TASK_BYTES + CELL_BYTES * spread.content // count
+    memory = TASK_BYTES + ENTRY_BYTES * spread.content // count
 
     def rank(attempt_dir: str) -> Output:
         task = partial(_ensure_block, blocks)
         done = context.map("shifts", task, range(count), lambda _: memory)
         write = partial(_write_tables, blocks, done, attempt_dir)
         return Output(
-            attempt_dir, context.call("shifts", write, TASK_BYTES + CELL_BYTES * _FEATURED_CELLS)
+            attempt_dir, context.call("shifts", write, TASK_BYTES + ENTRY_BYTES * _FEATURED_ENTRIES)
         )
 
     return state, context.ensure("shifts", WORK, name, Output, rank).content
@@ -165,7 +165,7 @@ def _measure(
 def _write_spread(
     texts: list[CappedSlice], rule: WordRule, attempt_dir: str, folder: Folder
 ) -> int:
-    """Gives the cells of the words to rank."""
+    """Gives the entries of the words to rank."""
     spread = choice.spread_of_words(folder, texts)
     words = choice.ranked(spread, rule, sum(text.tokens for text in texts))
     work.save_table(folder, attempt_dir, "spread", spread)
@@ -212,7 +212,7 @@ def _write_tables(
     tables = _publish(folder, attempt_dir, of_blocks("scores"), state, pairs)
     work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
 
-    count = min(_FEATURED_WORDS, _FEATURED_CELLS // len(state.names))
+    count = min(_FEATURED_WORDS, _FEATURED_ENTRIES // len(state.names))
     featured = _featured(work.load_table(folder, attempt_dir, "shifts"), count)
     scan = _scan(
         blocks, folder, _ranked_words(blocks, folder).filter(pc.field("word").isin(featured))

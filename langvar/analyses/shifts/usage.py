@@ -33,16 +33,16 @@ def usage_table(scan: WordScan, neighbours: int, is_timed: bool) -> pa.Table:
     candidates = _candidates(scan)
     itself = positions(scan.words, scan.space.words[: len(candidates)])
     tables = [no_usage()]
-    for batch, cells, means in scan.batches():
+    for batch, entries, means in scan.batches():
         present = means.weight > 0
-        word, slices = batch[np.nonzero(present)[0]], scan.slices[cells[present]]
+        word, slices = batch[np.nonzero(present)[0]], scan.slices[entries[present]]
         course = _course(means.first(WIDE))[:, present] if is_timed else None
         allowed = scan.in_use[slices] & (np.arange(len(candidates)) != itself[word, None])
         cosines = np.where(allowed, means.mean[present] @ candidates.T, -np.inf)
         columns = [
             scan.words.take(word),
             slices,
-            scan.uses[cells[present]],
+            scan.uses[entries[present]],
             *(np.full((len(COURSE), len(word)), np.nan, np.float32) if course is None else course),
             _highest(cosines, neighbours, scan.space.words),
         ]
