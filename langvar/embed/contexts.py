@@ -135,7 +135,7 @@ def _add_contexts(
                 here += 1
                 _move_window(window, slope, rows, line, here)
 
-            own, itself = line[_at(here)], REACH + 1
+            own, itself = line[_at(here)], np.int32(REACH + 1)
             if seen[_at(target)] > 1 or middles_only:
                 for away in range(1, REACH + 1):
                     left, right = line[_at(here - away)], line[_at(here + away)]

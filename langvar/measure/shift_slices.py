@@ -1,8 +1,7 @@
 """Shift between whole slices.
 
-Its numerator and denominator are a word's, averaged over the words that both slices have. The
-squared distance between the slices' centres is then added to both, since what all of a slice's
-words share is part of how it differs.
+Its numerator and denominator are a word's, averaged over the words that both slices have. No
+centre is taken off, since what all of a slice's words share is much of how it differs.
 """
 
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from langvar.measure.shift_significance import upper_tail
 
 
 class Profiles(NamedTuple):
-    """Some slices' centred mean contexts for one list of words, laid out for matrix products."""
+    """Some slices' mean contexts for one list of words, laid out for matrix products."""
 
     #: (slices, folds + 1, words * dimensions): the folds' pulls, then the mean.
     rows: np.ndarray
@@ -23,8 +22,8 @@ class Profiles(NamedTuple):
     products: np.ndarray
     #: (slices, words): 1 where the slice has the word.
     present: np.ndarray
-    #: (slices, folds + 1, dimensions): the pulls on the centre, then the centre.
-    centres: np.ndarray
+    #: (slices, words): the squared length of each mean, in float64.
+    squares: np.ndarray
     #: (slices,): the folds that hold text.
     folds: np.ndarray
 
@@ -34,18 +33,18 @@ class Profiles(NamedTuple):
             np.zeros((slices, folds + 1, words * dimensions), np.float32),
             np.zeros((slices, words, folds + 1, folds + 1), np.float32),
             np.zeros((slices, words), np.float32),
-            np.zeros((slices, folds + 1, dimensions), np.float32),
+            np.zeros((slices, words)),
             np.zeros(slices, np.int64),
         )
 
-    def put(self, index: int, words: Means, centre: np.ndarray) -> None:
-        self.centres[index] = centre
+    def put(self, index: int, words: Means) -> None:
         rows = np.concatenate([words.pulls, words.mean[None]])
         self.rows[index] = rows.reshape(len(rows), -1)
         products = np.matmul(rows.swapaxes(0, 1), rows.transpose(1, 2, 0), self.products[index])
         own, others = overlap_factors(words.shares, dots(words.pulls, words.pulls))
         overlap = own.T[:, :, None] * others.T[:, None]
         products[:, :-1, :-1] += between_folds(overlap + overlap.mT)
+        self.squares[index] = (words.mean.astype(np.float64) ** 2).sum(axis=1)
         self.present[index] = words.weight > 0
         self.folds[index] = np.count_nonzero(words.shares.any(axis=1))
 
@@ -61,9 +60,7 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
     cross = cross.reshape(shape[0], size, shape[1], size).swapaxes(1, 2)
     own = _over_words(first, second) + _over_words(second, first).swapaxes(0, 1)
     gaps = own - cross - cross.mT
-    apart = first.centres[:, None] - second.centres
-    centres = apart @ apart.mT
-    own, gaps = (divide(products, words[..., None, None]) + centres for products in (own, gaps))
+    own, gaps = (divide(products, words[..., None, None]) for products in (own, gaps))
 
     def noise(products: np.ndarray) -> np.ndarray:
         return np.trace(products[..., :-1, :-1], axis1=2, axis2=3)
@@ -74,12 +71,22 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
     folds = np.minimum.outer(first.folds, second.folds)
     few = few_folds(folds).clip(1)
     products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
-    gap, length = gaps[..., -1, -1], own[..., -1, -1]
+    gap, length = _gaps_and_lengths(first, second, words)
     null_variance = 2 * (products**2).sum(axis=(2, 3))
     found = ratio(
         gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), null_variance, folds - 1
     )
     return found, upper_tail(gap - noise(gaps), products), words.astype(np.int64)
+
+
+def _gaps_and_lengths(
+    first: Profiles, second: Profiles, words: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Between large slices that are alike, the gap is too small a difference for float32."""
+    a, b = (side.rows[:, -1].astype(np.float64) for side in (first, second))
+    of_a = first.squares @ second.present.T
+    of_b = first.present @ second.squares.T
+    return divide(of_a + of_b - 2 * a @ b.T, words), divide(of_a + of_b, words)
 
 
 def _over_words(own: Profiles, other: Profiles) -> np.ndarray:

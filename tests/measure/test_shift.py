@@ -156,30 +156,23 @@ def test_what_a_whole_slice_shares_is_no_shift_of_a_word():
     assert np.mean(rates) < 0.12
 
 
-def profiles_of(means, centres=None):
+def profiles_of(means):
     words, slices = means.weight.shape
     profiles = Profiles.empty(slices, words, FOLDS, WIDTH)
     for number in range(slices):
-        profiles.put(
-            number, means.pick(slice(None), number), 0 if centres is None else centres[number]
-        )
+        profiles.put(number, means.pick(slice(None), number))
     return profiles
 
 
 def test_slices_pool_the_words_that_both_have():
     folds, uses, _ = equal_folds(np.random.default_rng(7), 6, 3)
     uses[:, 0, 1] = uses[:, 4, 2] = 0
-    centres = np.zeros((3, FOLDS + 1, WIDTH))
-    centres[:, -1, 0] = 0, 0.2, 0.5
-    profiles = profiles_of(means_of(folds * uses[..., None], uses), centres)
+    profiles = profiles_of(means_of(folds * uses[..., None], uses))
     found, _, words = slice_shifts(profiles, profiles.part(slice(1, 3)))
     for a, b in combinations(range(3), 2):
         both = np.flatnonzero(uses[0, :, a] * uses[0, :, b])
         above, below = np.mean([plain_terms(folds[:, w, a], folds[:, w, b]) for w in both], axis=0)
-        apart = (centres[a, -1, 0] - centres[b, -1, 0]) ** 2
-        assert found.value[a, b - 1] == pytest.approx(
-            (above + apart) / (below + apart + FLOOR), 1e-4
-        )
+        assert found.value[a, b - 1] == pytest.approx(above / (below + FLOOR), 1e-4)
         assert words[a, b - 1] == len(both)
 
 

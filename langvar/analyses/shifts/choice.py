@@ -14,7 +14,7 @@ from langvar.store.folder import Folder
 
 #: Unless the job says otherwise, a ranked word makes up this much of the text.
 _LEAST_RATE = 2e-6
-_COMMON_WORDS = 600
+_FUNCTION_WORDS, _COMMON_WORDS = 100, 600
 _ROWS_BETWEEN_MERGES = 2_000_000
 
 
@@ -59,9 +59,14 @@ def ranked(spread: pa.Table, rule: WordRule, tokens: int) -> pa.Table:
 
 
 def common(spread: pa.Table, with_means: pa.Array) -> pa.Array:
-    """The words that give a slice its centre, and its shift from other slices."""
+    """The words that give a slice its centre, and its shift from other slices.
+
+    The commonest go with any context and are left out, unless some slice has few others.
+    """
     words = _ordinary(spread.filter(pc.is_in(spread["word"], with_means)))
-    return words["word"].combine_chunks()[:_COMMON_WORDS]
+    slices = words["slices"].to_numpy()
+    skipped = min(_FUNCTION_WORDS, int((slices == slices.max(initial=0)).sum()) // 5)
+    return words["word"].combine_chunks()[skipped : skipped + _COMMON_WORDS]
 
 
 def _ordinary(words: pa.Table) -> pa.Table:

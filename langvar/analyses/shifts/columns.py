@@ -13,8 +13,8 @@ def _scores(run: StoredRun) -> pd.Series:
 SHIFT = WordMeasure(
     name="shift",
     title="Shift",
-    meaning="Shift says how far apart a word's contexts are: near 0 for the same use, and near 1 "
-    "for unrelated uses.",
+    meaning="Shift says how far apart a word's contexts are: near 0 for the same use, and 1 or "
+    "more for unrelated uses.",
     scores=_scores,
 )
 SLICE_SHIFT = PairMeasure(
@@ -23,7 +23,7 @@ SLICE_SHIFT = PairMeasure(
     button="Shift",
     title="Shift",
     meaning="Shift: how far apart the contexts of common words are, from all the text. Zero means "
-    "no difference, and 1 that they are unrelated.",
+    "no difference. Unrelated topics give about 1, and the limit is 2.",
     place=11,
     judged_by=("low", "high", "p"),
 )

@@ -82,7 +82,7 @@ class WordScan:
                 add_slice(self._sums, folder, texts[number], rows, targets)
 
     def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
-        """The numbers of some words, their entries as (words, slices), and their centred mean contexts."""
+        """Some words' numbers, their entries as (words, slices), and their centred means."""
         for size in np.unique(self._sizes):
             alike, step = np.flatnonzero(self._sizes == size), max(_BATCH_ENTRIES // size, 1)
             for start in cancellable()(range(0, len(alike), step)):

@@ -12,7 +12,7 @@ from langvar.analyses.shifts.scanning import add_slice, new_sums
 from langvar.analyses.shifts.space import read_space
 from langvar.analyses.shifts.text import FOLDS, CappedSlice, positions, vocabularies
 from langvar.embed.context_rows import WIDE, WIDTH
-from langvar.measure.shift_means import Centres, centre_of, centred, means_of
+from langvar.measure.shift_means import Centres, centre_of, means_of
 from langvar.measure.shift_slices import Profiles, slice_shifts
 from langvar.stages.context import Context
 from langvar.store import work
@@ -74,8 +74,7 @@ def _scan_group(
         means = means_of(sums.sums, sums.weights)
         mean, pulls = centre_of(means, pooled)
         centres[number] = np.vstack([pulls, mean])
-        own = centred(means.pick(slice(compared)), Centres(mean, pulls[:, None]))
-        profiles.put(number, own.first(WIDE), centres[number, :, :WIDE])
+        profiles.put(number, means.pick(slice(compared)).first(WIDE))
     work.leave_arrays(folder, paths.attempt_dir, f"centres-{start}", {"centres": centres})
     work.leave_arrays(folder, paths.attempt_dir, f"profiles-{start}", profiles._asdict())
 
