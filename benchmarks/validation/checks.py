@@ -38,7 +38,7 @@ class Study:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def run(self, slices: dict[str, Documents], seed: int, **settings: Any) -> Any:
-        seeds = {"seed": seed, "train.seed": seed}
+        seeds = {"seed": seed, "train.seed": seed, "analyses": ["distances", "words"]}
         return running(self.corpus.words, slices, **{**self.settings, **seeds, **settings})
 
     def names(self, ids: np.ndarray) -> list[str]:

@@ -17,7 +17,7 @@ _ROUNDING = 16
 
 
 @dataclass(frozen=True)
-class Space:
+class CentredModel:
     """One model's centred rows, for the anchors and for the words to be scored."""
 
     anchors: np.ndarray
@@ -26,7 +26,7 @@ class Space:
     places: np.ndarray
 
     @classmethod
-    def of(cls, vectors: np.ndarray, anchors: np.ndarray, words: np.ndarray) -> "Space":
+    def of(cls, vectors: np.ndarray, anchors: np.ndarray, words: np.ndarray) -> "CentredModel":
         """From a model's vectors, and the row numbers of the anchors and the words in it."""
         rows = vectors.take(np.concatenate([anchors, words]), axis=0)
         rows = centred_rows(rows, slice(len(anchors)), precision_for(len(anchors), rows.shape[1]))
@@ -58,7 +58,7 @@ class Space:
 Rows = tuple[np.ndarray, np.ndarray]
 
 
-def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
+def squared_loss(a: CentredModel, b: CentredModel, rows: Rows) -> np.ndarray:
     """‖eEᵀ − fFᵀ‖² for each word, as eAeᵀ + fBfᵀ − 2eCfᵀ."""
     mapped = a.words.take(rows[0], axis=0) @ (a.anchors.T @ b.anchors)
     own = np.add(a.own[rows[0]], b.own[rows[1]], dtype=np.float64)
@@ -67,35 +67,35 @@ def squared_loss(a: Space, b: Space, rows: Rows) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class HalfSpaces:
+class HalfModels:
     """A slice's two half models, kept so that one product compares them with another's two."""
 
     #: A word's eEᵀ here is the mean of those in the halves.
-    mean: Space
+    mean: CentredModel
     #: Each word's squared loss between the halves.
     within: np.ndarray
 
     @classmethod
-    def of(cls, first: Space, second: Space) -> "HalfSpaces":
+    def of(cls, first: CentredModel, second: CentredModel) -> "HalfModels":
         anchors = np.hstack([first.anchors, second.anchors])
-        mean = Space(anchors, np.hstack([first.words, second.words]) / 2, first.places)
+        mean = CentredModel(anchors, np.hstack([first.words, second.words]) / 2, first.places)
         everything = np.arange(len(first.words))
         return cls(mean, squared_loss(first, second, (everything, everything)))
 
 
-def half_losses(a: HalfSpaces, b: HalfSpaces, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+def half_losses(a: HalfModels, b: HalfModels, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Each word's mean squared loss between halves of different slices, and of one slice."""
     within = (a.within[rows[0]] + b.within[rows[1]]) / 2
     return squared_loss(a.mean, b.mean, rows) + within / 2, within
 
 
-def procrustes_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:
+def procrustes_distance(a: CentredModel, b: CentredModel, rows: Rows) -> np.ndarray:
     """1 − cosine, once b's anchors are rotated onto a's."""
     rotated = b.words[rows[1]] @ rotation(a.anchors.T @ b.anchors)
     return 1 - np.vecdot(a.words[rows[0]], rotated)
 
 
-def neighbour_distance(a: Space, b: Space, rows: Rows) -> np.ndarray:
+def neighbour_distance(a: CentredModel, b: CentredModel, rows: Rows) -> np.ndarray:
     """The share of a word's nearest anchors in one space that are not among them in the other."""
     both = np.sort(np.hstack([a.nearest[rows[0]], b.nearest[rows[1]]]))
     return 1 - (both[:, 1:] == both[:, :-1]).sum(axis=1) / a.nearest.shape[1]

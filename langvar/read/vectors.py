@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from langvar.errors import LangvarError
 from langvar.read.files import compression
 from langvar.read.files.member import MAX_RECORD
 
+_BLOCK_LINES = 1000
 _HEADER = re.compile(rb"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n")
 _EXTRA_NUMBER = re.compile(rb"\s[-+]?(\d+\.\d*|\.\d+)([eE][-+]?\d+)?$")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -115,14 +116,36 @@ def _binary(content: io.BufferedReader, width: int, name: str) -> Iterator[tuple
 def _text(
     lines: Iterator[tuple[int, bytes]], width: int, name: str
 ) -> Iterator[tuple[bytes, bytes]]:
-    for number, line in lines:
-        if row := _row(line, width):
-            yield row
-        elif line.strip():
-            raise LangvarError(
-                f"{name}, line {number:,}: expected a word and {width} numbers, with points for "
-                "decimals. Correct or remove that line."
-            )
+    while block := list(islice(lines, _BLOCK_LINES)):
+        if regular := _regular_rows([line for _, line in block], width):
+            yield from regular
+            continue
+        for number, line in block:
+            if row := _row(line, width):
+                yield row
+            elif line.strip():
+                raise LangvarError(
+                    f"{name}, line {number:,}: expected a word and {width} numbers, with points "
+                    "for decimals. Correct or remove that line."
+                )
+
+
+def _regular_rows(lines: list[bytes], width: int) -> list[tuple[bytes, bytes]] | None:
+    """Lines that are all a word and numbers between single spaces, as most are, in one call."""
+    import pyarrow.compute as pc
+
+    split = [line.rstrip().partition(b" ") for line in lines]
+    if any(rest.count(b" ") != width - 1 or b"\t" in word for word, _, rest in split):
+        return None
+    try:
+        numbers = columns.of_bytes(b" ".join(rest for _, _, rest in split))
+        values = pc.split_pattern(numbers, " ").values.cast(pa.float32()).buffers()[1]
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    return [
+        (row[0], values[4 * width * at : 4 * width * (at + 1)].to_pybytes())
+        for at, row in enumerate(split)
+    ]
 
 
 def _row(line: bytes, width: int) -> tuple[bytes, bytes] | None:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 #: Dask pauses a worker at 80% of its memory, and a model inside a task cannot spill.
 USABLE_SHARE = 0.7
 
@@ -65,6 +67,7 @@ def run_partition(
     limit = dask_worker().memory_manager.memory_limit
     if limit and memory > USABLE_SHARE * limit:
         return [TooLarge()]
+    threadpool_limits(1)  # Only a nanny sees to this, and threads would change the last digits.
     return [run_task(function, stage, (pickle.loads(item), memory))]
 
 

@@ -84,7 +84,7 @@ def spaces():
     random = np.random.default_rng(0)
     base = random.normal(1, 1, (120, 6))
     vectors = base, base + random.normal(0, 0.4, base.shape)
-    return [words.Space.of(own, np.arange(80), np.arange(60, 120)) for own in vectors]
+    return [words.CentredModel.of(own, np.arange(80), np.arange(60, 120)) for own in vectors]
 
 
 ROWS = np.arange(60), np.arange(60)
@@ -98,7 +98,7 @@ def test_word_loss_equals_the_dense_formula(spaces):
 
 def test_half_losses_are_the_means_over_pairs_of_halves():
     vectors = np.random.default_rng(0).normal(1, 1, (4, 120, 6))
-    spaces = [words.Space.of(own, np.arange(80), np.arange(60, 120)) for own in vectors]
+    spaces = [words.CentredModel.of(own, np.arange(80), np.arange(60, 120)) for own in vectors]
     rows = np.arange(40), np.arange(59, 19, -1)
     a1, a2, b1, b2 = (s.words[rows[n // 2]] @ s.anchors.T for n, s in enumerate(spaces))
 
@@ -106,7 +106,7 @@ def test_half_losses_are_the_means_over_pairs_of_halves():
         return np.mean([np.square(x - y).sum(axis=1) for x, y in pairs], axis=0)
 
     found = words.half_losses(
-        words.HalfSpaces.of(*spaces[:2]), words.HalfSpaces.of(*spaces[2:]), rows
+        words.HalfModels.of(*spaces[:2]), words.HalfModels.of(*spaces[2:]), rows
     )
     np.testing.assert_allclose(found[0], mean_loss((a1, b1), (a1, b2), (a2, b1), (a2, b2)))
     np.testing.assert_allclose(found[1], mean_loss((a1, a2), (b1, b2)))

@@ -30,7 +30,7 @@ def redone(result):
 def test_a_changed_setting_is_named_and_redoes_only_what_depends_on_it(corpus, out, notes):
     assert redone(study.run(corpus, out)) == {}
     assert "Changed" not in notes.text
-    assert redone(study.run(corpus, out, **{"words.min_count": 4})) == {"words": 1}
+    assert redone(study.run(corpus, out, **{"words.min_count": 4})).keys() == {"words", "shifts"}
     assert "Changed since the last run: words.min_count (3 to 4)." in notes.text
     stages = redone(study.run(corpus, out, **{"train.window": 2})).keys()
     assert stages == {"train", "anchors", "compare", "words"}

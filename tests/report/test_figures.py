@@ -36,7 +36,7 @@ def test_profiles(runs):
     assert list(chance.get_ydata()) == list(pairs["chance"])
 
     result = runs("localized")
-    ax = result.plot_profile("cs.CL").axes[0]
+    ax = result.plot_profile("cs.CL", "jaccard_distance").axes[0]
     bars = dict(zip(texts(ax.get_yticklabels()), ax.containers[0].datavalues, strict=True))
     assert bars == dict(result.fields.query("a == 'cs.CL'").set_index("b")["jaccard_distance"])
 
@@ -76,7 +76,7 @@ def test_names_that_are_broken_mathtext_are_saved(runs, tmp_path):
 @pytest.mark.parametrize(
     "kind, method, argument, message",
     [
-        ("names", "plot_heatmap", "divergence", "Choose from anchor, procrustes"),
+        ("names", "plot_heatmap", "divergence", "Choose from shift, anchor, procrustes"),
         ("names", "plot_course", MOVED, "not times"),
         ("years", "plot_profile", "1999", "set aside"),
         ("years", "plot_terms", None, "no terms"),

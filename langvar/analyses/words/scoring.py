@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from langvar.measure import words as measures
 from langvar.measure.significance import Bands, Null, frequency
 from langvar.measure.totals import PairWords
-from langvar.measure.words import HalfSpaces, Rows, Space
+from langvar.measure.words import CentredModel, HalfModels, Rows
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Trained
 from langvar.store.folder import Folder
@@ -52,17 +52,19 @@ class ScoredSlice:
             scored &= pc.is_in(vocabularies[0], half).to_numpy(zero_copy_only=False)
         self.words, self.counts = vocabularies[0].filter(scored), counts[scored]
 
-        def space(model: int, anchors: pa.Array) -> Space:
+        def space(model: int, anchors: pa.Array) -> CentredModel:
             rows = [pc.index_in(w, vocabularies[model]).to_numpy() for w in (anchors, self.words)]
-            return Space.of(readers[model].vectors(int(np.concatenate(rows).max()) + 1), *rows)
+            return CentredModel.of(
+                readers[model].vectors(int(np.concatenate(rows).max()) + 1), *rows
+            )
 
         #: The main model on the run's anchors, which a control slice need not have.
         self.main = None if is_control else space(0, read_anchors(folder, rules.anchors))
         #: With controls, the main model and both halves, on the anchors that every half has.
-        self.matched: tuple[Space, HalfSpaces] | None = None
+        self.matched: tuple[CentredModel, HalfModels] | None = None
         if trained.halves:
             anchors = read_anchors(folder, rules.anchors, halves=True)
-            self.matched = space(0, anchors), HalfSpaces.of(space(1, anchors), space(2, anchors))
+            self.matched = space(0, anchors), HalfModels.of(space(1, anchors), space(2, anchors))
 
 
 class Scorer:
