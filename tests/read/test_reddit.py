@@ -40,6 +40,12 @@ def test_comments_of_every_era(tmp_path):
     assert len(load(path, "subreddit", format="jsonl").rows) == 6
 
 
+def test_a_notice_of_removal_after_a_title_is_not_text(tmp_path):
+    bodies = ["Why? [removed]", "How? [ Removed by Reddit ]", "I got [removed] twice"]
+    path = write(tmp_path / "RC_2015-01", lines([post(body=body) for body in bodies]))
+    assert [text for _, text in load(path, "year").rows] == ["Why? ", "How? ", bodies[2]]
+
+
 def test_floats_and_damage_among_comments(tmp_path):
     content = (
         lines([post(body="a", created_utc=NEW_YEAR - 0.5)]) + b'{"bo\n' + lines([post(body="b")])

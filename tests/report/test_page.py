@@ -172,6 +172,8 @@ def test_a_words_sheet(read):
     assert set(map(str.lower, page.each("#word mark"))) == {MOVED}
     assert page.each("#word polyline, #word polygon", "node.points.length") == [6, 3, 3, 4]
     assert MARKUP in page.each("#word blockquote")[-1] and not page.each("img")
+    page.click("#word form button")
+    assert not page.each("dialog[open]")
 
 
 @pytest.mark.parametrize("kind, word", [("years", "t5w0"), ("years", MOVED), ("century", None)])

@@ -33,9 +33,10 @@ def _of_slices(pairs: pd.DataFrame) -> str:
         pair = pairs.iloc[0]
         verdict = "more" if pair["p"] < _P_LEVEL else "no more"
         return f"The shift between them is {_estimate(pair)}, which is {verdict} than chance."
+    slices = len({*pairs["a"], *pairs["b"]})
     return (
-        f"By shift, {(pairs['p'] < _P_LEVEL).sum():,} of {len(pairs):,} pairs differ "
-        f"(p < {_P_LEVEL}); about 5% would if nothing differed."
+        f"By shift, {(pairs['p'] < _P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} "
+        f"slices differ (p < {_P_LEVEL}); about 5% would if nothing differed."
     )
 
 

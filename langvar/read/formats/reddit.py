@@ -1,5 +1,6 @@
 """Reddit dumps of comments and submissions, from Pushshift and Arctic Shift."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -75,8 +76,13 @@ def _is_in(column: pa.Array, values: Sequence[str]) -> np.ndarray:
 
 
 def clean(text: pa.Array) -> pa.Array:
+    import pyarrow.compute as pc
+
     from langvar.read.cleaning import markdown  # Numba is slow to import.
 
+    # Exports that join a title to its text leave the notice of a deleted text at the end.
+    if any(pc.ends_with(text, notice).true_count for notice in _DELETED):
+        text = pc.replace_substring_regex(text, f"({'|'.join(map(re.escape, _DELETED))})$", "")
     return markdown.clean(text)
 
 

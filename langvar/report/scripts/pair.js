@@ -29,9 +29,10 @@ function pairTable(ranking, a, b) {
     { title: ranking.measures[0].title, kind: "number", cell: (row) => fixed(row.value, ranking.measures[0].digits) },
     rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
   ];
+  const order = "low" in ranking.table && html("p", { class: "note" }, "In order of the low end of each word's 95% interval.");
   // Without a q for this pair, a word's q over all pairs stands in.
   const warning = byChance(ranking, rows.map((row) => (row.q == null ? ranking.rows[row.word] : row)));
-  return [warning && html("p", { class: "warnings by-chance" }, warning), table(columns.filter(Boolean), rows)];
+  return [warning && html("p", { class: "warnings by-chance" }, warning), table(columns.filter(Boolean), rows), order];
 }
 
 /** A second list of words is folded away, and stays as the reader leaves it. */

@@ -95,7 +95,7 @@ function openWord(word) {
 
 function startWord() {
   const sheet = find("#word");
-  sheet.onclick = (event) => event.target === sheet && sheet.close();
+  sheet.addEventListener("click", (event) => event.target === sheet && sheet.close());
   sheet.onclose = () => document.body.append(Object.assign(find("#tip"), { hidden: true }));
   // A finding that ends in a list of ranked words links to them.
   for (const finding of document.querySelectorAll(".findings li")) {
