@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 from langvar.measure import words
 from langvar.measure.controls import HalfRows, chance_ratio, divergence_and_noise
 from langvar.measure.dating import dates
-from langvar.measure.significance import Bands, Null, benjamini_hochberg, simes
+from langvar.measure.significance import Bands, Null, benjamini_hochberg, q_values, simes
 from langvar.measure.totals import PairWords, Totals
 
 
@@ -144,6 +144,26 @@ def test_null_p_values_are_uniform_and_reach_past_the_sample():
     for level in (0.5, 0.05, 0.001):
         assert (p <= level).mean() == pytest.approx(level, rel=0.35)
     assert 0 < null.p_values(np.array([20.0]), np.array([5.0]))[0] < 1e-7
+
+
+def test_a_lift_of_all_a_pairs_words_counts_only_beyond_half_a_deviation():
+    random, like = np.random.default_rng(0), np.full(20_000, 5.0)
+    null, values = Null.fit(random.normal(size=20_000), like), random.normal(size=20_000)
+    assert (null.p_values(values + 0.4, like) < 0.05).mean() == pytest.approx(0.05, abs=0.01)
+    assert (null.p_values(values + 1.5, like) < 0.05).mean() == pytest.approx(
+        stats.norm.sf(1.645 - 1), abs=0.02
+    )
+
+
+def test_evidence_is_a_words_loss_against_its_own_noise():
+    main, across, within = np.exp([[4.0], [2.0], [2.0]])
+    assert words.evidence(main, across, within) == pytest.approx([4 / 2 + 2 / 2 - 0.75 * 2])
+
+
+def test_q_is_simes_over_pairs_and_then_benjamini_hochberg():
+    p = np.random.default_rng(0).random((40, 6)) ** 3
+    combined = [stats.false_discovery_control(own).min() for own in p]
+    np.testing.assert_allclose(q_values(p, np.full(40, 6)), stats.false_discovery_control(combined))
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30))
