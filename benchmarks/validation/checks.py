@@ -182,7 +182,7 @@ def dating(study: Study, seed: int) -> Figures:
             right[1][plan.strengths == strength].mean(),
         )
         for strength in planting.STRENGTHS
-    }
+    } | {"dated to a wrong slice": ((dated.notna() & ~right[0]).mean(), 1 - right[1].mean())}
 
 
 def grouping(study: Study, seed: int) -> Figures:

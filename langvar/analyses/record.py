@@ -39,11 +39,17 @@ class Workload:
     #: By slice, compared or not.
     tokens: Mapping[str, int]
     weighted: bool
-    design: Design
+    #: None for a job that trains no model for each slice.
+    planned: Design | None
     #: The distinct words in so many tokens.
     distinct_words: Callable[[int], int]
     #: Tokens a second on one core, with the job's `[train]` settings.
     training_rate: float
+
+    @property
+    def design(self) -> Design:
+        assert self.planned is not None
+        return self.planned
 
     def words_seen(self, tokens: int, times: int) -> int:
         """In real text, a minimum count cuts the distinct words by about its square root."""

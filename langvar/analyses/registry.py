@@ -28,7 +28,12 @@ def of_job(job: Job) -> list[Analysis]:
             f"analyses names {name!r}, which {problem}. Choose from {listing([*allowed])}."
         )
     names |= {other for name in names for other in allowed[name].requires}
-    return [one for one in allowed.values() if one.name in names and job.reaches(one.until)]
+    chosen = [one for one in allowed.values() if one.name in names and job.reaches(one.until)]
+    if job.until == "distances" and not chosen:
+        raise LangvarError(
+            f"--until distances stops before {listing(sorted(names))}. Leave one of the two out."
+        )
+    return chosen
 
 
 def trains_models(job: Job) -> bool:

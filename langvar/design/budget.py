@@ -73,14 +73,14 @@ def _default_least(sizing: Sizing, sizes: list[int]) -> int:
 
 def divide(sizing: Sizing, sizes: Mapping[str, int]) -> tuple[dict[str, int], dict[str, int]]:
     """The slices that are large enough to compare, and those that are set aside."""
-    least = _least(sizing, sizes)
+    least = least_tokens(sizing, sizes)
     kept = {name: size for name, size in sizes.items() if size >= least}
     small = {name: size for name, size in sizes.items() if size < least}
     _check_enough(sizing, kept, small, least)
     return kept, small
 
 
-def _least(sizing: Sizing, sizes: Mapping[str, int]) -> int:
+def least_tokens(sizing: Sizing, sizes: Mapping[str, int]) -> int:
     given = sizing.min_tokens
     return _default_least(sizing, sorted(sizes.values())) if given is None else max(given, _FLOOR)
 
@@ -92,14 +92,14 @@ def choose_budget(
     usable: Mapping[str, int] | None = None,
 ) -> Budget:
     """For slices of these sizes. `usable` is what whole units allow of those that are kept."""
-    (kept, small), least = divide(sizing, sizes), _least(sizing, sizes)
+    (kept, small), least = divide(sizing, sizes), least_tokens(sizing, sizes)
     usable = usable or kept
     cap = sizing.tokens or (_NGRAM_BUDGET if weighted else max(kept.values()))
     smallest = min(usable, key=usable.__getitem__)
     if usable[smallest] < _FLOOR:
         raise LangvarError(
             f"{smallest} has too few units to be split into two halves. Leave it out with "
-            "slices.exclude, give a --unit that it has more of, or give --unit document."
+            "slices.exclude, or give a --unit that it has more of."
         )
     budget = min(cap, usable[smallest]) // 2 * 2 if sizing.controls else cap
     tokens = {name: min(size, budget) for name, size in kept.items()}

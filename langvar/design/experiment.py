@@ -14,6 +14,8 @@ from langvar.errors import LangvarError
 _FEWEST_CONTROLS, _MOST_CONTROLS = 4, 12
 #: Many slices can afford more controls, and an error in `chance` would touch more pairs.
 _SLICES_A_CONTROL = 10
+#: From so many slices of up to so many tokens, models are quick enough for the most controls.
+_MANY_SLICES, _QUICK_TOKENS = 24, 50_000
 
 
 @dataclass(frozen=True)
@@ -83,13 +85,15 @@ def design(
             dict.fromkeys(names, Stretch(-(-controls * budget.matched // len(names)))),
             _in_a_row(half, controls),
         )
-        for controls in _pool_sizes(len(names))
+        for controls in _pool_sizes(len(names), 2 * half)
     ]
     return Design(budget, dict.fromkeys(names, _in_a_row(half, 1)[0]), pools)
 
 
-def _pool_sizes(slices: int) -> list[int]:
+def _pool_sizes(slices: int, tokens: int) -> list[int]:
     controls = min(max(slices // _SLICES_A_CONTROL, _FEWEST_CONTROLS), _MOST_CONTROLS)
+    if slices >= _MANY_SLICES and tokens <= _QUICK_TOKENS:
+        controls = _MOST_CONTROLS
     together = min(slices, controls)
     return [together] * -(-controls // together)
 
@@ -128,7 +132,8 @@ def _by_unit(sizing: Sizing, sizes: Mapping[str, int], units: UnitSizes) -> Desi
     # What each bin is expected to give to its slice's sample, it gives to a control slice.
     sampled = tokens * half / np.take_along_axis(of_side, side, axis=1)
     pools = [
-        _pool(names, sampled, rates, side, controls, random) for controls in _pool_sizes(len(names))
+        _pool(names, sampled, rates, side, controls, random)
+        for controls in _pool_sizes(len(names), 2 * half)
     ]
     return Design(budget, slices, pools)
 

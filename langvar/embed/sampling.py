@@ -23,17 +23,17 @@ def below(state: Any, limit: Any) -> Any:
 
 @inline
 def draw(state: Any, noise: Any) -> Any:
-    """A row from an alias table. The bits under those that pick the cell toss its coin."""
-    cell = below(state, noise.shape[0])
+    """A row from an alias table. The bits under those that pick the slot toss its coin."""
+    slot = below(state, noise.shape[0])
     coin = np.int64(state >> np.uint64(8) & np.uint64(0xFFFFFF)) << 7
-    alias = np.int64(noise[cell, 1])
-    return cell if coin < noise[cell, 0] else alias
+    alias = np.int64(noise[slot, 1])
+    return slot if coin < noise[slot, 0] else alias
 
 
 def alias_table(weights: np.ndarray) -> np.ndarray:
-    """Walker's table for `draw`: each cell's chance of keeping its own row, and its other row.
+    """Walker's table for `draw`: each slot's chance of keeping its own row, and its other row.
 
-    Light cells are filled in turn from the heavy ones. A heavy cell that this leaves short is
+    Light slots are filled in turn from the heavy ones. A heavy slot that this leaves short is
     filled from the next heavy one. Running sums find both without a loop.
     """
     share = weights * (len(weights) / weights.sum())

@@ -6,10 +6,11 @@ import numpy as np
 
 from langvar.measure.totals import Totals
 
-#: Twice the log likelihood ratio that tells two fits apart at 95%.
-_TOLD_APART = 3.84
+#: Twice the log likelihood ratio that tells two cuts apart at 95%, and that which makes a step
+#: worth its one more parameter (Akaike's criterion).
+_TOLD_APART, _WORTH_A_STEP = 3.84, 2.0
 #: A date needs a step of so many units of score, and so many pairs: that is three slices.
-_LEAST_STEP, _FEWEST_PAIRS = 1.0, 3
+_LEAST_STEP, _FEWEST_PAIRS = 0.5, 3
 
 
 class Dates(NamedTuple):
@@ -27,9 +28,8 @@ def dates(totals: Totals) -> Dates:
 
     One more pair, of score 0, is counted among the others. Pairs that share a slice are not
     independent, so fits are compared as if there were one observation a slice. The range has
-    every cut that cannot be told from the best, and a date is supported if having no
-    step can.
-    Of equal cuts, the best is the slice in which the word is next seen.
+    every cut that cannot be told from the best. Of equal cuts, the best is the slice in which the
+    word is next seen.
     """
     pairs, total = totals.sums.pairs, totals.sums.sums[0]
     across, spanning = np.cumsum(totals.spans.steps, axis=0).transpose(1, 0, 2)
@@ -46,5 +46,5 @@ def dates(totals: Totals) -> Dates:
     most = gain.max(axis=0)
     best, fitting = last(gain >= most - 1e-9), gain > most - _TOLD_APART
     best_step = step[best, np.arange(len(best))]
-    is_supported = (most >= _TOLD_APART) & (best_step >= _LEAST_STEP) & (pairs >= _FEWEST_PAIRS)
+    is_supported = (most >= _WORTH_A_STEP) & (best_step >= _LEAST_STEP) & (pairs >= _FEWEST_PAIRS)
     return Dates(best, fitting.argmax(axis=0), last(fitting), best_step, is_supported)

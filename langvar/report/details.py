@@ -28,12 +28,13 @@ def details(
     words = depths.sort_values(kind="stable").index[:most].tolist()
     if not words:
         return []
+    names = pd.Index(run.catalog.names)[shown]
     examples = 2 if 2 * len(words) * len(shown) <= _MOST_USAGES else 1
     searched = _SEARCHED_BYTES // len(shown)
     used = usages(
-        run, shown, words, _NEIGHBOURS, examples, searched_bytes=searched, threads=threads
+        run, names, words, _NEIGHBOURS, examples, searched_bytes=searched, threads=threads
     )
-    courses = _courses(listings, words, pd.Index(run.catalog.names)[shown])
+    courses = _courses(listings, words, names)
     return [
         {
             "word": word,

@@ -16,4 +16,10 @@ def course(run: StoredRun, word: str) -> pd.DataFrame:
     if "shifts" not in run.catalog.outputs or shifts.state_of(run).times is None:
         return path
     shifted = shifts.course(run, word).rename(columns={"from_previous": "shift_from_previous"})
-    return path.merge(shifted[["slice", "shift", "low", "high", "shift_from_previous"]], how="left")
+    # A slice that is too small for a model has a row too, if the word counts there.
+    wanted = {*path["slice"], *shifted["slice"][shifted["count"] > 0]}
+    rows = pd.DataFrame(
+        {"slice": [text.name for text in run.catalog.slices if text.name in wanted]}
+    )
+    columns = ["slice", "shift", "low", "high", "shift_from_previous"]
+    return rows.merge(path, how="left").merge(shifted[columns], how="left")

@@ -1,7 +1,7 @@
 """How each slice uses some words: frequency, nearest words and typical sentences."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses import registry
+from langvar.analyses.record import Nearest
 from langvar.errors import LangvarError, suggest
 from langvar.measure.anchor import centred_rows
 from langvar.read.wordlists import read_words
@@ -69,12 +70,27 @@ def known_word(folder: Folder, catalog: Catalog, given: str) -> str:
 def _vocabularies(folder: Folder, catalog: Catalog) -> Iterator[pa.Table]:
     if catalog.imported:
         return (pa.table({"word": ModelReader(folder, model).words()}) for model in catalog.mains)
-    return read_vocabularies(folder, catalog.texts)
+    return read_vocabularies(folder, _described(catalog))
+
+
+def _described(catalog: Catalog) -> list[StoredSlice]:
+    """The slices that any analysis has."""
+    names = {*catalog.names, *(catalog.covered or ())}
+    return [text for text in catalog.slices if text.name in names]
+
+
+def _finder(run: StoredRun) -> Callable[[StoredRun, Sequence[str], int, bool], Nearest]:
+    """That of the first analysis that finds nearest words from all of a word's uses."""
+    return next((one.nearest for one in registry.of_run(run) if one.nearest), lambda *_: {})
 
 
 def explain(run: StoredRun, word: str, neighbours: int, examples: int) -> pd.DataFrame:
-    names = run.catalog.names
-    used = usages(run, range(len(names)), [word], neighbours, examples, may_scan=True)
+    """A row for each slice of the run's table, and any smaller one that uses the word enough."""
+    catalog, finder = run.catalog, _finder(run)
+    from_all, names = finder(run, [word], neighbours, True), catalog.names
+    wanted = {*names, *(name for name, found in from_all.items() if found)}
+    names = [text.name for text in catalog.slices if text.name in wanted] or names
+    used = usages(run, names, [word], neighbours, examples, from_all=from_all)
     rows = [
         (name, own.counts[0], own.per_million[0], own.neighbours[0], own.examples[0], own.seen[0])
         for name, own in zip(names, used, strict=True)
@@ -85,12 +101,12 @@ def explain(run: StoredRun, word: str, neighbours: int, examples: int) -> pd.Dat
 
 def usages(
     run: StoredRun,
-    slices: Sequence[int],
+    slices: Sequence[str],
     words: Sequence[str],
     neighbours: int,
     examples: int,
     *,
-    may_scan: bool = False,
+    from_all: Nearest | None = None,
     searched_bytes: float = np.inf,
     threads: int = 1,
 ) -> list[Usage]:
@@ -99,14 +115,14 @@ def usages(
     Nearest words come from an analysis that has them from all the uses, and else from the model.
     """
     folder, catalog, wanted = run.folder, run.catalog, pa.array(words, pa.large_string())
-    names, texts = catalog.names, catalog.texts
-    finder = next((one.nearest for one in registry.of_run(run) if one.nearest), None)
-    from_all = finder(run, words, neighbours, may_scan) if finder else {}
+    texts = {text.name: text for text in catalog.slices}
+    models = {trained.name: trained.main for trained in catalog.trained}
+    known = _finder(run)(run, words, neighbours, False) if from_all is None else from_all
 
-    def nearness(number: int) -> _Nearness:
-        found = [from_all.get(names[number], {}).get(word) for word in words]
-        if catalog.trained:
-            own = _nearness(ModelReader(folder, catalog.trained[number].main), wanted, neighbours)
+    def nearness(name: str) -> _Nearness:
+        found = [known.get(name, {}).get(word) for word in words]
+        if name in models:
+            own = _nearness(ModelReader(folder, models[name]), wanted, neighbours)
         else:
             own = _without_model([near[0] if near else [] for near in found])
         for row, near in enumerate(found):
@@ -114,8 +130,8 @@ def usages(
                 own.neighbours[row], own.seen[row] = near
         return own
 
-    def usage(number: int, own: _Nearness, ids: np.ndarray) -> Usage:
-        text, sentences = texts[number] if texts else None, [list[str]() for _ in words]
+    def usage(name: str, own: _Nearness, ids: np.ndarray) -> Usage:
+        text, sentences = texts.get(name), [list[str]() for _ in words]
         if text and text.examples is not None and examples:
             documents = _first_documents(read_examples(folder, text), searched_bytes)
             weights = distinctive(own, ids)

@@ -10,6 +10,8 @@ from langvar.analyses.rankings import widely_used
 from langvar.analyses.terms.findings import points as term_points
 from langvar.errors import LangvarError, suggest
 from langvar.plots import figures, layout
+from langvar.read.slicing.slicer import arrange
+from langvar.read.source import Source
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
 from langvar.store.stored_run import StoredRun
@@ -39,7 +41,10 @@ def profile(run: StoredRun, origin: str, name: str | None, ax: Axes | None) -> F
 
 
 def course(run: StoredRun, word: str, path: pd.DataFrame, ax: Axes | None) -> Figure:
-    return figures.course(_axis(run), word, path, ax)
+    names = path["slice"].tolist()
+    times = run.catalog.times if names == run.catalog.names else None
+    by = Source(by=run.job.get("by", "year"))
+    return figures.course(figures.SliceAxis(names, times or arrange(names, by)[1]), word, path, ax)
 
 
 def terms(

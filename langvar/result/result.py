@@ -137,8 +137,7 @@ class Result:
         """
         from langvar.analyses.words import queries
 
-        self._require_anchors(None, "words")
-        self._require(None, "words", "Global Anchor ranking of words")
+        self._require_words("Global Anchor ranking of words")
         chosen = self._run.choose(self._run.catalog.names, a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = queries.table(self._run, measure, chosen)
@@ -211,8 +210,7 @@ class Result:
         from langvar.result import courses, explain
 
         if "shifts" not in self._run.catalog.outputs:
-            self._require_anchors(None, "words")
-            self._require(None, "words", "courses of words")
+            self._require_words("courses of words")
         self._run.require_times()
         word = explain.known_word(self._run.folder, self._run.catalog, word)
         return courses.course(self._run, word)
@@ -331,6 +329,11 @@ class Result:
             raise LangvarError("This run has no terms. Run it with --preset fields to get them.")
         self._run.require_analysis("terms", "terms")
         return self._run.table(name)
+
+    def _require_words(self, what: str) -> None:
+        if self._run.catalog.trained:
+            self._require_anchors(None, "words")
+        self._require(None, "words", what)
 
     def _require_anchors(self, point: Until | None, what: str) -> Anchors:
         self._require(point, "distances", what)

@@ -38,8 +38,9 @@ def _analyse_and_publish(context: Context, catalog: Catalog, analyses: list[Anal
         catalog.outputs[analysis.name] = outcome.output
         matrices |= outcome.matrices
         if mapped is None and not (catalog.trained and outcome.slices is not None):
-            mapped, catalog.covered = outcome.mapped, outcome.slices
-    if catalog.covered:  # No model was trained, so nothing has looked at these slices yet.
+            mapped = outcome.mapped
+        catalog.covered = catalog.covered or outcome.slices
+    if catalog.covered and not catalog.trained:  # Nothing has looked at these slices yet.
         catalog.times = arrange(catalog.covered, context.job.source)[1]
         units.run(context, catalog.texts)
     with context.timed("publish"):

@@ -129,7 +129,7 @@ def estimate(job: Job) -> Estimate:
 
 
 def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _Preview:
-    """Pieces at even steps through the list stand for their neighbours."""
+    """Input groups at even steps through the list stand for their neighbours."""
     sample, style = _Preview(), job.tokens.tokenizer
     groups = np.array_split(
         np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
@@ -152,11 +152,11 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
 def _add_later_stages(
     found: Estimate, job: Job, analyses: list[Analysis], sample: _Preview, weighted: bool
 ) -> None:
-    plan = design(job.sizing, found.tokens, weighted)
+    plan = design(job.sizing, found.tokens, weighted) if registry.trains_models(job) else None
     assert sample.text is not None
     rate = _training_rate(job, sample.text)
     workload = Workload(job, found.tokens, weighted, plan, sample.distinct_words, rate)
-    if registry.trains_models(job):
+    if plan:
         found.design = plan
         found.warnings += plan.budget.warnings
         found.add("train", _training_cost(workload))

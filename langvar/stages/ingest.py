@@ -16,6 +16,7 @@ from langvar.store.summary import RecordCounts
 
 _MOST_READER_WARNINGS = 20
 _TEMPLATES_KEPT = 5
+_NOTABLY_UNITLESS = 0.3
 #: Near-duplicates get a warning when a family has so many documents, and they are this share.
 _NOTABLE_FAMILY, _NOTABLE_SHARE = 5, 0.01
 
@@ -54,13 +55,25 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
     )
     _report_templates(context, done)
     if not input_groups[0].weighted:
-        context.summary.unit = tally.unit or "document"
-    if alone := [one.stored.name for one in done if one.ignores_unit and one.stored.documents > 1]:
-        context.warn(
-            f"One {tally.unit} wrote all of {listing(alone)}, so documents are the units there."
-        )
+        _name_unit(context, tally.unit, done)
     by_name = {stored.name: stored for stored in slices}
     return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
+
+
+def _name_unit(context: Context, unit: str | None, done: list[Partitioned]) -> None:
+    """Say where documents stand in for the unit, so that its name assures no one falsely."""
+    share = sum(one.unitless_tokens for one in done) / sum(one.stored.tokens for one in done)
+    context.summary.unit = unit if unit and share < 1 else "document"
+    if unit and share == 1 and context.job.unit:
+        raise LangvarError(
+            f"The field {unit!r} is empty in every record. Give --unit another field, or document."
+        )
+    if unit and share >= _NOTABLY_UNITLESS:
+        context.warn(
+            f"{share:.0%} of the text has no {unit}. Each such document is taken to be independent."
+        )
+    if alone := [one.stored.name for one in done if one.ignores_unit and one.stored.documents > 1]:
+        context.warn(f"One {unit} wrote all of {listing(alone)}, so documents are the units there.")
 
 
 def _report_templates(context: Context, done: list[Partitioned]) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from langvar.design.budget import divide
+from langvar.design.budget import divide, least_tokens
 from langvar.design.experiment import design
 from langvar.embed.kinds import Models
 from langvar.errors import listing
@@ -10,12 +10,13 @@ from langvar.read.slicing.slicer import arrange
 from langvar.stages import choose_terms, controls, train, train_joint, units
 from langvar.stages.context import Context
 from langvar.store.catalog import Catalog
+from langvar.store.slices import StoredSlice
 
 
 def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
     """Design the experiment and train it, and enter the models in the catalog."""
     job, summary, slices = context.job, context.summary, catalog.slices
-    sizes = {stored.name: stored.usable for stored in slices}
+    sizes = _sizes(context, slices)
     by_name = {stored.name: stored for stored in slices}
     names, catalog.times = arrange(divide(job.sizing, sizes)[0], job.source)
     compared, pools = [by_name[name] for name in names], []
@@ -49,3 +50,18 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
             "so distances and word scores mean nothing. Raise train.epochs, or leave train.alpha "
             "and train.sample at their defaults."
         )
+
+
+def _sizes(context: Context, slices: list[StoredSlice]) -> dict[str, int]:
+    """Their tokens. One that is nearly all one unit counts as small, lest it starve the others."""
+    sizes = {stored.name: stored.usable for stored in slices}
+    least = least_tokens(context.job.sizing, sizes)
+    for stored in slices if context.job.controls else ():
+        halves = 2 * (stored.tokens - (stored.largest_unit or 0))
+        if 0 < halves < least <= sizes[stored.name]:
+            sizes[stored.name] = halves
+            context.warn(
+                f"One {context.summary.unit} has nearly all of {stored.name}, so two halves of "
+                f"whole units have only {halves:,} tokens."
+            )
+    return sizes

@@ -60,6 +60,7 @@ class Partitioned(Struct):
     template: Template | None
     #: Whether it was all one unit's, so that its documents are its units instead.
     ignores_unit: bool
+    unitless_tokens: int
 
 
 def run(context: Context, parts: list[str], index: Index, weighted: bool) -> list[Partitioned]:
@@ -147,6 +148,7 @@ def _store(
         settled.near_duplicate_tokens,
         template,
         settled.ignores_unit,
+        settled.unitless_tokens,
     )
 
 

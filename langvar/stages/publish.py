@@ -12,7 +12,7 @@ from langvar.store import distances, tables, work
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Anchors, Catalog, write_catalog
 from langvar.store.folder import Folder
-from langvar.store.models import write_index
+from langvar.store.models import remove_index, write_index
 from langvar.store.summary import JOB, REPORT, Summary, write_summary
 
 
@@ -40,6 +40,8 @@ def run(
     tables.write_table(folder, "slices", _slices_table(catalog, mapped))
     if catalog.trained:
         write_index(folder, {trained.name: trained.main for trained in catalog.trained})
+    else:
+        remove_index(folder)
     if matrices:
         context.call("publish", partial(_write_matrices, catalog.names, matrices, catalog.anchors))
     made = [(one.attempt_dir, name) for one in catalog.outputs.values() for name in one.tables]

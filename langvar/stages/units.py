@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from langvar.design.assignment import LARGEST_SHARE
 from langvar.design.experiment import UnitSizes
 from langvar.errors import LangvarError, listing
 from langvar.measure.overlap import shared_by_pair, shared_with_any
@@ -28,7 +27,10 @@ def run(context: Context, slices: list[StoredSlice]) -> UnitSizes | None:
     if slices[0].units is None:
         return None
     unit = context.summary.unit
-    context.summary.units = {stored.name: stored.units or 0 for stored in slices}
+    # The blocks of one long document are units too, but they should not pass for documents.
+    context.summary.units = {
+        stored.name: min(stored.units or 0, stored.documents) for stored in slices
+    }
     if unit != "document":
         counts = sorted(context.summary.units.values())
         each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
@@ -57,7 +59,7 @@ def _check_counts(context: Context, slices: list[StoredSlice]) -> None:
             "noise from. Give a --unit that each slice has many of, give --unit document, or leave "
             "such slices out with slices.exclude."
         )
-    sizes = {s.name: s.documents if unit == "document" else s.units or 0 for s in slices}
+    sizes = context.summary.units
     if few := [f"{name} ({count})" for name, count in sizes.items() if count < FEWEST]:
         context.warn(
             f"Under {FEWEST} units (by {unit}) in {listing(few)}. So few cannot stand for others "
@@ -66,8 +68,8 @@ def _check_counts(context: Context, slices: list[StoredSlice]) -> None:
     shares = {s.name: (s.largest_unit or 0) / s.tokens for s in slices if sizes[s.name] >= FEWEST}
     if large := [f"{share:.0%} of {name}" for name, share in shares.items() if share >= _DOMINANT]:
         context.warn(
-            f"One {unit} has {listing(large)}. A sample takes at most about "
-            f"{LARGEST_SHARE:.0%} from a unit (more if units are few), so less text is used."
+            f"One {unit} has {listing(large)}. No unit may weigh that much, so less of that text "
+            "counts."
         )
 
 

@@ -67,7 +67,7 @@ class Catalog(Struct, kw_only=True):
     shares_units: bool = False
     #: For a joint model with controls: the slices of that model on shuffled labels.
     shuffled: list[Trained] = []
-    #: In a run without models, the slices that its analyses covered.
+    #: The slices of an analysis that needs no model for each.
     covered: list[str] | None = None
     #: Where the slices of `names` are times, each one's midpoint in years.
     times: list[float] | None = None

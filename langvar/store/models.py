@@ -60,6 +60,12 @@ def write_index(folder: Folder, models: Mapping[str, StoredModel]) -> None:
     write_group(folder, MODELS, variables, {})
 
 
+def remove_index(folder: Folder) -> None:
+    """Models that an earlier run left are then no slice's."""
+    for name in ("slice", "group"):
+        folder.remove(f"{MODELS}/{name}")
+
+
 @dataclass(frozen=True)
 class ModelReader:
     folder: Folder

@@ -76,6 +76,10 @@ class StoredRun:
         name = str(given)
         if name in names:
             return name
+        if names != self.catalog.names and any(text.name == name for text in self.catalog.slices):
+            raise LangvarError(
+                f"{name} has too few units or too little text for this, as the run's warnings say."
+            )
         if name in self.summary.set_aside:
             raise LangvarError(
                 f"{name} was set aside for its size. Lower slices.min_tokens to compare it."

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from langvar.hashing import rekey, seed_of
 
+_SHORTEST_BLOCK = 50
 _ORDER = ("slice", "key", "unit", "passage")
 # Parquet writes and reads columns that cannot be null twice as fast.
 _TOKENS = pa.list_(pa.field("element", pa.int32(), nullable=False))
@@ -141,11 +142,23 @@ def first_copies(table: pa.Table) -> np.ndarray:
 
 def cut_long(table: pa.Table, longest: int, block: int) -> pa.Table:
     """Give each `block` tokens of a document of over `longest` tokens a key of their own."""
+    table = _split_passages(table, document_sizes(table) > longest, max(block, _SHORTEST_BLOCK))
     sizes, keys = lengths(table), column(table, "key")
     before = np.cumsum(sizes) - sizes
     first = np.arange(len(table)) - _places(column(table, "passage") == 0)
     blocks = rekey(~keys, (before - before[first]) // block)
     return replace(table, key=np.where(document_sizes(table) > longest, blocks, keys))
+
+
+def _split_passages(table: pa.Table, chosen: np.ndarray, most: int) -> pa.Table:
+    """With the passages of the `chosen` rows cut every `most` tokens."""
+    ids, offsets = flat(table)
+    rows = np.repeat(np.arange(len(table)), np.where(chosen, -(-np.diff(offsets) // most), 1))
+    within = _places(np.diff(rows, prepend=-1) != 0)
+    split = replace(table, tokens=pa.nulls(len(table))).take(rows)
+    numbers = _places((column(split, "passage") == 0) & (within == 0)).astype(np.int32)
+    starts = np.append(offsets[rows] + within * most, len(ids))
+    return with_tokens(replace(split, passage=numbers), ids, starts)
 
 
 def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:

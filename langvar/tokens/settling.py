@@ -38,6 +38,8 @@ class Settled:
         )
         self.counts = np.zeros(len(word_hashes), np.int64)
         self.duplicates = self.near_duplicates = self.near_duplicate_tokens = 0
+        #: The tokens of documents that have no unit.
+        self.unitless_tokens = 0
         self._longest, self._has_copies = 0, False
         self._units: set[int] = set()
         #: For each of the sorter's tables, the rows that are kept, as bits.
@@ -66,6 +68,9 @@ class Settled:
         self.counts += passages.word_counts(table, len(self.counts))
         if self._policy.weights is None:
             keys, units = passages.column(table, "key"), passages.column(table, "unit")
+            self.unitless_tokens += int(
+                (passages.lengths(table) * passages.column(table, "weight"))[units == 0].sum()
+            )
             self._units |= {int(units.min()), int(units.max())}
             self._longest = max(self._longest, int(passages.document_sizes(table).max()))
             self._has_copies |= passages.column(table, "weight").max() > 1

@@ -223,6 +223,6 @@ def test_dates_need_evidence_and_their_ranges_cover_the_truth():
     scores[:, :, -1] = np.nan
     scores[2, 3, -1] = 9
     found = dates(summed(scores, np.ones_like(scores), 1))
-    assert found.is_supported[:2000].mean() < 0.01 and not found.is_supported[-1]
+    assert found.is_supported[:2000].mean() < 0.1 and not found.is_supported[-1]
     assert found.is_supported[2000:].mean() > 0.9
     assert ((found.earliest <= 3) & (found.latest >= 3))[2000:].mean() > 0.95

@@ -24,12 +24,16 @@ def test_shifts_alone_train_no_slice_and_give_the_same_tables(file, tmp_path, co
     assert alone.shifts().equals(every.shifts()) and alone.slice_shifts.equals(every.slice_shifts)
     assert alone.slices["slice"].tolist() == ["2000", "2001", "2002", "2003"]
     assert alone.slices["x"][:3].is_monotonic_increasing and len(every.slice_shifts) == 6
-    assert alone.explain("the")[:3]["neighbours"].equals(every.explain("the")["neighbours"])
+    assert alone.explain("the")["neighbours"].equals(every.explain("the")["neighbours"])
     assert alone.course("the")["shift"].notna().tolist() == [False, True, True, True]
     assert len(every.plot_heatmap("shift").axes[0].images[0].get_array()) == 3
 
-    for ask in (lambda: alone.distances, alone.words, lambda: alone.vectors("2000")):
-        with pytest.raises(langvar.LangvarError, match="--set analyses=shifts,distances"):
+    assert every.course("the")["shift"].equals(alone.course("the")["shift"])
+    assert len(every.plot_course("the").axes[0].lines[0].get_xdata()) == 3
+
+    asks = [lambda: alone.distances, lambda: alone.vectors("2000"), alone.words]
+    for ask, needed in zip(asks, ["distances", "distances", "words"], strict=True):
+        with pytest.raises(langvar.LangvarError, match=f"--set analyses=shifts,{needed}$"):
             ask()
     printed = command("shifts", alone.location, "2002", "2000", "--csv").stdout
     pd.testing.assert_frame_equal(
@@ -59,3 +63,28 @@ def test_a_wrong_name_is_refused_before_any_work(file, tmp_path, command, names,
     for verb in ("run", "plan"):
         ended = command(verb, file, "--by", "year", "--out", tmp_path, "--set", f"analyses={names}")
         assert ended.returncode == 1 and message in ended.stderr and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("preset", [None, "arxiv"])
+def test_a_run_in_which_no_word_is_ranked(file, tmp_path, command, preset):
+    job = {"preset": preset, "words.min_count": 10**6, "train.epochs": 1}
+    result = langvar.run(file, by="year", out=tmp_path, **job)
+    assert result.words().empty and (preset or result.shifts().empty)
+    assert "not ranked" in command("explain", tmp_path, "the").stdout
+
+
+def test_shifts_alone_with_nothing_to_measure_say_so(tmp_path):
+    frame = pd.DataFrame(synthetic.records([2000, 2001], 3000))
+    frame.loc[frame["year"] == 2001, "text"] = frame["text"].str.replace(
+        r"\b(?=\w)", "z", regex=True
+    )
+    with pytest.raises(langvar.LangvarError, match="no shift to measure"):
+        langvar.run(frame, by="year", out=tmp_path, analyses="shifts")
+    with pytest.raises(langvar.LangvarError, match="--until distances stops before shifts"):
+        langvar.run(frame, by="year", out=tmp_path, analyses="shifts", until="distances")
+
+
+def test_a_plan_for_shifts_alone_needs_no_budget(tmp_path, command):
+    file = synthetic.write_jsonl(tmp_path / "in.jsonl", synthetic.records(tokens=800))
+    printed = command("plan", file, "--by", "year", "--set", "analyses=shifts").stdout
+    assert "Analyses  shifts" in printed and "would stop" not in printed

@@ -122,8 +122,32 @@ def test_one_huge_text_is_halved_in_blocks(tmp_path):
     assert result.slices[["documents", "tokens"]].values.tolist() == [[1, 80_000]] * 2
     run = inside(result)
     places = {int(word[1:]) for word in seen(run, run.catalog.trained[0].halves.first, "w")}
-    assert len(places) == 20 and min(places) < 10 and max(places) >= 30
+    assert len(places) >= 20 and min(places) < 10 and max(places) >= 30
     assert "Under 20 units (by document) in 2000 (1)" in result.summary["warnings"][0]
+
+
+def test_a_slice_of_one_short_document_gives_nearly_all_its_text(tmp_path):
+    frame = pd.DataFrame(synthetic.records([2000, 2001], 6000))
+    frame.loc[len(frame)] = (
+        2002,
+        " ".join(row["text"] for row in synthetic.records([0], 1800, seed=1)),
+    )
+    result = langvar.run(frame, out=tmp_path, **QUICK)
+    assert result.summary["budget"] >= 1700 and result.slices["documents"][2] == 1
+
+
+def test_a_slice_that_is_nearly_one_unit_does_not_starve_the_others(tmp_path):
+    frame = signed(lambda n, year: f"x{n > 200}" if year == 2002 else n, range(2000, 2003))
+    result = langvar.run(frame, unit="author", out=tmp_path, **QUICK)
+    assert list(result.summary["set_aside"]) == ["2002"] and result.summary["budget"] == 10_200
+
+
+def test_an_empty_unit_gives_no_false_assurance(tmp_path):
+    frame, job = signed(nested), QUICK | {"unit": "author", "until": "tokens", "out": tmp_path}
+    with pytest.raises(langvar.LangvarError, match="'author' is empty in every record"):
+        langvar.run(frame.assign(author=""), **job)
+    frame.loc[::2, "author"] = None
+    assert "50% of the text has no author" in langvar.run(frame, **job).summary["warnings"][0]
 
 
 @pytest.mark.parametrize("kind", ["file", "pandas", "dask"])

@@ -77,7 +77,7 @@ def pairs_among(
 
 
 def with_dates(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:
-    if queries.state_of(run).times is None:
+    if words.empty or queries.state_of(run).times is None:
         return words
     return words.join(run.table("shift_dates").set_index("word"), on="word")
 

@@ -78,7 +78,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         empty = partial(_write_nothing, state, context.folder)
         tables = context.ensure("shifts", WORK, digest(version), Output, empty).content
     else:
-        state, tables = _measure(context, texts, state, version)
+        state, tables = _measure(context, texts, state, version, not catalog.trained)
     output = msgspec.structs.replace(tables, state=msgspec.to_builtins(state))
     return Outcome(output, mapped=_distances(context.folder, output, names), slices=names)
 
@@ -116,8 +116,9 @@ def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:
 
 
 def _measure(
-    context: Context, texts: list[CappedSlice], state: ShiftState, version: str
+    context: Context, texts: list[CappedSlice], state: ShiftState, version: str, is_alone: bool
 ) -> tuple[ShiftState, Output]:
+    """`is_alone` says that the run has no other distances to show."""
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
     training = partial(space.ensure_space, context.job.seed)
     ((space_name, space_dir, reused),) = context.map(
@@ -134,6 +135,11 @@ def _measure(
     name = digest(code_version(slices.__name__), space_name, identities, state.names)
     compare = partial(slices.compare, context, texts, space_dir, spread.attempt_dir)
     whole = context.ensure("slice shifts", WORK, name, list[str], compare)
+    if len(whole.content) == len(texts) and is_alone:
+        raise LangvarError(
+            f"No word is used by {FEWEST_FOLDS} units or more in each of two slices, so there is "
+            "no shift to measure. Check that the slices are in one language, or add text."
+        )
     if whole.content:
         context.warn(
             f"No common word is used by {FEWEST_FOLDS} units both in {listing(whole.content)} and "
@@ -215,7 +221,9 @@ def _write_tables(
     count = min(_FEATURED_WORDS, _FEATURED_ENTRIES // len(state.names))
     featured = _featured(work.load_table(folder, attempt_dir, "shifts"), count)
     scan = _scan(
-        blocks, folder, _ranked_words(blocks, folder).filter(pc.field("word").isin(featured))
+        blocks,
+        folder,
+        _ranked_words(blocks, folder).filter(pc.field("word").isin(featured.combine_chunks())),
     )
     used = usage.usage_table(scan, usage.NEIGHBOURS, state.times is not None)
     work.save_table(folder, attempt_dir, "usage", used)

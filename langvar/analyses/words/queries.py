@@ -39,7 +39,8 @@ def table(run: StoredRun, measure: str, names: list[str] | None = None) -> pd.Da
 
 def with_date_ranges(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:
     """With `changed_from` and `changed_to`, if the words have dates and the run has those."""
-    if "changed_at" not in words or "word_dates" not in run.catalog.outputs["words"].tables:
+    has_ranges = "word_dates" in run.catalog.outputs["words"].tables
+    if words.empty or "changed_at" not in words or not has_ranges:
         return words
     ranges = run.table("word_dates").set_index("word").drop(columns="changed_at")
     return words.join(ranges, on="word")

@@ -25,7 +25,7 @@ _WITH_CLOCK = re.compile(
     r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?[a-z]{0,3}[-+]\d\d:?\d\d)?"
 )
 _DIGITS = re.compile(r"\d{4}([-/.年月] ?\d\d?){1,2}月?|\d\d?[-/.]\d{4}|\d{8}")
-_CELLS = re.compile(r"(?!00)(?:\d{4}/(?:[a-z]+|0?[1-9]|1[0-2])(/\d\d?)?|(\d{8}))")
+_YEAR_MONTH_DAY = re.compile(r"(?!00)(?:\d{4}/(?:[a-z]+|0?[1-9]|1[0-2])(/\d\d?)?|(\d{8}))")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _IN_NAME = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(\d\d)\2(\d\d)|-(\d\d))?(?!\d)")
 
@@ -141,10 +141,10 @@ def _parse(date: str) -> int:
 
     months = list(filter(parser.parserinfo().month, re.findall("[a-z]+", date)))
     numbers = sorted(re.findall(r"\d+", date), key=lambda number: len(number) != 4)
-    cells = "/".join([*numbers[:1], *months, *numbers[1:]])
-    if (months or _DIGITS.fullmatch(date)) and (found := _CELLS.fullmatch(cells)):
+    ordered = "/".join([*numbers[:1], *months, *numbers[1:]])
+    if (months or _DIGITS.fullmatch(date)) and (found := _YEAR_MONTH_DAY.fullmatch(ordered)):
         with suppress(ValueError, OverflowError):
-            moment = parser.parse(cells, default=datetime.datetime(2000, 1, 1), yearfirst=True)
+            moment = parser.parse(ordered, default=datetime.datetime(2000, 1, 1), yearfirst=True)
             return _day(moment.year, moment.month, moment.day if found[1] or found[2] else None)
     return BAD
 
