@@ -16,7 +16,7 @@ from langvar.measure.shift_significance import p_values
 from langvar.measure.significance import benjamini_hochberg
 
 #: The most entries, of one word in one slice, that a scan holds.
-BLOCK_ENTRIES = 90_000
+BLOCK_ENTRIES = 60_000
 #: A ranking of more entries than this is shared between two tasks at least.
 _SHARED_ENTRIES = 8000
 _WORDS_A_PAIR = 20
