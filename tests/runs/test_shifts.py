@@ -151,7 +151,8 @@ def test_slices_are_further_apart_the_more_they_drift(tmp_path):
     first, across, second = result.slice_shifts.itertuples()
     assert 0 < min(first.low, second.low) < max(first.high, second.high) < across.low < 1
     assert any(
-        "3 of 3 pairs differ" in sentence for sentence in findings(StoredRun.at(result.location))
+        "3 of the 3 pairs of 3 slices differ" in sentence
+        for sentence in findings(StoredRun.at(result.location))
     )
 
 
@@ -164,7 +165,8 @@ def test_a_slice_too_small_for_a_model_is_included(tmp_path):
 
 
 def test_what_is_left_out_is_named(tmp_path, rows):
-    few = synthetic.records([1998], 400, seed=1) + synthetic.records([1999], 3000, seed=2)
+    few = [{"year": 1998, "text": f"The t{topic}w0."} for topic in range(4)]
+    few += synthetic.records([1999], 3000, seed=2)
     result = run(tmp_path, rows + few, **{"shifts.slices": 4, "shifts.tokens": 10_000})
     assert warned(result, "leaves out 1998") and warned(result, "the largest 4 of 5 slices")
     assert warned(result, "a random 10,000 tokens of 200")
