@@ -77,6 +77,8 @@ COLUMNS = {
     "term_slices": "term slice count nearest x y",
 }
 WORDS = "word score distance q a b count_a count_b pairs changed_at change"
+SHIFTS = "word shift low high p q slices count a b"
+SLICE_SHIFTS = "a b shift low high p"
 
 
 def parameters(function):
@@ -101,15 +103,22 @@ def test_commands_and_job_keys():
     assert set(PRESETS) == {"arxiv", "reddit", "google-books", "coha", "fields"}
 
 
-@pytest.fixture
-def stored(tmp_path):
-    """Three years of generated text, with controls and terms, as format version 1 stores them."""
-    with zipfile.ZipFile(Path(__file__).with_name("fixtures") / "format-1.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+def unpack(version, folder):
+    """Three years of generated text, with controls and terms, as that format version stores them.
+
+    Version 2 also has units and shifts.
+    """
+    with zipfile.ZipFile(Path(__file__).with_name("fixtures") / f"format-{version}.zip") as archive:
+        archive.extractall(folder)
+    return folder
 
 
-def test_a_run_of_format_1_opens_whole(stored, command):
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request, tmp_path):
+    return unpack(request.param, tmp_path)
+
+
+def test_a_run_of_each_format_opens_whole(stored, command):
     result = langvar.open(stored / "run")
     assert {name: " ".join(getattr(result, name).columns) for name in COLUMNS} == COLUMNS
     assert " ".join(result.words().columns) == WORDS
@@ -129,3 +138,13 @@ def test_its_job_runs_again_in_place_and_gives_the_same_columns(stored):
     assert {name: " ".join(getattr(result, name).columns) for name in COLUMNS} == COLUMNS
     assert " ".join(result.words().columns) == WORDS
     assert result.slices["tokens"].equals(before["tokens"])
+
+
+def test_the_shifts_of_format_2_open_and_follow_from_its_stored_space(tmp_path):
+    result = langvar.open(unpack(2, tmp_path) / "run")
+    assert " ".join(result.shifts().columns) == SHIFTS
+    assert " ".join(result.slice_shifts.columns) == SLICE_SHIFTS
+    stored = result.shifts().set_index("word")
+    again = result.shifts(within="*").set_index("word").loc[stored.index]
+    np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
+    assert result.course("the")["shift"].notna().tolist() == [False, True, True]  # From the first.
