@@ -13,11 +13,12 @@ from benchmarks.validation import checks
 from benchmarks.validation.checks import Study
 from benchmarks.validation.corpus import load, size
 from benchmarks.validation.placebos import PLACEBOS
+from benchmarks.validation.real_slices import REAL_SLICES
 from langvar.job import parse_setting
 from langvar.read.slicing.slicer import arrange
 from langvar.read.source import Source
 
-CHECKS = checks.CHECKS | PLACEBOS
+CHECKS = checks.CHECKS | PLACEBOS | REAL_SLICES
 
 
 def arguments() -> argparse.Namespace:
@@ -26,7 +27,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--by", required=True)
     parser.add_argument("--text")
     parser.add_argument("--time")
-    parser.add_argument("--unit", help="for the checks on random groups of units")
+    parser.add_argument("--unit", help="for the checks that keep units whole")
     parser.add_argument("--include", nargs="+", default=[], help="the only slices to use")
     parser.add_argument("--exclude", nargs="+", default=[], help="slices to leave out")
     parser.add_argument("--apart", nargs=2, help="slices that differ; by default the largest two")
@@ -70,7 +71,9 @@ def main() -> None:
         settings=dict(map(parse_setting, given.set)),
     )
     applies = {"dating": arrange(corpus.slices, source)[1] is not None, "grouping": given.group}
-    applies |= dict.fromkeys(PLACEBOS, any(map(any, corpus.units.values())))
+    has_units = any(map(any, corpus.units.values()))
+    applies |= dict.fromkeys(PLACEBOS, has_units)
+    applies |= {"times": has_units and applies["dating"], "sides": False}
     seeds = range(1, given.draws + 1) if given.draws else given.seeds
     for name in given.checks or [name for name in CHECKS if applies.get(name, True)]:
         print(f"\n{name}: {CHECKS[name].__doc__}", flush=True)
