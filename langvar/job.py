@@ -35,6 +35,8 @@ class Tokenizing(_Section, frozen=True, kw_only=True):
     #: "drop" also drops near-duplicates, and "drop-exact" does not.
     duplicates: Literal["drop", "drop-exact", "keep"] = "drop"
     examples: bool = True
+    #: Whether link addresses, markup and other residue are removed.
+    clean: bool = True
 
 
 class Slicing(_Section, frozen=True, kw_only=True):
@@ -85,6 +87,8 @@ class Job(_Section, frozen=True, kw_only=True):
     title: str | None = None
     time: str | None = None
     unit: str | None = None
+    join: str | None = None
+    language: str | None = None
     format: str | None = None
     preset: str | None = None
     #: None is all that the job's models allow, or for a preset those of its paper.
@@ -111,6 +115,8 @@ class Job(_Section, frozen=True, kw_only=True):
             title=self.title,
             time=self.time,
             unit=self.unit,
+            join=self.join,
+            clean=self.tokens.clean,
             format=self.format,
             options=self.read,
             span=self.slices.span,
@@ -180,7 +186,7 @@ _MISSING = {
     "by": "Say how to slice the corpus: --by FIELD, or --by year, decade, month, file or folder.",
     "out": "Say where to store the run: --out DIR.",
 }
-_PATHS = ("inputs", "out", "compare.anchors", "terms.words", "terms.stop_words")
+_PATHS = ("inputs", "out", "join", "compare.anchors", "terms.words", "terms.stop_words")
 
 
 def _keys(table: type[Struct], prefix: str = "") -> Iterator[tuple[str, Any]]:

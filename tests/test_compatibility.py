@@ -41,7 +41,10 @@ ATTRIBUTES = (
     "anchors changes distances fields location slice_shifts slices summary term_pairs term_slices "
     "terms"
 )
-RUN = "--by --out --text --title --time --unit --format --preset --scheduler --cores --until --set"
+RUN = (
+    "--by --out --text --title --time --unit --join --language --format --preset --scheduler "
+    "--cores --until --set"
+)
 FLAGS = {
     "compare": "--out --scheduler --cores --set",
     "demo": "--out",
@@ -55,10 +58,10 @@ FLAGS = {
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
 }
 JOB = {
-    "": "inputs out by text title time unit format preset analyses controls seed until scheduler "
-    "cores",
+    "": "inputs out by text title time unit join language format preset analyses controls seed "
+    "until scheduler cores",
     "read.": "encoding separator time_format bots anonymous max_bad truncated",
-    "tokens.": "tokenizer duplicates examples",
+    "tokens.": "tokenizer duplicates examples clean",
     "slices.": "span edges include exclude top tokens min_tokens weights",
     "train.": "model engine vector_size window min_count negative sample alpha epochs seed threads",
     "compare.": "anchors procrustes",

@@ -76,6 +76,8 @@ def _run_or_plan(
     title: o.Title = None,
     time: o.Time = None,
     unit: o.Unit = None,
+    join: o.Join = None,
+    language: o.Language = None,
     format: o.Format = None,
     preset: o.Preset = None,
     scheduler: o.Scheduler = None,

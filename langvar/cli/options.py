@@ -20,7 +20,11 @@ Inputs = Annotated[
     Argument(metavar="INPUT...", help="Files, folders, globs or s3:// URLs, and/or a JOB.toml."),
 ]
 By = Annotated[
-    str | None, text("FIELD", "Slice by a field, or by year, decade, month, file or folder.")
+    list[str] | None,
+    text(
+        "FIELD",
+        "Slice by a field, or by year, decade, month, file or folder. Two variables: party,year.",
+    ),
 ]
 Out = Annotated[str | None, text("DIR", "Where to store the run: a path or an s3:// URL.")]
 Text = Annotated[str | None, text("FIELD", "The field that holds the text.")]
@@ -33,6 +37,13 @@ Unit = Annotated[
         "Documents that share this value, such as an author, are not independent. Also file, "
         "folder or document. By default author for Reddit, and otherwise document.",
     ),
+]
+Join = Annotated[
+    str | None,
+    text("TABLE", "Add this table's columns to each record. Its first names a field, or file."),
+]
+Language = Annotated[
+    str | None, text("CODE", "The text's language, such as fr: casing, elision and stop words.")
 ]
 Format = Annotated[
     str | None,
@@ -67,6 +78,8 @@ def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any)
     if len(files) > 1:
         raise LangvarError(f"Give one job file, not {len(files)}: {', '.join(files)}.")
     flags["inputs"] = [given for given in inputs or () if given not in files] or None
+    if not isinstance(by := flags.get("by"), str):  # The flag may be given once for each variable.
+        flags["by"] = ",".join(by or ()) or None
     overrides = {key: value for key, value in flags.items() if value is not None}
     overrides |= dict(map(job.parse_setting, settings or ()))
     return job.load(files[0] if files else None, overrides)

@@ -53,6 +53,9 @@ class Source(Struct, frozen=True, kw_only=True):
     time: str | None = None
     #: A field, or document, file or folder. None is the format's default.
     unit: str | None = None
+    #: A table whose columns are added to each record.
+    join: str | None = None
+    clean: bool = True
     format: str | None = None
     options: ReadOptions = ReadOptions()
     #: Years (an integer) or months ("6m") a slice, when slicing by time.
