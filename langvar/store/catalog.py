@@ -78,6 +78,8 @@ class Catalog(Struct, kw_only=True):
     #: The job's settings that a result needs in order to score or look up words.
     tokenizer: Literal["words", "whitespace"] = "words"
     min_count: int = 0
+    #: The job's `by`. None before format 3.
+    by: str | None = None
     training: Training = Training()
 
     @property
