@@ -15,7 +15,7 @@ from langvar.store.catalog import Catalog
 def run(context: Context, input_groups: list[InputGroup]) -> None:
     job = context.job
     analyses = registry.of_job(job)
-    catalog = Catalog(tokenizer=job.tokens.tokenizer, min_count=job.words.min_count)
+    catalog = Catalog(by=job.by, tokenizer=job.tokens.tokenizer, min_count=job.words.min_count)
     if job.imports_vectors:
         with context.timed("import"):
             import_vectors.run(context, catalog, input_groups)
