@@ -10,6 +10,7 @@ import pandas as pd
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute
 from langvar.job import Until, reaches
+from langvar.read.slicing.variables import Variable, variables_of
 from langvar.store.catalog import Catalog, Trained, read_catalog
 from langvar.store.folder import Folder
 from langvar.store.summary import JOB, Summary, finished_summary, read_job
@@ -29,6 +30,11 @@ class StoredRun:
     @cached_property
     def catalog(self) -> Catalog:
         return read_catalog(self.folder, self.summary)
+
+    @cached_property
+    def variables(self) -> list[Variable]:
+        """Both, if the run is sliced by two, and otherwise none."""
+        return variables_of(self.catalog.by, [text.name for text in self.catalog.slices])
 
     @cached_property
     def job(self) -> dict[str, Any]:
