@@ -223,14 +223,16 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
         )
     if job.train.kind.has_offsets and job.train.engine == "gensim":
         raise LangvarError("gensim cannot train the geodist model. Use train.engine=simd.")
-    if job.scheduler not in ("threads", "processes") and not re.search(
-        r":\d+$|\.json$", job.scheduler
-    ):
+    check_scheduler(job.scheduler)
+    return job
+
+
+def check_scheduler(scheduler: str) -> None:
+    if scheduler not in ("threads", "processes") and not re.search(r":\d+$|\.json$", scheduler):
         raise LangvarError(
-            f"{job.scheduler!r} is not a scheduler. Give threads, processes, "
+            f"{scheduler!r} is not a scheduler. Give threads, processes, "
             "an address such as tcp://host:8786, or a scheduler file."
         )
-    return job
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:

@@ -15,6 +15,7 @@ from distributed.comm import connect
 from distributed.utils import LoopRunner
 
 from langvar.errors import LangvarError
+from langvar.job import check_scheduler
 from langvar.runtime.worker import machine_memory
 
 #: A local worker with less could not run a partitioning task.
@@ -38,6 +39,7 @@ def open_client(scheduler: str, cores: int, client: Any) -> Iterator[Any]:
             )
         yield client
         return
+    check_scheduler(scheduler)
     with _quiet(), contextlib.ExitStack() as stack:
         if scheduler == "processes":
             cluster = stack.enter_context(_local_cluster(cores))

@@ -2,53 +2,34 @@
 
 import bisect
 import contextlib
+import operator
+import pickle
 import queue
+import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+import cloudpickle
 from dask.bag import Bag
 from dask.task_spec import Task
 from dask.utils import format_bytes
 from distributed import Future, futures_of
 
-from langvar.errors import LangvarError
-from langvar.runtime import preflight, worker
+from langvar.errors import listing
+from langvar.runtime import worker
+from langvar.runtime.watch import Worker, workers_of
 
-_POLL_SECONDS = 2.0
+POLL_SECONDS = 2.0
+#: A stage in which no task ends says so this often.
+QUIET_SECONDS = 300
 #: As many as Dask gives a task whose workers die.
 _MOST_ATTEMPTS = 4
 
 
-@dataclass(frozen=True)
-class Worker:
-    address: str
-    label: str
-    threads: int
-    #: Its memory limit, if it has one.
-    memory: int | None
-
-    def fits(self, task: int) -> bool:
-        return not self.memory or task <= worker.USABLE_SHARE * self.memory
-
-
-def workers_of(client: Any) -> list[Worker]:
-    if client.status != "running":
-        raise ConnectionError("the connection is closed")
-    found = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
-    return [
-        Worker(at, preflight.label(at, info["name"]), info["nthreads"], info["memory_limit"])
-        for at, info in found.items()
-    ]
-
-
-def kept_dying(address: str) -> LangvarError:
-    return LangvarError(
-        f"Workers kept dying during one task, such as {address}; most likely they ran out of "
-        "memory. Give them more, and run the same command to continue."
-    )
+class KeptDyingError(Exception):
+    """A task has outlived too many workers. Holds the last one's address."""
 
 
 def worker_size(task: int) -> str:
@@ -63,11 +44,14 @@ class Dispatch:
         client: Any,
         note: Callable[[str], None],
         name: str,
-        task: Any,
+        function: Callable[[Any], Any],
         work: list[tuple[bytes, int]],
     ) -> None:
         self._client, self._note = client, note
-        self._name, self._task, self._work = name, task, work
+        self._name, self._work = name, work
+        # Only the worker opens the function, and Dask is given no bytecode. So the scheduler needs
+        # no langvar, and a worker without it, or with another Python, fails instead of crashing.
+        self._function = Task(None, pickle.loads, cloudpickle.dumps(function))
         self._ended: queue.SimpleQueue[Future] = queue.SimpleQueue()
         #: The tasks that Dask has, and their positions in `work`.
         self._out: dict[Future, int] = {}
@@ -76,6 +60,7 @@ class Dispatch:
         self._attempts: Counter[int] = Counter()
         self._stalled = False
         self._fetch_seconds = 5
+        self._last_news = time.monotonic()
 
     def results(self, as_bag: bool, advance: Callable[[], None]) -> list[Any]:
         for position, future in enumerate(self._submit(as_bag)):
@@ -89,9 +74,12 @@ class Dispatch:
                     bisect.insort(self._too_large, position)
                 else:
                     results[position] = result
+                    self._last_news = time.monotonic()
                     advance()
             if not ended or self._too_large:
-                self._place()
+                workers = workers_of(self._client)
+                self._place(workers)
+                self._break_silence(workers, len(self._work) - len(results))
         return [results[position] for position in range(len(self._work))]
 
     def close(self) -> None:
@@ -103,9 +91,13 @@ class Dispatch:
         keys: list[Any] = [(self._name, position) for position in range(len(self._work))]
         partitions = [(one,) for one in self._work]
         if not as_bag:  # `map` gives earlier items the higher priority.
-            return self._client.map(self._task, partitions, key=keys)
+            functions = [self._function] * len(keys)
+            return self._client.map(operator.call, functions, partitions, key=keys)
         # `from_sequence` and `map_partitions` would give the scheduler two tasks an item.
-        graph = {key: Task(key, self._task, one) for key, one in zip(keys, partitions, strict=True)}
+        graph = {
+            key: Task(key, operator.call, self._function, one)
+            for key, one in zip(keys, partitions, strict=True)
+        }
         bag = self._client.persist(Bag(graph, self._name, len(keys)), optimize_graph=False)
         return sorted(futures_of(bag), key=lambda future: future.key[1])
 
@@ -116,7 +108,7 @@ class Dispatch:
     def _next(self) -> tuple[int, list[Any]] | None:
         """The next task to end: its position and its result. None if there is none for now."""
         try:
-            future = self._ended.get(timeout=_POLL_SECONDS)
+            future = self._ended.get(timeout=POLL_SECONDS)
         except queue.Empty:
             return None
         if future not in self._out:
@@ -135,9 +127,8 @@ class Dispatch:
         future.release()
         return position, result
 
-    def _place(self) -> None:
+    def _place(self, workers: list[Worker]) -> None:
         """Give free threads of large workers the tasks that need them, and say if none can."""
-        workers = workers_of(self._client)
         present = {one.address for one in workers}
         for future in [future for future, at in self._pinned.items() if at not in present]:
             del self._pinned[future]
@@ -158,12 +149,21 @@ class Dispatch:
             self._note(f"Waiting for a worker{size} to join the scheduler.")
         self._stalled = stalled
 
+    def _break_silence(self, workers: list[Worker], left: int) -> None:
+        """A task can hang, as on a lost mount, while its worker still answers."""
+        if time.monotonic() - self._last_news > QUIET_SECONDS:
+            self._last_news = time.monotonic()
+            busy = listing([one.label for one in workers if one.is_busy], 5) or "no worker"
+            self._note(f"{worker.stage_name(self._name)}: {left:,} to go. At work: {busy}.")
+
     def _pin(self, position: int, address: str) -> None:
         self._attempts[position] += 1
         if self._attempts[position] > _MOST_ATTEMPTS:
-            raise kept_dying(address)
+            raise KeptDyingError(address)
         key = (self._name, position, self._attempts[position])
         work = (self._work[position],)
-        future = self._client.submit(self._task, work, key=key, workers=[address], priority=1)
+        future = self._client.submit(
+            operator.call, self._function, work, key=key, workers=[address], priority=1
+        )
         self._pinned[future] = address
         self._watch(future, position)

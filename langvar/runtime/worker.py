@@ -9,7 +9,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
 
+import pyarrow as pa
 from threadpoolctl import threadpool_limits
+
+from langvar.errors import LangvarError
 
 #: Dask pauses a worker at 80% of its memory, and a model inside a task cannot spill.
 USABLE_SHARE = 0.7
@@ -36,11 +39,26 @@ def dask_worker() -> Any:
     return None
 
 
+def label(address: str, name: object) -> str:
+    return address if name == address else f"{name} ({address})"
+
+
+def stage_name(stage: str) -> str:
+    """Without the random ending that tells one `map` from another."""
+    return stage.rpartition("-")[0]
+
+
 def memory_limit() -> int:
     """The bytes that this process's tasks may hold between them."""
     worker = dask_worker()
     limit = worker.memory_manager.memory_limit if worker else None
     return int(USABLE_SHARE * (limit or machine_memory()))
+
+
+def own_threads() -> int:
+    """The threads of the Dask worker that runs this task. 1 if there is none."""
+    worker = dask_worker()
+    return worker.state.nthreads if worker else 1
 
 
 def machine_memory() -> int:
@@ -56,7 +74,20 @@ def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) ->
     _current.stage = stage
     with _reserving(memory):
         _stop_if_cancelled(stage, _dask_task())
-        return function(item)
+        try:
+            return function(item)
+        except MemoryError:
+            raise _out_of_memory(stage) from None
+
+
+def _out_of_memory(stage: str) -> LangvarError:
+    where, remedy = "This machine", "Give fewer --cores"
+    if worker := dask_worker():
+        where, remedy = f"Worker {label(worker.address, worker.name)}", "Give it fewer threads"
+    return LangvarError(
+        f"{where} ran out of memory in the {stage_name(stage)} stage. {remedy} or more memory, or "
+        "lower slices.tokens or train.vector_size, and run it again. Finished work is kept."
+    )
 
 
 def run_partition(
@@ -68,6 +99,7 @@ def run_partition(
     if limit and memory > USABLE_SHARE * limit:
         return [TooLarge()]
     threadpool_limits(1)  # Only a nanny sees to this, and threads would change the last digits.
+    pa.set_cpu_count(1)
     return [run_task(function, stage, (pickle.loads(item), memory))]
 
 

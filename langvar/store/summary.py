@@ -17,7 +17,7 @@ from langvar.store.lock import CLAIM
 FORMAT_VERSION = 2
 REPORT = "report.html"
 JOB = "job.toml"
-_SUMMARY = "summary.json"
+SUMMARY = "summary.json"
 _HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)
 
 
@@ -67,12 +67,12 @@ class Summary(Struct, kw_only=True):
 
 
 def write_summary(folder: Folder, summary: Summary) -> None:
-    folder.write(_SUMMARY, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+    folder.write(SUMMARY, msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
 
 
 def read_summary(folder: Folder) -> Summary | None:
     """The folder's summary, or None if it is not a run."""
-    stored = folder.read(_SUMMARY) or b""
+    stored = folder.read(SUMMARY) or b""
     try:
         raw: Any = msgspec.json.decode(stored)
         if not isinstance(raw, dict) or raw.get("tool") != "langvar":
@@ -89,7 +89,7 @@ def read_summary(folder: Folder) -> Summary | None:
 
 
 def is_damaged_run(folder: Folder) -> bool:
-    return {_SUMMARY, JOB, "tokens"} <= set(folder.children())
+    return {SUMMARY, JOB, "tokens"} <= set(folder.children())
 
 
 def check_usable(folder: Folder) -> Summary | None:

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import re
+import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +13,7 @@ import pytest
 from distributed import Client, LocalCluster, get_worker
 
 import langvar
-from langvar.runtime import worker
+from langvar.runtime import watch, worker
 from langvar.runtime.cluster import Cluster
 from langvar.runtime.preflight import needs_of
 from langvar.store.folder import Folder
@@ -193,6 +195,28 @@ def test_a_worker_that_joins_late_is_checked_too(cluster, tmp_path, script):
         pytest.raises(langvar.LangvarError, match=r"newcomer \(\S+\) has .*needs version"),
     ):
         cluster.background.submit(fit.map, "train", abs, [1], nothing, nothing).result(PATIENCE)
+
+
+@pytest.mark.parametrize("moment", ["check", "task"])
+def test_a_frozen_worker_is_named_and_left_behind(cluster, tmp_path, notes, moment):
+    def name(_):
+        if get_worker().name == "frozen":
+            os.kill(os.getpid(), signal.SIGSTOP)
+        return get_worker().name
+
+    (tmp_path / "claim").touch()
+    with (
+        cluster.worker("frozen", "--no-nanny") as frozen,
+        cluster.worker("sound", "--no-nanny"),
+        dask.config.set({watch.TIMEOUT_KEY: "3s"}),
+    ):
+        cluster.client.wait_for_workers(2, PATIENCE)
+        if moment == "check":
+            frozen.send_signal(signal.SIGSTOP)
+        both = Cluster(cluster.client, 1)
+        both.admit(needs_of(Folder(str(tmp_path)), "claim", [], anonymous=False))
+        assert both.map("train", name, range(4), nothing, nothing) == ["sound"] * 4
+    assert re.search(r"(?s)frozen \(\S+\) has been silent.*without worker frozen", notes.text)
 
 
 def test_a_task_that_keeps_killing_workers_is_explained(tmp_path):
