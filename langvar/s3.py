@@ -63,9 +63,9 @@ def filesystem(anonymous: bool) -> Any:
 @functools.lru_cache(maxsize=4)
 def _filesystem(anonymous: bool, *_: object) -> _S3:
     # A cached listing would hide what other workers wrote. Without concurrency, reading an
-    # object takes one request, not a second for its size.
+    # object takes one request, not a second for its size. Cloudflare R2 needs parts of one size.
     options = {"anon": True} if anonymous else {}
-    return _S3(use_listings_cache=False, max_concurrency=1, **options)
+    return _S3(use_listings_cache=False, max_concurrency=1, fixed_upload_size=True, **options)
 
 
 def _is_transient(error: BaseException | None) -> bool:

@@ -45,7 +45,7 @@ def write_group(
         for key in sorted(encoded.keys() - {keep}):
             folder.write(f"{name}/{key}", encoded.pop(key).to_bytes())
 
-    group = zarr.create_group(MemoryStore(encoded), attributes=attributes)
+    group = zarr.create_group(MemoryStore(encoded), zarr_format=3, attributes=attributes)
     for key, (dimensions, values) in variables.items():
         rows = max(min(_CHUNK_BYTES // max(values[:1].nbytes, 1), len(values)), 1)
         is_float = values.dtype.kind == "f"

@@ -42,6 +42,11 @@ class Folder:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
+    def read_range(self, name: str, start: int, stop: int) -> bytes:
+        """Some of a file's bytes, in one request."""
+        system, path = self._at(name)
+        return system.cat_file(path, start=start, end=stop)
+
     @contextlib.contextmanager
     def replacing(self, name: str) -> Iterator[IO[bytes]]:
         """A stream that replaces a file in one step when it is complete, or else never."""
@@ -83,7 +88,9 @@ class Folder:
             entries = system.ls(path, detail=False)
         except FileNotFoundError:
             return []
-        return sorted(entry.rstrip("/").rpartition("/")[2] for entry in entries)
+        # A folder that was made in an S3 console is a key, which is listed as its own child.
+        paths = {entry.rstrip("/") for entry in entries} - {path}
+        return sorted(child.rpartition("/")[2] for child in paths)
 
     def remove(self, name: str) -> None:
         """Delete a file or a subfolder, if it is there."""
