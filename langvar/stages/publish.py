@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from langvar.measure.layout import laplacian_map
+from langvar.read.slicing.variables import variables_of
 from langvar.stages.context import Context
 from langvar.store import distances, tables, work
 from langvar.store.anchors import read_anchors
@@ -70,11 +71,13 @@ def _slices_table(catalog: Catalog, mapped: np.ndarray | None) -> pa.Table:
         "tokens": [stored.tokens for stored in slices],
         "tokens_used": [model.tokens for model in catalog.mains if model.tokens],
     }
-    return pa.table(
-        {
-            "slice": names,
-            **{name: pa.array(values or empty, pa.int64()) for name, values in sizes.items()},
-            "x": pa.array(x, pa.float64()),
-            "y": pa.array(y, pa.float64()),
-        }
-    )
+    columns = {
+        "slice": names,
+        **{name: pa.array(values or empty, pa.int64()) for name, values in sizes.items()},
+        "x": pa.array(x, pa.float64()),
+        "y": pa.array(y, pa.float64()),
+    }
+    for variable in variables_of(catalog.by, names):
+        column = f"{variable.name}_level" if variable.name in columns else variable.name
+        columns[column] = [variable.level_of[name] for name in names]
+    return pa.table(columns)
