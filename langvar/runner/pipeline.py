@@ -20,8 +20,9 @@ def run(context: Context, input_groups: list[InputGroup]) -> None:
         with context.timed("import"):
             import_vectors.run(context, catalog, input_groups)
     else:
+        context.trains_models = registry.trains_models(job)
         catalog.slices, parts = ingest.run(context, input_groups)
-        if registry.trains_models(job):
+        if context.trains_models:
             models.run(context, catalog, parts)
     if catalog.trained and job.reaches("distances") and Models.SEPARATE in job.models:
         with context.timed("compare"):

@@ -49,6 +49,8 @@ class Context:
     used_dirs: set[str] = field(default_factory=set)
     #: Raises if the run no longer holds its folder.
     check_lock: Callable[[], None] = lambda: None
+    #: Whether slices get models of their own, which limits their number.
+    trains_models: bool = False
 
     def warn(self, message: str) -> None:
         if message not in self.summary.warnings:

@@ -9,6 +9,7 @@ import contextlib
 import functools
 import re
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -21,6 +22,7 @@ from langvar.store.summary import remedy
 
 CENSUS = "tokens/census"
 PARTS = "tokens/parts"
+SHUFFLE = "tokens/shuffle"
 SLICES = "tokens/slices"
 CONTROLS = "tokens/controls"
 MODELS = "embeddings.zarr"
@@ -115,6 +117,17 @@ def checked(folder: Folder, attempt_dir: str, *signs: type[Exception]) -> Iterat
             if marker and marker.attempt_dir == attempt_dir:
                 folder.remove(_marker_name(output))
         raise damaged(folder, output, error) from None
+
+
+def discard(folder: Folder, attempt_dirs: Iterable[str]) -> None:
+    """Delete outputs that only led to another, which is now stored."""
+    by_kind = defaultdict(set)
+    for attempt_dir in attempt_dirs:
+        kind, digest, _ = attempt_dir.rsplit("/", 2)
+        by_kind[kind].add(digest)
+    for kind, digests in by_kind.items():
+        files = [f"{kind}/{file}" for file in folder.sizes(kind) if file.split("/")[0] in digests]
+        folder.remove_listed([f"{kind}/{digest}" for digest in digests], files)
 
 
 def sweep(folder: Folder, kinds: Iterable[str], attempt_dirs: set[str]) -> None:
