@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from msgspec import structs
+
 from langvar.errors import LangvarError, listing
 from langvar.read import detection, opening
 from langvar.read.batch import Tally
@@ -17,7 +19,7 @@ from langvar.read.files.listing import File, expand
 from langvar.read.format import Format
 from langvar.read.formats import text
 from langvar.read.reading import read_member
-from langvar.read.source import Source
+from langvar.read.source import PATHS, Source
 from langvar.read.state import ReadState
 
 #: Files up to this size share an input group, which holds at most so many bytes and files.
@@ -72,10 +74,11 @@ def _inspect_all(
             passed[inspection].append(file.location)
             continue
         seen[kind] = inspection
-        stray = inspection.format is text.FORMAT and not file.named and text.needs_fields(source)
+        is_text = inspection.format is text.FORMAT
+        stray = is_text and not file.named and text.lacks_field(file.location, source)
         (fieldless if stray else inspections)[file] = inspection
     if fieldless and not inspections:
-        raise text.no_fields(next(iter(fieldless)).location, source)
+        text.choose(next(iter(fieldless)).location, source)
     if fieldless:
         passed["plain text has no fields"] += [file.location for file in fieldless]
     return inspections
@@ -97,7 +100,9 @@ def _inspect(file: File, source: Source) -> _Inspection | str:
 
     A string is the reason to pass the file over.
     """
-    file_range = FileRange(file.location, file.size, file.stamp, name=file.location)
+    file_range = FileRange(
+        file.location, file.size, file.stamp, file.location, folder=file.location
+    )
     state = ReadState(source, Tally(), limit=1)
     why = "holds nothing that can be read"
     try:
@@ -129,19 +134,23 @@ def _refuse_repeated_months(files: list[File]) -> None:
 
 def _input_groups(inspections: dict[File, _Inspection], source: Source) -> list[InputGroup]:
     locations = [file.location for file in inspections]
-    names, units = (
-        naming.slice_names(locations, by) if by in ("file", "folder") else {}
-        for by in (source.by, source.unit)
+    names, folders = (
+        naming.slice_names(locations, by) if by in source.paths else {} for by in PATHS
     )
     groups = []
     small: dict[tuple[str, bool], list[FileRange]] = defaultdict(list)
     for file, found in inspections.items():
-        name, unit = names.get(file.location, ""), units.get(file.location, "")
+        name, folder = names.get(file.location, ""), folders.get(file.location, "")
+        whole = FileRange(
+            file.location, file.size, file.stamp, name, folder=folder, depth=file.depth
+        )
         kind = found.format.name, found.format.weighted
         ranges = [
-            FileRange(file.location, size, f"{file.stamp}/{file.size}", name, start, stop, unit)
+            structs.replace(
+                whole, size=size, stamp=f"{file.stamp}/{file.size}", start=start, stop=stop
+            )
             for start, stop, size in found.ranges
-        ] or [FileRange(file.location, file.size, file.stamp, name, unit=unit)]
+        ] or [whole]
         if file.size <= SMALL and not found.ranges:
             small[kind] += ranges
         else:

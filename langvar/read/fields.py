@@ -1,14 +1,14 @@
-"""Choosing the fields that hold a record's text, title, time, slice and unit."""
+"""Choosing the fields that hold a record's text, title, variables and unit."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from langvar.errors import LangvarError, listing, suggest
-from langvar.read.source import Source, unit_fills_slice
+from langvar.read.files import naming
+from langvar.read.source import PATHS, PERIODS, TIME, Source, unit_fills_slice
 
 TEXT = ("text", "body", "abstract", "content", "selftext")
-TIME = ("date", "created_utc", "created_at", "timestamp", "datetime", "created", "year", "time")
 #: Names of fields that look like a unit, after `fold`.
 _LIKE_A_UNIT = re.compile(
     r"(.*\.)?(authors?|speaker|user|writer|submitter|poster|sender|reviewer|participant|respondent"
@@ -16,23 +16,56 @@ _LIKE_A_UNIT = re.compile(
 )
 
 
+class MissingField(LangvarError):
+    """A file lacks the field that `flag` names or would have found."""
+
+    def __init__(self, message: str, flag: str = "", name: str | None = None) -> None:
+        super().__init__(message)
+        self.flag, self.name = flag, name
+
+
+@dataclass(frozen=True)
+class Variable:
+    #: Its name in the job.
+    by: str
+    #: None if the file's path gives its value.
+    field: str | None
+    #: Whether its levels are periods cut from a time.
+    is_time: bool = False
+
+
 @dataclass(frozen=True)
 class Fields:
-    """Names as the file spells them. With neither `key` nor `time`, the slice is the file's."""
+    """Names as the file spells them."""
 
     text: str
     title: str | None
-    key: str | None
-    time: str | None
+    variables: tuple[Variable, ...]
     #: None if the unit is the document, the file or the folder.
     unit: str | None = None
     #: Fields that look like a unit, if there is none.
     candidates: tuple[str, ...] = ()
+    #: The fields that key=value folders add to the file's own, with their values.
+    of_folders: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def keys(self) -> list[str]:
+        """The fields whose values name the slices."""
+        return [one.field for one in self.variables if one.field and not one.is_time]
+
+    @property
+    def key(self) -> str | None:
+        return next(iter(self.keys), None)
+
+    @property
+    def used(self) -> list[str]:
+        chosen = (self.text, self.title, *(one.field for one in self.variables), self.unit)
+        return list(dict.fromkeys(name for name in chosen if name is not None))
 
     @property
     def names(self) -> list[str]:
-        chosen = (self.text, self.title, self.key, self.time, self.unit)
-        return list(dict.fromkeys(name for name in chosen if name is not None))
+        """The fields that have to be read from the file."""
+        return [name for name in self.used if name not in self.of_folders]
 
 
 def fold(name: str) -> str:
@@ -57,60 +90,98 @@ def choose(
     path: str,
     texts: Sequence[str] = TEXT,
     default_unit: str | None = None,
+    dated_by_name: bool = False,
 ) -> Fields:
-    """The fields that the job asks for, among those `known` in the file at `path`."""
-    chosen = _without_unit(known, source, path, texts)
+    """The fields that the job asks for, among those `known` in the file at `path` or added to it.
+
+    A file that is `dated_by_name` has the time of its path, unless a field gives one.
+    """
+    text = _need("--text", source.text, texts, known, path)
+    of_folders = {k: v for k, v in naming.folder_fields(path).items() if not find([k], known)}
+    every = [*known, *of_folders]
+    title = find(["title"], known)
+    if source.title:
+        title = _need("--title", source.title, (), every, path)
+    time = find([source.time], every) if source.time else find(TIME, known) or find(TIME, every)
+    variables = _variables(source, every, time, path)
+    if time is None and not (dated_by_name or source.time in PATHS):
+        for variable in variables:
+            if variable.field is None and variable.is_time:
+                raise _missing_field("--time", source.time, every, path)
+    chosen = Fields(text, title, variables, of_folders=of_folders)
     if source.unit == "document":
         return chosen
     if source.unit is None and default_unit is None:
         similar = (name for name in known if _LIKE_A_UNIT.fullmatch(fold(name)))
-        return replace(chosen, candidates=tuple(sorted(set(similar) - set(chosen.names))))
-    unit = find([source.unit or default_unit or ""], known)
+        return replace(chosen, candidates=tuple(sorted(set(similar) - set(chosen.used))))
+    unit = find([source.unit or default_unit or ""], every)
     if source.unit is None:
-        return chosen if unit == chosen.key else replace(chosen, unit=unit)
-    if unit is None and source.unit not in ("file", "folder"):
-        raise _missing_field("--unit", source.unit, known, path)
-    if unit is None and chosen.key is None:
-        check_path_unit(source)
-    elif unit is not None and unit == chosen.key:
+        return chosen if unit in chosen.keys else replace(chosen, unit=unit)
+    if unit is None and source.unit not in PATHS:
+        raise _missing_field("--unit", source.unit, every, path)
+    by_file = Variable("file", None) in variables
+    if unit in chosen.keys or (unit is None and by_file):
         raise unit_fills_slice(source)
     return replace(chosen, unit=unit)
 
 
-def check_path_unit(source: Source) -> None:
-    """Refuse folders as the units of files, where neither is the name of a field."""
-    if (source.by, source.unit) == ("file", "folder"):
-        raise unit_fills_slice(source)
+def _variables(
+    source: Source, known: Sequence[str], time: str | None, path: str
+) -> tuple[Variable, ...]:
+    if "," not in source.by or find([source.by], known):
+        return (_variable(source, known, time, path),)
+    if len(source.variables) == 1:
+        raise LangvarError(
+            f"--by takes one variable, or two different ones as in --by party,year, and {path} "
+            f"has no field {source.by!r}. Its fields are: {_shown(known)}."
+        )
+    first, second = (_variable(source.alone(name), known, time, path) for name in source.variables)
+    if source.periodic and not any(source.alone(name).periodic for name in source.variables):
+        raise LangvarError(
+            f"slices.span and slices.edges cut time. Say which of {first.by} and {second.by} it "
+            f"is, as in --time {second.by}."
+        )
+    if (first.is_time and second.is_time) or (first.field and first.field == second.field):
+        raise LangvarError(f"--by {source.by} uses one field or time twice. Give one of the two.")
+    return first, second
 
 
-def _without_unit(known: Sequence[str], source: Source, path: str, texts: Sequence[str]) -> Fields:
-    def need(flag: str, given: str | None, usual: Sequence[str]) -> str:
-        name = find([given] if given else usual, known)
-        if name is None:
-            raise _missing_field(flag, given, known, path)
-        return name
-
-    text = need("--text", source.text, texts)
-    title = need("--title", source.title, ()) if source.title else find(["title"], known)
-    own = find([source.by], known)
-    if own is not None and not source.periodic:
-        return Fields(text, title, key=own, time=None)
-    if source.by in ("file", "folder"):
-        return Fields(text, title, key=None, time=None)
-    derived = source.by in ("year", "decade", "month") or (source.periodic and source.by == "time")
-    if not derived and (own is None or not source.periodic):
-        raise _missing_field("--by", source.by, known, path)
-    return Fields(text, title, key=None, time=need("--time", source.time or own, TIME))
+def _variable(source: Source, known: Sequence[str], time: str | None, path: str) -> Variable:
+    """For a source of one variable. `time` is the field that holds the time."""
+    by, own = source.by, find([source.by], known)
+    # A field named year wins over the time, unless --time points elsewhere.
+    elsewhere = source.time and time != own and (time is not None or source.time in PATHS)
+    if source.periodic and (own is not None or by in ("time", *PERIODS)):
+        return Variable(by, time if source.time else own or time, is_time=True)
+    if by in PERIODS and (own is None or elsewhere):
+        return Variable(by, time, is_time=True)
+    if own is None and by not in PATHS:
+        raise _missing_field("--by", by, known, path)
+    return Variable(by, own)
 
 
-def _missing_field(flag: str, given: str | None, known: Sequence[str], path: str) -> LangvarError:
-    shown = [name[:40] for name in known if name.strip()]
+def _need(
+    flag: str, given: str | None, usual: Sequence[str], known: Sequence[str], path: str
+) -> str:
+    name = find([given] if given else usual, known)
+    if name is None:
+        raise _missing_field(flag, given, known, path)
+    return name
+
+
+def _missing_field(flag: str, given: str | None, known: Sequence[str], path: str) -> MissingField:
     problem = f"has no field {given!r}.{suggest(given, known)}" if given else None
     others = {
         "--by": ", or give year, decade, month, file or folder",
         "--unit": ", or give document, file or folder",
+        "--time": ", or give file or folder if their names hold dates",
     }.get(flag, "")
-    return LangvarError(
+    message = (
         f"{path} {problem or f'has no field with a usual name for the {flag[2:]}.'} "
-        f"Its fields are: {listing(shown, 80) or 'none'}. Name one with {flag}{others}."
+        f"Its fields are: {_shown(known)}. Name one with {flag}{others}."
     )
+    return MissingField(message, flag, given)
+
+
+def _shown(known: Sequence[str]) -> str:
+    return listing([name[:40] for name in known if name.strip()], 80) or "none"

@@ -23,7 +23,8 @@ _BLOCK = 4 << 20
 
 def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
     """The file itself, or the files in an archive."""
-    member = _new_member(file_range, file_range.location, file_range.name, file_range.unit, state)
+    names = {"file": file_range.name, "folder": file_range.folder}
+    member = _new_member(file_range, file_range.location, names, state)
     with _open(file_range.location, state) as file:
         kind = compression.container(file)
         member.window = compression.window(file) if kind == "zstd" else 0
@@ -50,8 +51,10 @@ def _open(location: str, state: ReadState) -> io.BufferedReader:
     return io.BufferedReader(filesystem.open(path, "rb", block_size=size))
 
 
-def _new_member(file_range: FileRange, path: str, name: str, unit: str, state: ReadState) -> Member:
-    return Member(file_range, path, name, unit, Decoder(state.source.options.encoding))
+def _new_member(
+    file_range: FileRange, path: str, names: dict[str, str], state: ReadState
+) -> Member:
+    return Member(file_range, path, names, Decoder(state.source.options.encoding))
 
 
 def _start(member: Member, file: Any, state: ReadState, scale: float = 1) -> None:
@@ -118,13 +121,13 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
         return
     entries = [e for e in archive.infolist() if e.file_size and not naming.hidden(e.filename)]
     paths = [entry.filename for entry in entries]
-    names = _inner_names(file_range.location, file_range.name, paths, state.source.by)
-    units = _inner_names(file_range.location, file_range.unit, paths, state.source.unit)
+    inner = {by: _inner_names(whole, paths, by) for by in state.source.paths}
     scale = file_range.size / max(sum(entry.compress_size for entry in entries), 1)
     for entry, path in zip(entries, paths, strict=True):
         if state.enough():
             return
-        member = _new_member(file_range, f"{whole.path}/{path}", names[path], units[path], state)
+        names = {by: inner[by][path] for by in inner}
+        member = _new_member(file_range, f"{whole.path}/{path}", names, state)
         if reason := naming.unwanted(path):
             state.note(member, f"Passed over ({reason}): {{}}.")
             state.consumed += scale * entry.compress_size
@@ -140,14 +143,15 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
         yield member
 
 
-def _inner_names(location: str, outer: str, paths: list[str], by: str | None) -> dict[str, str]:
+def _inner_names(whole: Member, paths: list[str], by: str) -> dict[str, str]:
     """Slices or units within an archive. One that holds a single file stands for that file."""
-    if len(paths) == 1 or by not in ("file", "folder"):
+    outer = whole.names[by]
+    if len(paths) == 1:
         return dict.fromkeys(paths, outer)
     names = naming.slice_names(paths, by)
     if by == "file":
         return {path: posixpath.join(outer, name) for path, name in names.items()}
-    return {path: name or naming.stem(location) for path, name in names.items()}
+    return {path: name or naming.stem(whole.path) for path, name in names.items()}
 
 
 def unreadable(location: str, error: OSError) -> LangvarError:

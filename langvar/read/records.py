@@ -10,10 +10,12 @@ from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read import units
 from langvar.read.batch import Batch
-from langvar.read.fields import Fields
+from langvar.read.fields import Fields, Variable
+from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.slicing import times
-from langvar.read.slicing.slicer import COUNTED, REASONS
+from langvar.read.slicing import dating, times
+from langvar.read.slicing.slicer import COUNTED, REASONS, Slicer
+from langvar.read.source import PATHS
 from langvar.read.state import ReadState
 
 #: Columns by field: lists of any values, or arrays of `large_string` without nulls.
@@ -21,11 +23,12 @@ Table = Mapping[str, Sequence[Any] | pa.Array]
 
 
 class Records:
-    """Makes the batches of one member whose records have fields."""
+    """Makes the batches of one member."""
 
     def __init__(self, member: Member, fields: Fields, state: ReadState) -> None:
         self._member, self._fields, self._state = member, fields, state
-        self._needs = state.slicer.periods.needs
+        timed = (state.slicer.levels(one.by) for one in fields.variables if one.is_time)
+        self._needs = next(timed, state.slicer).periods.needs
         pattern, precise = state.source.options.time_format, self._needs != "year"
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._done = 0
@@ -49,41 +52,77 @@ class Records:
 
     def units(self, table: Table) -> np.ndarray | None:
         """The hash of each record's unit, if there are units."""
-        if self._fields.unit is None:
-            return path_units(self._member, self._state, len(table[self._fields.text]))
-        self._state.tally.unit = self._fields.unit
-        return units.hashes(table[self._fields.unit])
+        if self._fields.unit is not None:
+            self._state.tally.unit = self._fields.unit
+            return units.hashes(self._column(table, self._fields.unit))
+        if (unit := self._state.source.unit) not in PATHS:
+            return None
+        self._state.tally.unit = unit
+        return np.repeat(units.hashes([f"/{self._member.names[unit]}/"]), _length(table))
 
-    def codes(self, table: Table, count: int) -> np.ndarray:
-        """Each record's slice, or why it has none."""
-        slicer, key, time = self._state.slicer, self._fields.key, self._fields.time
+    def codes(self, table: Table, count: int, days: np.ndarray | None = None) -> np.ndarray:
+        """Each record's slice, or why it has none. Any `days` stand in for the path's date."""
         if self._done < units.SAMPLE:
             for name in self._fields.candidates:
                 values = table[name][: units.SAMPLE - self._done]
                 self._state.repeats.add(self._fields.candidates, name, values)
+        levels = [self._levels(one, table, count, days) for one in self._fields.variables]
+        self._done += count
+        return levels[0] if len(levels) == 1 else self._state.slicer.of_levels(*levels)
+
+    def _levels(
+        self, variable: Variable, table: Table, count: int, days: np.ndarray | None
+    ) -> np.ndarray:
+        slicer, name = self._state.slicer.levels(variable.by), variable.field
+        if name is None and not variable.is_time:
+            return np.full(count, slicer[self._member.names[variable.by]], np.int32)
+        if name is None:
+            return slicer.of_days(np.full(count, self._day_of_path()) if days is None else days)
         try:
-            if time is not None:
-                return self._of_times(table[time])
-            if key is None:
-                return np.full(count, slicer[self._member.name], np.int32)
-            return _by_value(slicer.of_values, table[key])
+            if variable.is_time:
+                return self._of_times(slicer, name, self._column(table, name))
+            return _by_value(slicer.of_values, self._column(table, name))
         except TypeError:
             raise LangvarError(
-                f"{self._member.path}: the field {key!r} holds lists or objects. Give --by a "
+                f"{self._member.path}: the field {name!r} holds lists or objects. Give --by a "
                 "field with one value a record. A nested field is written as outer.inner."
             ) from None
-        finally:
-            self._done += count
+
+    def _column(self, table: Table, name: str) -> Sequence[Any] | pa.Array:
+        """A field's values, be it the file's own or added to it."""
+        if name in self._fields.of_folders:
+            return [self._fields.of_folders[name]] * _length(table)
+        return table[name]
+
+    def _day_of_path(self) -> int:
+        member, only = self._member, self._state.source.time
+        stem = "" if only == "folder" else naming.stem(member.path)
+        day, doubtful = dating.of_path(stem, [] if only == "file" else member.folders, self._needs)
+        if day == times.MISSING:
+            self._state.note(
+                member,
+                f"Left out, with no {self._needs} in the name of the file or its folder: {{}}. "
+                "Rename them, give their dates with --join, or give --by file or folder.",
+            )
+        elif doubtful and only not in PATHS:
+            self._state.note(
+                member,
+                "A number that may not be a year, or a second year, is in the path of: {}. A whole "
+                "date was taken, or else a folder named for a year, or else the name's first year. "
+                "Give --time file or --time folder to choose, or give the dates with --join.",
+            )
+        return day
 
     def strings(self, table: Table, name: str) -> pa.Array:
-        if isinstance(table[name], pa.Array):
-            return table[name]
+        values = self._column(table, name)
+        if isinstance(values, pa.Array):
+            return values
         try:
-            return columns.strings(table[name])
+            return columns.strings(values)
         except TypeError:
             # One cell is too little to tell an encoding from.
-            self._decode(b"\n".join(v for v in table[name] if isinstance(v, bytes)))
-            return columns.strings([self._string(value, name) for value in table[name]])
+            self._decode(b"\n".join(value for value in values if isinstance(value, bytes)))
+            return columns.strings([self._string(value, name) for value in values])
 
     def _string(self, value: Any, name: str) -> str:
         if isinstance(value, bytes):
@@ -104,12 +143,12 @@ class Records:
         except UnicodeError as error:
             raise self._member.wrong_encoding(error) from error
 
-    def _of_times(self, values: Sequence[Any]) -> np.ndarray:
+    def _of_times(self, slicer: Slicer, name: str, values: Sequence[Any]) -> np.ndarray:
         try:
             days = _by_value(self._clock.days, values)
         except times.MixedOrders:
             raise LangvarError(
-                f"{self._member.path}: some dates in {self._fields.time!r} have the day first and "
+                f"{self._member.path}: some dates in {name!r} have the day first and "
                 "some the month. Write them one way, slice by years, "
                 "or give --set read.time_format=day-first or month-first."
             ) from None
@@ -119,15 +158,15 @@ class Records:
                 "Times of six digits were read as a year and a month: {}. Confirm that with "
                 "--set read.time_format=%Y%m, or give %y%m%d if they are dates.",
             )
-        codes = self._state.slicer.of_days(days)
+        codes = slicer.of_days(days)
         if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):
             raise LangvarError(
                 f"{self._place(rows[0])}: in {str(values[rows[0]])!r} the day or the month "
                 "could come first. Give --set read.time_format=day-first or month-first."
             )
-        vague = coarse(days, self._needs)
+        vague = times.coarse(days, self._needs)
         if len(rows := np.flatnonzero(vague | (days == times.BAD))):
-            problem = f"the time {str(values[rows[0]])[:60]!r} in {self._fields.time!r} "
+            problem = f"the time {str(values[rows[0]])[:60]!r} in {name!r} "
             if vague[rows[0]]:
                 problem += f"has no {self._needs}. Slice by years, or name another with --time."
             else:
@@ -152,18 +191,8 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
 
 
-def path_units(member: Member, state: ReadState, count: int) -> np.ndarray | None:
-    """The units of `count` documents, if the unit is the file or the folder."""
-    if state.source.unit not in ("file", "folder"):
-        return None
-    state.tally.unit = state.source.unit
-    return np.repeat(units.hashes([f"/{member.unit}/"]), count)
-
-
-def coarse(days: np.ndarray, needs: str) -> np.ndarray:
-    """Which days lack the month or the day that their period depends on."""
-    known = {"year": days, "month": days // 100 % 100, "day": days % 100}[needs]
-    return (days > 0) & (known == 0)
+def _length(table: Table) -> int:
+    return len(next(iter(table.values())))
 
 
 def drop(state: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:

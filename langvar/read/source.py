@@ -6,11 +6,15 @@ import re
 from itertools import pairwise
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from langvar.errors import LangvarError, suggest
 
 FORMATS = ("text", "jsonl", "csv", "parquet", "reddit", "google-ngrams", "coha", "arxiv")
+#: Variables that are cut from a record's time, and those that its file's path gives.
+PERIODS, PATHS = ("year", "decade", "month"), ("file", "folder")
+#: The usual names of the field that holds the time.
+TIME = ("date", "created_utc", "created_at", "timestamp", "datetime", "created", "year", "time")
 TIME_FORMATS = ("day-first", "month-first", "seconds", "milliseconds")
 BOTS = (
     "AutoModerator",
@@ -47,6 +51,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 class Source(Struct, frozen=True, kw_only=True):
     """All that a reader needs from a job."""
 
+    #: A variable, or two with a comma between them.
     by: str
     text: str | None = None
     title: str | None = None
@@ -76,7 +81,38 @@ class Source(Struct, frozen=True, kw_only=True):
     @property
     def timed(self) -> bool:
         """Whether the slices come from a time, unless the record has a field named `by`."""
-        return self.periodic or self.by in ("year", "decade", "month")
+        return self.periodic or self.by in PERIODS
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """The one or two names in `by`. A field named `by`, comma and all, wins where there is one.
+
+        >>> Source(by="party, year").variables, Source(by="party").variables
+        (('party', 'year'), ('party',))
+        """
+        names = tuple(name.strip() for name in self.by.split(","))
+        is_pair = len(names) == 2 and all(names) and names[0].casefold() != names[1].casefold()
+        return names if is_pair else (self.by,)
+
+    @property
+    def paths(self) -> list[str]:
+        """Which of "file" and "folder" are a variable or the unit."""
+        return [name for name in PATHS if name in (*self.variables, self.unit)]
+
+    def alone(self, variable: str) -> "Source":
+        """The settings whose slices are all the levels of one variable."""
+        single = structs.replace(self, by=variable, include=(), exclude=(), chosen=None)
+        if variable == self._time_variable():
+            return single
+        return structs.replace(single, span=None, edges=())
+
+    def _time_variable(self) -> str | None:
+        """The variable that `span` or `edges` cut."""
+        if len(self.variables) == 1:
+            return self.by
+        named = {variable.casefold(): variable for variable in self.variables}
+        usual = ("time", *PERIODS, (self.time or "").casefold(), *TIME)
+        return next((named[name] for name in usual if name in named), None)
 
 
 def span_months(span: int | str) -> int:
@@ -119,7 +155,8 @@ def check(source: Source) -> None:
 def _check_unit(source: Source) -> None:
     if source.unit is not None and not source.unit.strip():
         raise LangvarError("--unit is empty. Give a field, or document, file or folder.")
-    if source.unit == source.by != "document" and not source.periodic:
+    unit = source.unit
+    if unit != "document" and unit in source.variables and not source.alone(unit).periodic:
         raise unit_fills_slice(source)
 
 
@@ -134,7 +171,7 @@ def unit_fills_slice(source: Source) -> LangvarError:
 def _check_periods(source: Source) -> None:
     if source.span is not None and source.edges:
         raise LangvarError("Give slices.span or slices.edges, not both.")
-    if source.periodic and source.by in ("file", "folder"):
+    if source.periodic and source.by in PATHS:
         raise LangvarError(
             f"slices.span and slices.edges cut time, but --by is {source.by}. Give --by time."
         )

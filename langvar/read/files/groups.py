@@ -11,13 +11,15 @@ class FileRange(Struct, frozen=True, omit_defaults=True):
     size: int
     #: The file's time of modification or ETag, and for a range the whole file's size.
     stamp: str
-    #: The slice that the file stands for, when slicing by file or folder.
+    #: What the file is called as a slice or a unit, if the job takes files as either.
     name: str = ""
     #: Row groups of a Parquet file. Of a plain file, the lines that start at these bytes.
     start: int = 0
     stop: int | None = None
-    #: The unit that the file stands for, when the unit is the file or the folder.
-    unit: str = ""
+    #: The same as `name`, for its folder.
+    folder: str = ""
+    #: How many folders lie between the file and the input that it was found in.
+    depth: int = 0
 
 
 class InputGroup(Struct, frozen=True):

@@ -9,7 +9,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from langvar.errors import LangvarError
 from langvar.filesystem import absolute, locate, reason
@@ -25,6 +25,8 @@ class File(Struct, frozen=True):
     stamp: str
     #: Whether the user named this very file, rather than a folder or a pattern.
     named: bool
+    #: How many folders lie between it and the folder that was given, or the first wildcard.
+    depth: int = 0
 
 
 def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
@@ -57,12 +59,15 @@ def _resolve(location: str) -> str:
 def _find(given: str, anonymous: bool) -> list[File]:
     location = absolute(given)
     try:
-        return list(_remote(location, anonymous) if "://" in location else _local(location))
+        files = list(_remote(location, anonymous) if "://" in location else _local(location))
     except OSError as error:
         remedy = "Check the path and its permissions."
         if "://" in location:
             remedy = "For a public bucket, give --set read.anonymous=true."
         raise LangvarError(f"Cannot list {given}: {reason(error)}. {remedy}") from error
+    is_pattern = not all(file.location.startswith(location) for file in files)
+    top = (_WILDCARD.split(location)[0] if is_pattern else f"{location}/").count("/")
+    return [structs.replace(file, depth=max(file.location.count("/") - top, 0)) for file in files]
 
 
 def _local(location: str) -> Iterator[File]:

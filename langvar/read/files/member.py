@@ -25,10 +25,8 @@ class Member:
     file_range: FileRange
     #: The location, followed in an archive by the path within it.
     path: str
-    #: The slice that it stands for, when slicing by file or folder.
-    name: str
-    #: The unit that it stands for, when the unit is the file or the folder.
-    unit: str
+    #: What its "file" and its "folder" are called, if the job takes them as slices or units.
+    names: dict[str, str]
     decoder: Decoder
     #: The content, decompressed. A Parquet file is read from `file` instead.
     stream: IO[Any] = field(default_factory=io.BytesIO)
@@ -53,6 +51,12 @@ class Member:
     @property
     def empty(self) -> bool:
         return self.file is None and len(self.head) < HEAD and not self.head.strip()
+
+    @property
+    def folders(self) -> list[str]:
+        """The names of its folders within the input, or at least its own. The nearest is last."""
+        inner = self.path.count("/") - self.file_range.location.count("/")
+        return self.path.split("/")[:-1][-max(self.file_range.depth + inner, 1) :]
 
     def place(self, number: int, unit: str = "line") -> str:
         start = "row group" if self.file else "byte"

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import unquote
 
 _COMPRESSED = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
@@ -41,6 +42,16 @@ def bare(path: str) -> str:
 
 def stem(path: str) -> str:
     return posixpath.basename(bare(path))
+
+
+def folder_fields(path: str) -> dict[str, str]:
+    """The fields that Spark, Dask and pandas keep in the names of folders.
+
+    >>> folder_fields("/data/party=A%2FB/year=__HIVE_DEFAULT_PARTITION__/x=1.csv")
+    {'party': 'A/B', 'year': ''}
+    """
+    pairs = (folder.split("=", 1) for folder in path.split("/")[:-1] if "=" in folder[1:])
+    return {unquote(k): unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, v in pairs}
 
 
 def hidden(relative: str) -> bool:

@@ -37,7 +37,7 @@ def recognizes(member: Member) -> bool:
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     import pyarrow.compute as pc
 
-    ngrams.check_slicing(member, state, "decade")
+    records = ngrams.records(member, state, "decade")
     width, words = _layout(member)
     if words == 1:
         ngrams.warn_of_single_words(state)
@@ -49,7 +49,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         counts, codes = (columns.integers(columns.take(cells, firsts + i)) for i in (0, width - 1))
         tokens = [columns.take(cells, firsts + 1 + at) for at in range(words)]
         grams = pc.binary_join_element_wise(*tokens, columns.strings([" "])[0])
-        yield ngrams.batch(member, state, grams, np.arange(len(lines)), 1800 + 10 * codes, counts)
+        yield ngrams.batch(records, state, grams, np.arange(len(lines)), 1800 + 10 * codes, counts)
 
 
 def _layout(member: Member) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from langvar.read.files import naming
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.format import Format, first_lines
 from langvar.read.records import Records
+from langvar.read.source import TIME
 from langvar.read.state import ReadState
 
 _SEPARATORS = ",\t;|"
@@ -59,7 +60,7 @@ def _layout(member: Member, state: ReadState) -> tuple[str, int, list[str]]:
     source, head = state.source, member.head.decode()
     declared = re.match(r'"?sep=(.)"?\r?\n', head)
     separators = source.options.delimiter or (declared[1] if declared else _SEPARATORS)
-    wanted = [[source.text] if source.text else fields.TEXT, [source.by], fields.TIME]
+    wanted = [[source.text] if source.text else fields.TEXT, [source.by, *source.variables], TIME]
     best, layout = (-1, 0), (separators[0], 0, [""])
     for separator in separators:
         reader = csv.reader(

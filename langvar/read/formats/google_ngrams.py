@@ -34,7 +34,7 @@ def recognizes(member: Member) -> bool:
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     import pyarrow.compute as pc
 
-    ngrams.check_slicing(member, state, "year")
+    records = ngrams.records(member, state, "year")
     sample = first_lines(member, 200)
     if sample and not any(b" " in line for line in sample):
         ngrams.warn_of_single_words(state)
@@ -49,7 +49,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         if len(plain):
             entries = _entries(columns.take(halves, 2 * plain + 1), packed)
             yield ngrams.batch(
-                member, state, _without_boundaries(columns.take(grams, plain)), *entries
+                records, state, _without_boundaries(columns.take(grams, plain)), *entries
             )
 
 

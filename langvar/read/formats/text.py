@@ -1,19 +1,15 @@
 """Plain text: a file is a document."""
 
-import posixpath
 from collections.abc import Iterator
 
-import numpy as np
+from msgspec import structs
 
-from langvar import columns
-from langvar.errors import LangvarError
 from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format
-from langvar.read.records import coarse, path_units, select
-from langvar.read.slicing import times
+from langvar.read.records import Records
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 
@@ -28,32 +24,34 @@ def recognizes(member: Member) -> bool:
     return naming.SUFFIXES.get(suffix) == "text" or not suffix[1:].isalpha()
 
 
-def needs_fields(source: Source) -> bool:
-    return _sliced_by_field(source) or source.unit not in (None, "document", "file", "folder")
-
-
-def _sliced_by_field(source: Source) -> bool:
-    return not source.timed and source.by not in ("file", "folder")
-
-
-def no_fields(path: str, source: Source) -> LangvarError:
-    if not _sliced_by_field(source):
-        return LangvarError(
-            f"{path} is plain text, which has no field {source.unit!r}. Give --unit file or "
-            "folder. If it is a table, give --format csv."
+def choose(path: str, source: Source) -> fields.Fields:
+    """Plain text has only the fields that are added to it."""
+    try:
+        untitled = structs.replace(source, text=None, title=None)
+        return fields.choose(["text"], untitled, path, dated_by_name=True)
+    except fields.MissingField as error:
+        remedy = "Give --unit file or folder"
+        if error.flag == "--by":
+            remedy = "Give --by file or folder, or year, decade or month if the names hold dates"
+        message = (
+            f"{path} is plain text, which has no field {error.name!r}. {remedy}. "
+            "If it is a table, give --format csv."
         )
-    return LangvarError(
-        f"{path} is plain text, which has no field {source.by!r}. Give --by file or folder, or "
-        "year, decade or month if the names hold dates. If it is a table, give --format csv."
-    )
+        raise fields.MissingField(message, error.flag, error.name) from None
+
+
+def lacks_field(path: str, source: Source) -> bool:
+    try:
+        choose(path, source)
+    except fields.MissingField:
+        return True
+    return False
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    code = _slice_code(member, state)
-    fields.check_path_unit(state.source)
-    unit = path_units(member, state, 1)
+    records = Records(member, choose(member.path, state.source), state)
     for document in documents(member, state):
-        yield select(state, np.array([code], np.int32), columns.strings([document]), unit=unit)
+        yield records.batch({"text": [document]})
 
 
 def documents(member: Member, state: ReadState) -> Iterator[str]:
@@ -78,24 +76,6 @@ def _cut_position(data: bytes, most: int) -> int:
     # Without white space, at least keep a character whole.
     starts = (at for at in range(most, max(most - 4, -1), -1) if data[at] & 0xC0 != 0x80)
     return end or next(starts, most)
-
-
-def _slice_code(member: Member, state: ReadState) -> int:
-    if needs_fields(state.source):
-        raise no_fields(member.path, state.source)
-    if not state.source.timed:
-        return state.slicer[member.name]
-    folder = posixpath.basename(posixpath.dirname(member.path))
-    needs = state.slicer.periods.needs
-    days = np.array([times.in_name(naming.stem(member.path)), times.in_name(folder)])
-    days = days[(days > 0) & ~coarse(days, needs)]
-    if not len(days):
-        state.note(
-            member,
-            f"Left out, with no {needs} in the name of the file or its folder: {{}}. "
-            "Rename them, or give --by file or folder.",
-        )
-    return int(state.slicer.of_days(np.append(days, times.MISSING))[0])
 
 
 FORMAT = Format("text", recognizes, read)

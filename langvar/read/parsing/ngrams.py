@@ -4,30 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+from msgspec import structs
 
 from langvar import columns
 from langvar.errors import LangvarError
+from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files.member import Member
-from langvar.read.records import select
+from langvar.read.records import Records, select
 from langvar.read.state import ReadState
 
 
-def check_slicing(member: Member, state: ReadState, period: str) -> None:
-    """Refuse units, and slices finer than the year or decade that the counts are given by."""
-    source, periods = state.source, state.slicer.periods
+def records(member: Member, state: ReadState, period: str) -> Records:
+    """Refuses units, and slices finer than the year or decade that the counts are given by."""
+    source = state.source
     if source.unit not in (None, "document"):
         raise LangvarError(
             f"{member.path} holds n-grams, whose counts are summed over all writers, so there "
             f"is no {source.unit} to take as a unit. Leave out --unit."
         )
-    fits = periods.whole_decades() if period == "decade" else periods.needs == "year"
-    if source.by not in ("file", "folder") and not (source.timed and fits):
-        choices = "decade" if period == "decade" else "year or decade"
-        raise LangvarError(
-            f"{member.path} holds n-grams counted by {period}, with no other field. "
-            f"Give --by {choices}, or slices.span or slices.edges in whole {period}s."
-        )
+    choices = "decade" if period == "decade" else "year or decade"
+    refusal = LangvarError(
+        f"{member.path} holds n-grams counted by {period}, with no other field. "
+        f"Give --by {choices}, or slices.span or slices.edges in whole {period}s."
+    )
+    try:
+        untitled = structs.replace(source, text=None, title=None)
+        chosen = fields.choose(["text"], untitled, member.path, dated_by_name=True)
+    except fields.MissingField:
+        raise refusal from None
+    for periods in (state.slicer.levels(v.by).periods for v in chosen.variables if v.is_time):
+        if not (periods.whole_decades() if period == "decade" else periods.needs == "year"):
+            raise refusal
+    return Records(member, chosen, state)
 
 
 def warn_of_single_words(state: ReadState) -> None:
@@ -59,7 +68,7 @@ def valid_lines(member: Member, state: ReadState, pattern: str, shape: str) -> I
 
 
 def batch(
-    member: Member,
+    records: Records,
     state: ReadState,
     grams: pa.Array,
     rows: np.ndarray,
@@ -69,13 +78,12 @@ def batch(
     """Sum each run of entries with one n-gram and one slice. `rows` index `grams`."""
     import pyarrow.compute as pc
 
-    if state.source.timed:
-        present = np.flatnonzero(np.bincount(years))
-        table = np.zeros(years.max() + 1, np.int32)
-        table[present] = state.slicer.of_days(present * 10_000)
-        codes = table[years]
-    else:
-        codes = np.full(len(rows), state.slicer[member.name], np.int32)
+    present = np.flatnonzero(np.bincount(years))
+    of_year = np.zeros(years.max() + 1, np.int32)
+    of_year[present] = records.codes(
+        {"text": columns.blanks(len(present))}, len(present), present * 10_000
+    )
+    codes = of_year[years]
     changes = columns.integers(pc.not_equal(grams[1:], grams[:-1]))
     identity = np.append(0, np.cumsum(changes))[rows]
     starts = np.flatnonzero(np.append(True, (np.diff(identity) != 0) | (np.diff(codes) != 0)))

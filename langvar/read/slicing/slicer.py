@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from langvar.read.slicing.periods import Periods, extent
-from langvar.read.source import Source
+from langvar.read.source import PATHS, Source
 
 #: Codes of records that are in no slice, and the reasons that they are counted under.
 UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, COUNTED = -1, -2, -3, -4, -5
@@ -19,6 +19,8 @@ REASONS = {
     NO_TIME: "no time",
     OUTSIDE: "outside the edges",
 }
+#: Stands for a slash inside a level, so that the only slash in a name is between its levels.
+_INNER_SLASH = "\N{DIVISION SLASH}"
 
 
 class Slicer(dict[Any, int]):
@@ -30,6 +32,7 @@ class Slicer(dict[Any, int]):
         self._source = source
         self._include = _matcher(source.include)
         self._exclude = _matcher(source.exclude)
+        self._levels: dict[str, Slicer] = {}
 
     def __missing__(self, value: Any) -> int:
         name = self._name(value)
@@ -49,6 +52,26 @@ class Slicer(dict[Any, int]):
     def of_days(self, days: np.ndarray) -> np.ndarray:
         distinct, inverse = np.unique(days, return_inverse=True)
         return np.array([self._of_day(day) for day in distinct.tolist()], np.int32)[inverse]
+
+    def levels(self, variable: str) -> "Slicer":
+        """The slicer of one variable. If it is the only one, its levels are the slices."""
+        if variable == self._source.by:
+            return self
+        if variable not in self._levels:
+            self._levels[variable] = Slicer(self._source.alone(variable))
+        return self._levels[variable]
+
+    def of_levels(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The slices of two variables, from the codes that their own slicers gave."""
+        codes = np.minimum(first, second)  # COUNTED is the lowest code, so it is kept.
+        rows = codes >= 0
+        one, other = (self.levels(variable).names for variable in self._source.variables)
+        pairs = first[rows].astype(np.int64) * len(other) + second[rows]
+        distinct, inverse = np.unique(pairs, return_inverse=True)
+        levels = ((one[pair // len(other)], other[pair % len(other)]) for pair in distinct.tolist())
+        names = ["/".join(level.replace("/", _INNER_SLASH) for level in pair) for pair in levels]
+        codes[rows] = self.of_values(names)[inverse]
+        return codes
 
     def _of_day(self, day: int) -> int:
         if day < 0:
@@ -92,8 +115,17 @@ def arrange(names: Iterable[str], source: Source) -> tuple[list[str], list[float
     (['1950s', '1960s'], [1955.0, 1965.0])
     >>> arrange(["part10", "Part2"], Source(by="file"))
     (['Part2', 'part10'], None)
+    >>> arrange(["b/999", "a/1950", "a/999"], Source(by="party,year"))
+    (['a/999', 'a/1950', 'b/999'], None)
     """
     ordered = sorted(names, key=_natural)
+    if len(source.variables) == 2 and all(name.count("/") == 1 for name in ordered):
+        for side in 1, 0:
+            level = {name: name.split("/")[side].replace(_INNER_SLASH, "/") for name in ordered}
+            levels = arrange(set(level.values()), source.alone(source.variables[side]))[0]
+            rank = {name: number for number, name in enumerate(levels)}
+            ordered.sort(key={name: rank[level[name]] for name in ordered}.__getitem__)
+        return ordered, None
     midpoints = {}
     for name in ordered:
         period = _period(name, source)
@@ -105,7 +137,7 @@ def arrange(names: Iterable[str], source: Source) -> tuple[list[str], list[float
 
 
 def _period(name: str, source: Source) -> tuple[float, float] | None:
-    if source.by in ("file", "folder"):
+    if source.by in PATHS:
         name = re.sub(r"^R[CS]_", "", name.rpartition("/")[2])
     period = extent(name)
     if period is None or (not source.timed and not 1000 <= period[0] < 2200):

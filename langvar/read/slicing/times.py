@@ -149,17 +149,23 @@ def _parse(date: str) -> int:
     return BAD
 
 
-def in_name(name: str) -> int:
-    """The first date in a file's name.
+def in_name(name: str) -> list[int]:
+    """What could be dates in the name of a file or a folder.
 
-    >>> in_name("1790_washington"), in_name("news-2016-11-08"), in_name("speech17")
-    (17900000, 20161108, -1)
+    >>> in_name("1790_washington"), in_name("news-2016-11-08_1742"), in_name("speech17")
+    ([17900000], [20161108, 17420000], [])
     """
-    found = _IN_NAME.search(name)
-    if not found:
-        return MISSING
-    day = _day(*(int(number) for number in found.group(1, 3, 4, 5) if number))
-    return day if day != BAD else _day(int(found[1]))
+    days = []
+    for found in _IN_NAME.finditer(name):
+        day = _day(*(int(number) for number in found.group(1, 3, 4, 5) if number))
+        days.append(day if day != BAD else _day(int(found[1])))
+    return days
+
+
+def coarse(days: np.ndarray, needs: str) -> np.ndarray:
+    """Which days lack the month or the day that their period depends on."""
+    known = {"year": days, "month": days // 100 % 100, "day": days % 100}[needs]
+    return (days > 0) & (known == 0)
 
 
 def _day(year: int, month: int | None = None, day: int | None = None) -> int:
