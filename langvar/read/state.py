@@ -12,11 +12,15 @@ _CHECK_EARLY_AT = 1000
 
 
 class ReadState:
-    def __init__(self, source: Source, tally: Tally, limit: int | None = None) -> None:
+    def __init__(
+        self, source: Source, tally: Tally, limit: int | None = None, threads: int = 1
+    ) -> None:
         self.source = source
         self.tally = tally
         self.slicer = Slicer(source)
         self.repeats = Repeats()
+        #: The threads that a reader may keep busy.
+        self.threads = threads
         #: Stop after about this many bytes of content.
         self.limit = limit
         #: Bytes of content so far, and the bytes on disk that they came from.

@@ -11,6 +11,7 @@ from langvar.read.files.member import Member
 from langvar.read.format import Ranges, first_lines, line_ranges
 from langvar.read.parsing import json_document
 from langvar.read.state import ReadState
+from langvar.threads import map_ahead
 
 _SAMPLE = 200
 _DEPTH = 6
@@ -70,10 +71,15 @@ class JsonInput:
         """For each block, a column for each name that is `wanted` at the time."""
         from langvar.read.parsing.json_scanner import scan  # Numba is slow to import.
 
-        for number, block in self._blocks:
+        def scanned(numbered: tuple[int, bytes]) -> tuple[Any, ...]:
             paths = {name: self.paths.get(name, (name,)) for name in wanted()}
             keys = list(dict.fromkeys(path[0] for path in paths.values()))
-            found, bad = scan(block, keys)
+            return *numbered, paths, keys, *scan(numbered[1], keys)
+
+        threads = self._state.threads
+        for number, block, paths, keys, found, bad in map_ahead(scanned, self._blocks, threads):
+            if paths.keys() != set(wanted()):  # It was scanned before the names changed.
+                _, _, paths, keys, found, bad = scanned((number, block))
             if bad:
                 place = self._member.place(number + block.count(b"\n", 0, bad[0]), self._unit)
                 problem = "it is not valid JSON, not a JSON object, or nested too deeply."

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from langvar.errors import LangvarError
 from langvar.read.slicing.periods import Periods, extent
 from langvar.read.source import PATHS, Source
 
@@ -19,6 +20,8 @@ REASONS = {
     NO_TIME: "no time",
     OUTSIDE: "outside the edges",
 }
+#: A name is repeated in every table, message and chart.
+_LONGEST_NAME = 500
 #: Stands for a slash inside a level, so that the only slash in a name is between its levels.
 _INNER_SLASH = "\N{DIVISION SLASH}"
 
@@ -40,6 +43,12 @@ class Slicer(dict[Any, int]):
             return NO_SLICE
         if name != value:  # Only strings are remembered: to a dict, 1 and True are one key.
             return self[name]
+        if len(name) > _LONGEST_NAME and self._wanted(name):
+            raise LangvarError(
+                f"A slice would be named {name[:40]!r}..., which has {len(name):,} characters; the "
+                f"limit is {_LONGEST_NAME}. Check that --by names a label and not the text, or "
+                "leave that slice out with a pattern in slices.exclude."
+            )
         self[name] = len(self.names) if self._wanted(name) else UNCHOSEN
         if self[name] >= 0:
             self.names.append(name)
