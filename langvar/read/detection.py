@@ -48,6 +48,8 @@ def detect(member: Member, source: Source) -> Format | None:
         )
     choices = [format for format in _ALL if source.format in (None, format.name)]
     found = next((format for format in choices if format.recognizes(member)), None)
+    if source.format is None and found in (None, text.FORMAT) and csv.is_table(member, source):
+        return csv.FORMAT
     return found or (choices[-1] if source.format else None)
 
 

@@ -11,13 +11,13 @@ from itertools import islice
 from msgspec import structs
 
 from langvar.errors import LangvarError, listing
-from langvar.read import detection, opening
+from langvar.read import detection, join_table, opening
 from langvar.read.batch import Tally
+from langvar.read.fields import MissingField
 from langvar.read.files import naming
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
 from langvar.read.format import Format
-from langvar.read.formats import text
 from langvar.read.reading import read_member
 from langvar.read.source import PATHS, Source
 from langvar.read.state import ReadState
@@ -46,8 +46,11 @@ def discover(
 ) -> tuple[list[InputGroup], list[str]]:
     """The input groups in a stable order, and warnings about files that were passed over."""
     passed: dict[str, list[str]] = defaultdict(list)
-    inspections = _inspect_all(expand(inputs, skip, source.options.anonymous), source, passed)
-    warnings = [f"Passed over ({why}): {listing(paths, 3)}." for why, paths in passed.items()]
+    source, warnings = join_table.attach(source)
+    tables = {file.location for file in join_table.files(source)}
+    files = expand(inputs, skip, source.options.anonymous)
+    inspections = _inspect_all([f for f in files if f.location not in tables], source, passed)
+    warnings += [f"Passed over ({why}): {listing(paths, 3)}." for why, paths in passed.items()]
     if not inspections:
         raise LangvarError(f"No input found in {listing(inputs, 3)}. {' '.join(warnings)}")
     _refuse_repeated_months(list(inspections))
@@ -63,24 +66,26 @@ def _inspect_all(
     """Inspect each large file, and one small file of each kind."""
     seen: dict[str, _Inspection] = {}
     inspections: dict[File, _Inspection] = {}
-    fieldless: dict[File, _Inspection] = {}
+    lacking: tuple[int, MissingField | None] = 0, None
     for file in files:
         why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
         kind = _file_kind(file)
-        inspection = why or seen.get(kind) or _inspect(file, source)
+        try:
+            inspection = why or seen.get(kind) or _inspect(file, source)
+        except MissingField as error:
+            if error.passed is None:
+                raise
+            inspection = error.passed
+            # Of all the files that lack a field, the largest is the likeliest to be the corpus.
+            lacking = max(lacking, (file.size, error), key=lambda pair: pair[0])
         if isinstance(inspection, str):
             if file.named and inspection == detection.UNKNOWN:
                 raise detection.unknown(file.location)
             passed[inspection].append(file.location)
             continue
-        seen[kind] = inspection
-        is_text = inspection.format is text.FORMAT
-        stray = is_text and not file.named and text.lacks_field(file.location, source)
-        (fieldless if stray else inspections)[file] = inspection
-    if fieldless and not inspections:
-        text.choose(next(iter(fieldless)).location, source)
-    if fieldless:
-        passed["plain text has no fields"] += [file.location for file in fieldless]
+        seen[kind] = inspections[file] = inspection
+    if lacking[1] and not inspections:
+        raise lacking[1]
     return inspections
 
 
@@ -104,19 +109,26 @@ def _inspect(file: File, source: Source) -> _Inspection | str:
         file.location, file.size, file.stamp, file.location, folder=file.location
     )
     state = ReadState(source, Tally(), limit=1)
-    why = "holds nothing that can be read"
+    why, lacking = "holds nothing that can be read", None
     try:
         for member in opening.members(file_range, state):
             if member.empty:
                 continue
             why = detection.UNKNOWN
             if format := detection.detect(member, source):
-                if format is not text.FORMAT or file.named:
+                try:
                     list(islice(read_member(member, format, state), 1))
+                except MissingField as error:
+                    if error.passed is None:
+                        raise
+                    lacking = error  # An archive's next file may have the field.
+                    continue
                 ranges = format.split(member, RANGE) if file.size > RANGE * 3 // 2 else []
                 return _Inspection(format, member.window, ranges)
     except OSError as error:
         raise opening.unreadable(file.location, error) from error
+    if lacking:
+        raise lacking
     return why
 
 

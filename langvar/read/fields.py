@@ -3,12 +3,16 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from langvar.errors import LangvarError, listing, suggest
 from langvar.read.files import naming
 from langvar.read.source import PATHS, PERIODS, TIME, Source, unit_fills_slice
 
 TEXT = ("text", "body", "abstract", "content", "selftext")
+NO_TEXT = "no field for the text, so taken for metadata; --text names that field"
+#: Goes before the name of a joined column that the records have a field of their own for.
+OF_TABLE = "join."
 #: Names of fields that look like a unit, after `fold`.
 _LIKE_A_UNIT = re.compile(
     r"(.*\.)?(authors?|speaker|user|writer|submitter|poster|sender|reviewer|participant|respondent"
@@ -19,9 +23,16 @@ _LIKE_A_UNIT = re.compile(
 class MissingField(LangvarError):
     """A file lacks the field that `flag` names or would have found."""
 
-    def __init__(self, message: str, flag: str = "", name: str | None = None) -> None:
+    def __init__(
+        self, message: str, flag: str = "", name: str | None = None, passed: str | None = None
+    ) -> None:
         super().__init__(message)
         self.flag, self.name = flag, name
+        #: Why the file is passed over if others can be read. None if it should stop the run.
+        self.passed = passed
+
+    def reworded(self, message: str, passed: str | None = None) -> "MissingField":
+        return MissingField(message, self.flag, self.name, passed or self.passed)
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,10 @@ class Fields:
     candidates: tuple[str, ...] = ()
     #: The fields that key=value folders add to the file's own, with their values.
     of_folders: Mapping[str, str] = field(default_factory=dict)
+    #: The fields that a joined table adds, with its own names for them.
+    of_table: Mapping[str, str] = field(default_factory=dict)
+    #: The field that is looked up in that table. None if the path is.
+    join_key: str | None = None
 
     @property
     def keys(self) -> list[str]:
@@ -65,12 +80,22 @@ class Fields:
     @property
     def names(self) -> list[str]:
         """The fields that have to be read from the file."""
-        return [name for name in self.used if name not in self.of_folders]
+        return self.own([*self.used, *filter(None, [self.join_key])])
+
+    def own(self, names: Sequence[str]) -> list[str]:
+        """Without repeats, and without the fields that are added to the file's."""
+        added = {*self.of_folders, *self.of_table}
+        return [name for name in dict.fromkeys(names) if name not in added]
 
 
+@lru_cache(maxsize=1 << 12)  # Each of many small files has the same few names.
 def fold(name: str) -> str:
     """A field's name without its letter case and spacing."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def is_like_a_unit(name: str) -> bool:
+    return bool(_LIKE_A_UNIT.fullmatch(fold(name)))
 
 
 def find(wanted: Sequence[str], known: Sequence[str]) -> str | None:
@@ -98,21 +123,24 @@ def choose(
     """
     text = _need("--text", source.text, texts, known, path)
     of_folders = {k: v for k, v in naming.folder_fields(path).items() if not find([k], known)}
-    every = [*known, *of_folders]
+    join_key, of_table = _joined([*known, *of_folders], source, path)
+    every = [*known, *of_folders, *of_table]
     title = find(["title"], known)
     if source.title:
         title = _need("--title", source.title, (), every, path)
     time = find([source.time], every) if source.time else find(TIME, known) or find(TIME, every)
     variables = _variables(source, every, time, path)
+    # A job's --time may be meant for other inputs, but with a joined table it is meant for that.
+    dated_by_name &= not (source.time and source.joined)
     if time is None and not (dated_by_name or source.time in PATHS):
         for variable in variables:
             if variable.field is None and variable.is_time:
                 raise _missing_field("--time", source.time, every, path)
-    chosen = Fields(text, title, variables, of_folders=of_folders)
+    chosen = Fields(text, title, variables, None, (), of_folders, of_table, join_key)
     if source.unit == "document":
         return chosen
     if source.unit is None and default_unit is None:
-        similar = (name for name in known if _LIKE_A_UNIT.fullmatch(fold(name)))
+        similar = filter(is_like_a_unit, every)
         return replace(chosen, candidates=tuple(sorted(set(similar) - set(chosen.used))))
     unit = find([source.unit or default_unit or ""], every)
     if source.unit is None:
@@ -123,6 +151,23 @@ def choose(
     if unit in chosen.keys or (unit is None and by_file):
         raise unit_fills_slice(source)
     return replace(chosen, unit=unit)
+
+
+def _joined(known: Sequence[str], source: Source, path: str) -> tuple[str | None, dict[str, str]]:
+    """The field to look up in the job's table, and the fields that the table adds."""
+    if source.joined is None:
+        return None, {}
+    key = find([source.joined.key], known)
+    if key is None and fold(source.joined.key) not in PATHS:
+        raise MissingField(
+            f"The first column of {source.join} is {source.joined.key!r}, but {path} has no such "
+            f"field.{suggest(source.joined.key, known)} Its fields are: {_shown(known)}. Put a "
+            "column named for one of them first, or one named file that holds the files' names.",
+            "--join",
+            source.joined.key,
+        )
+    taken = set(map(fold, known))
+    return key, {OF_TABLE * (fold(name) in taken) + name: name for name in source.joined.columns}
 
 
 def _variables(
@@ -180,7 +225,7 @@ def _missing_field(flag: str, given: str | None, known: Sequence[str], path: str
         f"{path} {problem or f'has no field with a usual name for the {flag[2:]}.'} "
         f"Its fields are: {_shown(known)}. Name one with {flag}{others}."
     )
-    return MissingField(message, flag, given)
+    return MissingField(message, flag, given, NO_TEXT if flag == "--text" else None)
 
 
 def _shown(known: Sequence[str]) -> str:

@@ -1,5 +1,7 @@
 """From a format's columns to batches: slicing records and accounting for those left out."""
 
+import posixpath
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -7,14 +9,23 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.errors import LangvarError
+from langvar.errors import LangvarError, listing
 from langvar.read import units
 from langvar.read.batch import Batch
-from langvar.read.fields import Fields, Variable
+from langvar.read.fields import OF_TABLE, Fields, Variable, find
 from langvar.read.files import naming
 from langvar.read.files.member import Member
+from langvar.read.joining import NO_ROW
 from langvar.read.slicing import dating, times
-from langvar.read.slicing.slicer import COUNTED, REASONS, Slicer
+from langvar.read.slicing.slicer import (
+    COUNTED,
+    NO_SLICE,
+    NO_TIME,
+    REASONS,
+    UNJOINED,
+    Slicer,
+    spelled,
+)
 from langvar.read.source import PATHS
 from langvar.read.state import ReadState
 
@@ -32,6 +43,10 @@ class Records:
         pattern, precise = state.source.options.time_format, self._needs != "year"
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._done = 0
+        #: The last table that was looked up in the joined one, and the rows that it found.
+        self._found: tuple[Table | None, np.ndarray] = None, np.zeros(0, np.int64)
+        if fields.of_table:
+            self._warn_of_unused_columns()
 
     def batch(self, table: Table) -> Batch:
         """The records of a table that has a column for each field."""
@@ -48,7 +63,7 @@ class Records:
     def wanted(self) -> list[str]:
         """The fields that the next table needs. Those that look like a unit soon drop out."""
         candidates = self._fields.candidates if self._done < units.SAMPLE else ()
-        return [*self._fields.names, *candidates]
+        return self._fields.own([*self._fields.names, *candidates])
 
     def units(self, table: Table) -> np.ndarray | None:
         """The hash of each record's unit, if there are units."""
@@ -60,14 +75,27 @@ class Records:
         self._state.tally.unit = unit
         return np.repeat(units.hashes([f"/{self._member.names[unit]}/"]), _length(table))
 
-    def codes(self, table: Table, count: int, days: np.ndarray | None = None) -> np.ndarray:
-        """Each record's slice, or why it has none. Any `days` stand in for the path's date."""
+    def codes(self, table: Table, count: int) -> np.ndarray:
+        """Each record's slice, or why it has none. It is called once for each table."""
         if self._done < units.SAMPLE:
             for name in self._fields.candidates:
-                values = table[name][: units.SAMPLE - self._done]
+                values = self._column(table, name)[: units.SAMPLE - self._done]
                 self._state.repeats.add(self._fields.candidates, name, values)
-        levels = [self._levels(one, table, count, days) for one in self._fields.variables]
+        self.count_unmatched(table)
+        codes = self.slices(table, count)
         self._done += count
+        return codes
+
+    def slices(self, table: Table, count: int, days: np.ndarray | None = None) -> np.ndarray:
+        """The `codes` of rows that need not be records. Any `days` stand in for the path's date."""
+        levels = []
+        for variable in self._fields.variables:
+            codes = self._levels(variable, table, count, days)
+            if variable.field in self._fields.of_table:
+                codes[(self._rows(table) == NO_ROW) & np.isin(codes, (NO_SLICE, NO_TIME))] = (
+                    UNJOINED
+                )
+            levels.append(codes)
         return levels[0] if len(levels) == 1 else self._state.slicer.of_levels(*levels)
 
     def _levels(
@@ -92,7 +120,51 @@ class Records:
         """A field's values, be it the file's own or added to it."""
         if name in self._fields.of_folders:
             return [self._fields.of_folders[name]] * _length(table)
+        if name in self._fields.of_table:
+            return self._state.lookup.cells(self._fields.of_table[name], self._rows(table))
         return table[name]
+
+    def _rows(self, table: Table) -> np.ndarray:
+        """Each record's row in the joined table."""
+        if self._found[0] is not table:
+            lookup, key = self._state.lookup, self._fields.join_key
+            if key is None:
+                rows = np.full(_length(table), lookup.row_of_path(self._joined_path()))
+            else:
+                rows = lookup.rows(self._column(table, key))
+            self._found = table, rows
+        return self._found[1]
+
+    def _joined_path(self) -> str:
+        joined, path = self._state.source.joined, self._member.path
+        return posixpath.dirname(path) if joined and find(["folder"], [joined.key]) else path
+
+    def count_unmatched(self, table: Table) -> None:
+        """Count the records that find no row in the joined table, by their keys."""
+        if not self._fields.of_table or not len(
+            rows := np.flatnonzero(self._rows(table) == NO_ROW)
+        ):
+            return
+        if self._fields.join_key is None:
+            counts = {posixpath.basename(self._joined_path()): len(rows)}
+        else:
+            keys = columns.as_list(self._column(table, self._fields.join_key))
+            counts = Counter(spelled(keys[row]) for row in rows.tolist())
+        self._state.tally.add_unmatched({repr(key[:80]): count for key, count in counts.items()})
+
+    def _warn_of_unused_columns(self) -> None:
+        chosen, join = self._fields, self._state.source.join
+        for name, column in chosen.of_table.items():
+            if name != column and name not in chosen.used and find([column], chosen.used):
+                self._state.tally.warn(
+                    f"Both the records and {join} have {column!r}, and the records' own was used. "
+                    f"The table's is called {OF_TABLE}{column}."
+                )
+        if chosen.of_table.keys().isdisjoint(chosen.used):
+            self._state.tally.warn(
+                f"No column of {join} is used. Give --by, --unit or --time one of: "
+                f"{listing(list(chosen.of_table))}."
+            )
 
     def _day_of_path(self) -> int:
         member, only = self._member, self._state.source.time

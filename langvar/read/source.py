@@ -4,7 +4,7 @@ import datetime
 import io
 import re
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs
 
@@ -34,6 +34,8 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 
     encoding: str | None = None
     separator: str | None = None
+    #: How a table writes a quote inside a quoted cell. With "none", every quote is text.
+    quoting: Literal["double", "backslash", "none"] | None = None
     #: One of TIME_FORMATS, or a `strptime` pattern.
     time_format: str | None = None
     #: Reddit authors to leave out, in any letter case.
@@ -48,6 +50,16 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
         return "\t" if self.separator in ("tab", r"\t") else self.separator
 
 
+class Joined(Struct, frozen=True):
+    """A table whose columns are added to each record."""
+
+    #: The name of its first column, and of the others.
+    key: str
+    columns: tuple[str, ...]
+    #: An Arrow table, or the location of its copy in Parquet. See `joining`.
+    rows: Any
+
+
 class Source(Struct, frozen=True, kw_only=True):
     """All that a reader needs from a job."""
 
@@ -58,8 +70,9 @@ class Source(Struct, frozen=True, kw_only=True):
     time: str | None = None
     #: A field, or document, file or folder. None is the format's default.
     unit: str | None = None
-    #: A table whose columns are added to each record.
+    #: Where the table to join is, and what `join_table.attach` found there.
     join: str | None = None
+    joined: Joined | None = None
     clean: bool = True
     format: str | None = None
     options: ReadOptions = ReadOptions()

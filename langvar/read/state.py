@@ -1,8 +1,11 @@
 """What every reader shares while one input group is read: the settings and the accounts."""
 
+from functools import cached_property
+
 from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
 from langvar.read.files.member import MAX_RECORD, Member
+from langvar.read.joining import Lookup
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
 from langvar.read.units import Repeats
@@ -32,6 +35,11 @@ class ReadState:
         self._bad = 0
         self._first_bad = ""
         self._files: dict[str, dict[str, None]] = {}
+
+    @cached_property
+    def lookup(self) -> Lookup:
+        assert self.source.joined is not None
+        return Lookup(self.source.joined)
 
     def enough(self) -> bool:
         """Whether to stop before content that is known to follow. It takes a record to stop."""

@@ -1,7 +1,11 @@
 import csv
 import datetime
 import io
+import re
+import subprocess
+import sys
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -60,7 +64,10 @@ def test_any_cells_come_back(tmp_path, rows, separator):
         is_quoted = set(cell) & {separator, '"', "\r", "\n"}
         return cell if is_quoted or separator == "\t" else cell.lstrip(" ")
 
-    assert load(path, "kind").rows == [(kind, stored(text)) for kind, text in rows if stored(text)]
+    outcome = load(path, "kind", max_bad=1)
+    if "read as rows" in outcome.warnings:
+        outcome = load(path, "kind", quoting="double")
+    assert outcome.rows == [(kind, stored(text)) for kind, text in rows if stored(text)]
 
 
 def test_an_encoding_that_is_given_is_held_to(tmp_path):
@@ -77,6 +84,55 @@ def test_quotes_in_a_table_without_quoting_are_text(tmp_path):
     assert load(write(tmp_path / "a.txt", content), "kind").rows == rows
 
 
+@pytest.mark.parametrize("separator", "\t|")
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_open_quote_swallows_no_rows(tmp_path, separator, order):
+    rows = [("a", '"It began'), ("b", "in between"), ("c", 'and it ended"'), ("d", "plain")]
+    content = "".join(separator.join(row[::order]) + "\n" for row in [("kind", "text"), *rows])
+    path = write(tmp_path / "a.tsv", content)
+    guessed, told = load(path, "kind"), load(path, "kind", quoting="none")
+    assert guessed.rows == told.rows == rows
+    assert "read.quoting=none" in guessed.warnings and not told.warnings
+
+
+@pytest.mark.parametrize("start", ["", "2."])
+def test_paragraphs_with_tabs_stay_in_their_cell(tmp_path, start):
+    rows = [("1990", f"Sir,\n{start}\tOne.\n{start}\tTwo."), ("1991", "plain")]
+    assert load(write(tmp_path / "a.tsv", table(rows, delimiter="\t")), "kind").rows == rows
+
+
+@seeded
+@given(st.lists(st.lists(st.sampled_from(['"x', '"', "x,", "\nx", "\\n"]), min_size=1), min_size=1))
+def test_quotes_escaped_as_spark_does(tmp_path, cells):
+    rows = [("a", 'say "x" now'), *(("b", "".join(parts)) for parts in cells), ("c", "end")]
+    escaped = (text.replace("\\", "\\\\").replace('"', '\\"') for _, text in rows)
+    content = "".join(f'{row[0]},"{text}"\n' for row, text in zip(rows, escaped, strict=True))
+    path = write(tmp_path / "a.csv", "kind,text\n" + "z,before\n" * 60 + content)
+    assert load(path, "kind").rows == [("z", "before")] * 60 + rows
+
+
+@pytest.mark.parametrize("separator", " \t,")
+@pytest.mark.parametrize("labels", [("1", "2"), ("first", "second")])
+def test_row_names_as_r_writes_them(tmp_path, separator, labels):
+    rows = [("kind", "text"), (labels[0], "a", 'one \\"two\\"'), (labels[1], "b", "three")]
+    content = "".join(separator.join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+    outcome = load(write(tmp_path / "a.txt", content), "kind", text="text")
+    assert outcome.rows == [("a", 'one "two"'), ("b", "three")]
+
+
+def test_a_table_in_a_text_file(tmp_path):
+    table = write(tmp_path / "speeches.txt", "id|speech\n1|one, two\n2|three\n")
+    write(tmp_path / "descr.txt", "id|state\n1|NY\n2|CA\n")
+    write(tmp_path / "prose.txt", "Mind, Body, and Soul\nwords")
+    outcome = load(tmp_path, "file", text="speech")
+    assert [name for name, _ in sorted(outcome.rows)] == ["prose", "speeches", "speeches"]
+    assert ("speeches", "one, two") in outcome.rows
+    assert re.search(r"metadata.*descr\.txt", outcome.warnings)
+    assert re.search(r"no field for --text to name.*prose\.txt", outcome.warnings)
+    assert "look like a table's" in load(table, "file").warnings
+    assert not load(tmp_path / "prose.txt", "file").warnings
+
+
 @pytest.mark.parametrize(("rest", "bad"), [("b,one, two\n", 1), ("b\n", 1), ('b,"x\nc,y\n', 2)])
 def test_broken_rows_are_located_and_counted(tmp_path, rest, bad):
     path = write(tmp_path / "a.csv", 'kind,text\na,"1\n2"\n' + rest)
@@ -89,6 +145,22 @@ def test_broken_rows_are_located_and_counted(tmp_path, rest, bad):
 def test_two_columns_of_one_name(tmp_path):
     with pytest.raises(LangvarError, match="two columns named 'text'"):
         load(write(tmp_path / "a.csv", "text,kind,text\na,b,c\n"), "kind")
+
+
+def test_periods_of_pandas_and_old_timestamps_of_spark(tmp_path):
+    months = pd.PeriodIndex(["2015-01", None, "1620-11"], freq="M")
+    pd.DataFrame({"when": months, "text": ["a", "b", "c"]}).to_parquet(tmp_path / "periods")
+    assert load(tmp_path / "periods", "when").rows == [("2015-01", "a"), ("1620-11", "c")]
+    assert load(tmp_path / "periods", "decade", time="when").rows[1] == ("1620s", "c")
+    # The type is another one to Arrow where pandas has not been imported.
+    script = "from tests.read.reader import *; import sys; print(load(sys.argv[1], 'when').rows[0])"
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path / "periods"])
+    assert b"2015-01" in printed
+    old = pa.table({"date": [datetime.datetime(1620, 11, 21)], "text": ["a"]})
+    pq.write_table(
+        old, tmp_path / "spark", use_deprecated_int96_timestamps=True, store_schema=False
+    )
+    assert load(tmp_path / "spark", "month").rows == [("1620-11", "a")]
 
 
 def test_parquet_types(tmp_path):

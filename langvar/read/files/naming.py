@@ -27,7 +27,11 @@ SUFFIXES = {
 @lru_cache(maxsize=64)  # Every format asks about every file.
 def suffix(path: str) -> str:
     """The last suffix before those of compression, in lower case."""
-    return posixpath.splitext(_COMPRESSED.sub("", path))[1].lower()
+    return posixpath.splitext(uncompressed(path))[1].lower()
+
+
+def uncompressed(path: str) -> str:
+    return _COMPRESSED.sub("", path)
 
 
 def bare(path: str) -> str:
@@ -36,7 +40,7 @@ def bare(path: str) -> str:
     >>> bare("a/cs.CL.jsonl.zst"), bare("cs.CL")
     ('a/cs.CL', 'cs.CL')
     """
-    path = _COMPRESSED.sub("", path)
+    path = uncompressed(path)
     return posixpath.splitext(path)[0] if suffix(path) in SUFFIXES else path
 
 
@@ -66,9 +70,13 @@ def unwanted(path: str) -> str | None:
         return "notes about the corpus"
     if "totalcounts" in name.lower().replace("_", ""):
         return "totals, not n-grams"
-    if _FOREIGN.fullmatch(suffix(name)):
+    if is_foreign(name):
         return "not a format that langvar reads"
     return None
+
+
+def is_foreign(path: str) -> bool:
+    return bool(_FOREIGN.fullmatch(suffix(path)))
 
 
 def slice_names(paths: Iterable[str], by: str) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Parquet files. Only the columns that the job uses are read."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -34,6 +35,18 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         state.damaged(member, error)
 
 
+def whole_columns(member: Member, state: ReadState) -> dict[str, Sequence[Any]]:
+    """All of a small file. A pandas index comes first if it has a name, and is left out if not."""
+    try:
+        table = _flat(_open(member).read(use_threads=False))
+    except (pa.ArrowException, OSError) as error:
+        state.damaged(member, error)
+        return {}
+    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    names = sorted(table.column_names, key=lambda name: name not in index)
+    return {name: _values(table, name) for name in names if not name.startswith("__index_level_")}
+
+
 def split(member: Member, size: int) -> Ranges:
     try:
         sizes = _group_sizes(_open(member).metadata)
@@ -52,7 +65,10 @@ def _open(member: Member) -> Any:
     import pyarrow.parquet as pq
 
     # With a buffer, a row group is streamed rather than loaded whole.
-    return pq.ParquetFile(member.file, buffer_size=1 << 20, pre_buffer=False)
+    # Spark's timestamps are read as milliseconds, since nanoseconds reach back only to 1677.
+    return pq.ParquetFile(
+        member.file, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="ms"
+    )
 
 
 def _group_sizes(metadata: Any) -> list[int]:
@@ -75,7 +91,7 @@ def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
             state.produced += table.nbytes
             state.consumed += member.file_range.size * len(table) / total
             flat = _flat(pa.Table.from_batches([table]))
-            yield records.batch({name: _values(flat[name]) for name in records.wanted})
+            yield records.batch({name: _values(flat, name) for name in records.wanted})
 
 
 def _flat(table: pa.Table) -> pa.Table:
@@ -83,12 +99,29 @@ def _flat(table: pa.Table) -> pa.Table:
     return _flat(table.flatten()) if any(map(pa.types.is_struct, table.schema.types)) else table
 
 
-def _values(column: pa.ChunkedArray) -> list[Any]:
+def _values(table: pa.Table, name: str) -> list[Any]:
+    column = table[name]
+    if frequency := _period_frequency(table.schema.field(name)):
+        import pandas as pd
+
+        ordinals = column.cast(pa.int64()).to_pylist()
+        periods = {n: str(pd.Period(ordinal=n, freq=frequency)) for n in set(ordinals) - {None}}
+        return list(map(periods.get, ordinals))
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         column = column.cast(pa.date32(), safe=False).cast(pa.string())
     return column.to_pylist()
+
+
+def _period_frequency(field: pa.Field) -> str | None:
+    """pandas stores a Period as a count. Arrow knows that type only once pandas has told it."""
+    if getattr(field.type, "extension_name", None) == "pandas.period":
+        return field.type.freq
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
+    return None
 
 
 FORMAT = Format("parquet", recognizes, read, split=split)

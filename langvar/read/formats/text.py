@@ -9,12 +9,14 @@ from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format
+from langvar.read.parsing import delimited
 from langvar.read.records import Records
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 
 #: A longer file is cut into documents of about this many bytes.
 DOCUMENT = 1 << 20
+_NO_FIELDS = "plain text has no fields"
 
 
 def recognizes(member: Member) -> bool:
@@ -24,7 +26,21 @@ def recognizes(member: Member) -> bool:
     return naming.SUFFIXES.get(suffix) == "text" or not suffix[1:].isalpha()
 
 
-def choose(path: str, source: Source) -> fields.Fields:
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
+    records = Records(member, _choose(member.path, state.source), state)
+    if fields.fold(state.source.text or "text") != "text":
+        state.note(member, "Read whole as plain text, which has no field for --text to name: {}.")
+    elif state.source.format is None and delimited.has_columns(member):
+        state.note(
+            member,
+            "Read as plain text, though the lines look like a table's: {}. Name the column "
+            "that holds the text with --text, or confirm with --format text.",
+        )
+    for document in documents(member, state):
+        yield records.batch({"text": [document]})
+
+
+def _choose(path: str, source: Source) -> fields.Fields:
     """Plain text has only the fields that are added to it."""
     try:
         untitled = structs.replace(source, text=None, title=None)
@@ -34,24 +50,10 @@ def choose(path: str, source: Source) -> fields.Fields:
         if error.flag == "--by":
             remedy = "Give --by file or folder, or year, decade or month if the names hold dates"
         message = (
-            f"{path} is plain text, which has no field {error.name!r}. {remedy}. "
-            "If it is a table, give --format csv."
+            f"{path} is plain text, which has no field {error.name!r}. {remedy}, or add fields "
+            "with --join. If it is a table, give --format csv."
         )
-        raise fields.MissingField(message, error.flag, error.name) from None
-
-
-def lacks_field(path: str, source: Source) -> bool:
-    try:
-        choose(path, source)
-    except fields.MissingField:
-        return True
-    return False
-
-
-def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    records = Records(member, choose(member.path, state.source), state)
-    for document in documents(member, state):
-        yield records.batch({"text": [document]})
+        raise error.reworded(str(error) if source.joined else message, _NO_FIELDS) from None
 
 
 def documents(member: Member, state: ReadState) -> Iterator[str]:

@@ -80,7 +80,7 @@ def batch(
 
     present = np.flatnonzero(np.bincount(years))
     of_year = np.zeros(years.max() + 1, np.int32)
-    of_year[present] = records.codes(
+    of_year[present] = records.slices(
         {"text": columns.blanks(len(present))}, len(present), present * 10_000
     )
     codes = of_year[years]
@@ -90,4 +90,5 @@ def batch(
     weight, codes = np.add.reduceat(counts, starts), codes[starts]
     state.skip("no count", int(np.count_nonzero(weight == 0)))
     starts, codes, weight = starts[weight > 0], codes[weight > 0], weight[weight > 0]
+    records.count_unmatched({"text": starts})
     return select(state, codes, columns.take(grams, rows[starts]), weight=weight)

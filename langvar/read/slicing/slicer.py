@@ -13,12 +13,13 @@ from langvar.read.slicing.periods import Periods, extent
 from langvar.read.source import PATHS, Source
 
 #: Codes of records that are in no slice, and the reasons that they are counted under.
-UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, COUNTED = -1, -2, -3, -4, -5
+UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, UNJOINED, COUNTED = -1, -2, -3, -4, -5, -6
 REASONS = {
     UNCHOSEN: "slice not chosen",
     NO_SLICE: "no slice",
     NO_TIME: "no time",
     OUTSIDE: "outside the edges",
+    UNJOINED: "no row to join",
 }
 #: A name is repeated in every table, message and chart.
 _LONGEST_NAME = 500
@@ -94,13 +95,7 @@ class Slicer(dict[Any, int]):
             if self._source.timed and re.fullmatch(r"\d+\.0+", name):  # A year saved as a float.
                 return name.partition(".")[0]
             return name
-        if value is None or value != value:
-            return ""
-        if isinstance(value, bool):
-            return str(value).lower()
-        if isinstance(value, bytes):
-            return value.decode(errors="backslashreplace")
-        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return spelled(value)
 
     def _wanted(self, name: str) -> bool:
         if self._source.chosen is not None and name not in self._source.chosen:
@@ -108,6 +103,17 @@ class Slicer(dict[Any, int]):
         if self._include and not self._include.match(name):
             return False
         return not (self._exclude and self._exclude.match(name))
+
+
+def spelled(value: Any) -> str:
+    """A value that is not text, as the name of a slice. Empty for no value."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _matcher(patterns: Sequence[str]) -> re.Pattern[str] | None:
