@@ -1,10 +1,8 @@
 """Running a job, comparing vectors, and opening a run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
-
-from msgspec import structs
 
 from langvar import job as jobs
 from langvar.errors import LangvarError
@@ -12,7 +10,8 @@ from langvar.job import Job
 from langvar.result.result import Result
 from langvar.runtime.progress import Progress
 from langvar.store.folder import Folder
-from langvar.store.inputs import remove_inputs, store_vectors
+from langvar.store.inputs import store_vectors
+from langvar.store.jobs import load_job
 from langvar.store.stored_run import StoredRun
 from langvar.store.summary import REPORT, Summary
 
@@ -58,17 +57,15 @@ def run(job: Any = None, /, *, client: Any = None, **settings: Any) -> Result:
     file, inputs = (job, None) if is_file else (None, job)
     inputs = settings.pop("inputs", inputs)
     if not hasattr(inputs, "columns"):
-        return execute(jobs.load(file, {**settings, "inputs": inputs}), Progress(), client)
+        return execute(load_job(file, {**settings, "inputs": inputs}), Progress(), client)
     from langvar.stages.frames import store_frame
 
-    checked = jobs.load(file, {**settings, "inputs": _IN_MEMORY})
-    folder = Folder(checked.out)
-    stored = store_frame(folder, inputs, checked.source, client)
-    try:
-        return execute(structs.replace(checked, inputs=(stored,)), Progress(), client)
-    finally:
-        if not checked.tokens.examples:
-            remove_inputs(folder, but=())
+    checked = load_job(file, {**settings, "inputs": _IN_MEMORY})
+
+    def store(folder: Folder) -> list[str]:
+        return [store_frame(folder, inputs, checked.source, client)]
+
+    return execute(checked, Progress(), client, store)
 
 
 def compare(vectors: Any, /, *, client: Any = None, **settings: Any) -> Result:
@@ -100,10 +97,13 @@ def compare(vectors: Any, /, *, client: Any = None, **settings: Any) -> Result:
     settings = {**jobs.COMPARING, **settings}
     if isinstance(vectors, list | tuple) and any(hasattr(one, "index_to_key") for one in vectors):
         raise LangvarError("Give KeyedVectors as a mapping, so that each slice has a name.")
-    if isinstance(vectors, Mapping):
-        folder = Folder(jobs.load(None, {**settings, "inputs": _IN_MEMORY}).out)
-        vectors = [_store_vectors(folder, str(name), one) for name, one in vectors.items()]
-    return execute(jobs.load(None, {**settings, "inputs": vectors}), Progress(), client)
+    if not isinstance(vectors, Mapping):
+        return execute(jobs.load(None, {**settings, "inputs": vectors}), Progress(), client)
+
+    def store(folder: Folder) -> list[str]:
+        return [_store_vectors(folder, str(name), one) for name, one in vectors.items()]
+
+    return execute(jobs.load(None, {**settings, "inputs": _IN_MEMORY}), Progress(), client, store)
 
 
 def _store_vectors(folder: Folder, name: str, model: Any) -> str:
@@ -119,20 +119,27 @@ def open(location: str | os.PathLike[str]) -> Result:
     return Result(StoredRun.at(os.fspath(location)))
 
 
-def execute(job: Job, progress: Progress, client: Any = None) -> Result:
+def execute(
+    job: Job,
+    progress: Progress,
+    client: Any = None,
+    store: Callable[[Folder], list[str]] | None = None,
+) -> Result:
+    """`store` puts inputs from memory into the run's folder, once the run holds that."""
     from langvar.runner import lifecycle
 
-    def report(summary: Summary, cores: int) -> None:
-        write_report(StoredRun(Folder(job.out), summary), min(cores, _REPORT_THREADS))
+    def report(summary: Summary, cores: int) -> str:
+        from langvar.report.page import render
 
-    lifecycle.run(job, progress, report, client)
-    remove_inputs(Folder(job.out), but=job.inputs)
+        return render(StoredRun(Folder(job.out), summary), min(cores, _REPORT_THREADS))
+
+    lifecycle.run(job, progress, report, client, store)
     return open(job.out)
 
 
-def write_report(stored: StoredRun, threads: int = 1) -> str:
+def write_report(stored: StoredRun) -> str:
     """Write `report.html`, and give its location."""
     from langvar.report.page import render
 
-    stored.folder.write(REPORT, render(stored, threads).encode())
+    stored.folder.write(REPORT, render(stored).encode())
     return stored.folder.url(REPORT)

@@ -151,10 +151,14 @@ class Job(_Section, frozen=True, kw_only=True):
             seed=self.seed,
         )
 
-    def to_toml(self) -> str:
-        """A job file that repeats this run. TOML has no null, so unset keys are left out."""
-        flat = _flatten(msgspec.to_builtins(self))
-        return tomli_w.dumps(_nest({key: value for key, value in flat if value is not None}))
+    def to_toml(self, out_as: str | None = None) -> str:
+        """A job file that repeats this run. TOML has no null, so unset keys are left out.
+
+        `out_as` stands for the run's folder in every path that lies there.
+        """
+        flat = dict(_flatten(msgspec.to_builtins(self)))
+        flat |= rebased(flat, self.out, out_as or self.out)
+        return tomli_w.dumps(_nest({key: flat[key] for key in flat if flat[key] is not None}))
 
 
 def _paper(vector_size: int, min_count: int, negative: int, epochs: int) -> dict[str, Any]:
@@ -317,6 +321,24 @@ def _plain(value: Any, key: str) -> Any:
     return value
 
 
+def rebased(settings: Mapping[str, Any], old: str, new: str) -> dict[str, Any]:
+    """The paths among `settings`, by dotted key, with `new` in place of the folder `old`.
+
+    >>> rebased({"inputs": ["/run/a", "/runs"], "out": "/run", "by": "/run"}, "/run", ".")
+    {'inputs': ['./a', '/runs'], 'out': '.'}
+    """
+
+    def moved(path: Any) -> Any:
+        is_inside = isinstance(path, str) and f"{path}/".startswith(f"{old}/")
+        return new + path.removeprefix(old) if is_inside else path
+
+    return {
+        key: list(map(moved, value)) if isinstance(value, list | tuple) else moved(value)
+        for key, value in _flatten(settings)
+        if key in _PATHS
+    }
+
+
 def _path(location: str, folder: str) -> str:
     if re.match(r"\w+://[^/]*@|\w+://[^/]*:.*@", location):
         raise LangvarError(
@@ -325,7 +347,8 @@ def _path(location: str, folder: str) -> str:
         )
     if "://" in location:
         return absolute(location)
-    return absolute(os.path.join(folder, os.path.expanduser(location)))
+    scheme, found, rest = os.path.join(folder, os.path.expanduser(location)).rpartition("://")
+    return absolute(scheme + found + os.path.normpath(rest))
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

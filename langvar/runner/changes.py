@@ -13,20 +13,16 @@ from langvar.job import KEYS, Job
 _INCIDENTAL = ("out", "scheduler", "cores")
 
 
-def describe(earlier: Mapping[str, Any], job: Job) -> str | None:
-    """A sentence that names the changed settings, if there are any."""
-    if not earlier:
-        return None
-    now = tomllib.loads(job.to_toml())
-    values = {key: (_value(earlier, key), _value(now, key)) for key in KEYS}
-    changes = [
-        f"{key} ({_shown(old)} to {_shown(new)})"
-        for key, (old, new) in values.items()
-        if old != new and key not in _INCIDENTAL
-    ]
-    if not changes:
-        return None
-    return f"Changed since the last run: {listing(changes)}. Only what depends on that is redone."
+def changed(earlier: Job, job: Job) -> dict[str, tuple[Any, Any]]:
+    """The old and the new value of each setting that differs."""
+    before, now = (tomllib.loads(one.to_toml(out_as=".")) for one in (earlier, job))
+    values = {key: (_value(before, key), _value(now, key)) for key in KEYS}
+    return {key: two for key, two in values.items() if two[0] != two[1] and key not in _INCIDENTAL}
+
+
+def describe(changes: Mapping[str, tuple[Any, Any]]) -> str:
+    named = [f"{key} ({_shown(old)} to {_shown(new)})" for key, (old, new) in changes.items()]
+    return f"Changed since the last run: {listing(named)}. Only what depends on that is redone."
 
 
 def _value(settings: Any, key: str) -> Any:

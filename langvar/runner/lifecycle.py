@@ -2,76 +2,104 @@
 
 import contextlib
 import platform
+import shlex
 from collections.abc import Callable, Iterator
 from importlib import metadata
 from typing import Any
 
+from msgspec import structs
+
 from langvar.analyses import registry
 from langvar.errors import LangvarError
 from langvar.filesystem import reason
-from langvar.job import Job
-from langvar.read.discovery import discover
-from langvar.read.files.groups import InputGroup
+from langvar.job import Job, reaches
 from langvar.read.wordlists import read_words
-from langvar.runner import changes, pipeline
+from langvar.runner import changes, pipeline, tidying
+from langvar.runner.inputs import find_inputs
 from langvar.runtime.cluster import connect
 from langvar.runtime.preflight import needs_of
 from langvar.runtime.progress import Progress
-from langvar.stages import import_vectors
+from langvar.stages import publish
 from langvar.stages.context import Context, WordLists
-from langvar.store import outputs
-from langvar.store.checkpoints import CHECKPOINTS
+from langvar.store import inputs, outputs
 from langvar.store.folder import Folder
-from langvar.store.inputs import is_stored_input
-from langvar.store.lock import held
-from langvar.store.summary import (
-    JOB,
-    Summary,
-    check_usable,
-    read_job,
-    remove_partial_files,
-    write_summary,
-)
+from langvar.store.jobs import keep_job, stored_job, write_job
+from langvar.store.ledger import Ledger, read_ledger
+from langvar.store.listings import InputListing
+from langvar.store.lock import Lock, held
+from langvar.store.summary import JOB, REPORT, Summary, check_usable, write_summary
 from langvar.version import __version__
 
 _LIBRARIES = ("dask", "distributed", "gensim", "numba", "numpy", "pyarrow", "scipy", "zarr")
 
-#: Writes the page of a run whose tables are there, on so many cores.
-Report = Callable[[Summary, int], None]
+#: Gives the page of a run whose tables are there, made on so many cores.
+Report = Callable[[Summary, int], str]
+#: Writes inputs from memory into the run's folder, and gives their locations.
+StoreInputs = Callable[[Folder], list[str]]
 
 
-def run(job: Job, progress: Progress, report: Report, client: Any) -> None:
+def run(
+    job: Job, progress: Progress, report: Report, client: Any, store: StoreInputs | None = None
+) -> None:
     """Do what is missing of the job."""
     folder = Folder(job.out)
     registry.of_job(job)  # A wrong name fails before any work.
-    with _explained(folder):
+    with _explained(folder), contextlib.ExitStack() as stack:
         check_usable(folder)
-        input_groups, warnings = _find_inputs(job, folder)
         lists = _read_lists(job)
-        with (
-            held(folder, progress.note) as lock,
-            connect(job.scheduler, job.cores, client, progress) as cluster,
-        ):
-            earlier = check_usable(folder)
-            cluster.admit(needs_of(folder, lock.name, input_groups, job.read.anonymous))
-            if changed := changes.describe(read_job(folder), job):
-                progress.note(changed)
-            if earlier is None or earlier.status != "finished":
-                write_summary(folder, Summary())
-                folder.write(JOB, job.to_toml().encode())
-            context = Context(job, folder, cluster, progress, lists, check_lock=lock.check)
-            for warning in warnings:
-                context.warn(warning)
-            _complete(context, input_groups, report)
+        found = None if store else find_inputs(job, folder)  # A wrong input leaves no folder.
+        lock = stack.enter_context(held(folder, progress.note))
+        if store:
+            job = stack.enter_context(_with_stored_inputs(job, store, lock))
+        found = found or find_inputs(job, folder)
+        cluster = stack.enter_context(connect(job.scheduler, job.cores, client, progress))
+        unread = [] if found.is_stored else found.listing.groups
+        cluster.admit(needs_of(folder, lock.name, unread, job.read.anonymous))
+        lock.check()
+        context = Context(job, folder, cluster, progress, lists, check_lock=lock.check)
+        longer = _begin(context)
+        for warning in found.warnings:
+            context.warn(warning)
+        _complete(context, found.listing, report, longer)
 
 
-def _find_inputs(job: Job, folder: Folder) -> tuple[list[InputGroup], list[str]]:
-    """The input groups, and warnings about files that were passed over."""
-    is_own = all(is_stored_input(folder, location) for location in job.inputs)
-    skip = "" if is_own else job.out
-    if job.imports_vectors:
-        return import_vectors.find(job, skip), []
-    return discover(job.inputs, job.source, skip)
+@contextlib.contextmanager
+def _with_stored_inputs(job: Job, store: StoreInputs, lock: Lock) -> Iterator[Job]:
+    """A run that stores no raw text takes its copy away even if it fails."""
+    earlier = inputs.own_files(lock.folder)
+    try:
+        yield structs.replace(job, inputs=tuple(store(lock.folder)))
+    except BaseException:
+        if not job.tokens.examples:
+            with contextlib.suppress(LangvarError):  # The copy is now another run's.
+                lock.check()
+                inputs.remove_texts(lock.folder, but=earlier)
+        raise
+
+
+def _begin(context: Context) -> Ledger | None:
+    """Keep the earlier job and enter this one. Gives a finished result that this job only ends
+    sooner than, if the folder has one.
+    """
+    folder, job = context.folder, context.job
+    summary = check_usable(folder) or Summary()
+    is_finished = summary.status == "finished"
+    ledger = read_ledger(folder) if is_finished else None
+    last = stored_job(folder, JOB)  # The user may have edited it since it ran.
+    earlier = (ledger and stored_job(folder, ledger.job)) or last
+    changed = changes.changed(earlier, job) if earlier else {}
+    if earlier and changed:
+        context.progress.note(changes.describe(changed))
+        kept = shlex.quote(folder.url(keep_job(folder, earlier)))
+        context.progress.note(f"Earlier work is kept. To go back: langvar run {kept}")
+    if not is_finished:
+        write_summary(folder, Summary())
+    for one in filter(None, (last, job)):
+        keep_job(folder, one)
+    if not is_finished:
+        write_job(folder, job)
+    ends_sooner = changed.keys() == {"until"} and reaches(summary.until, job.until)
+    return ledger if ends_sooner else None
 
 
 def _read_lists(job: Job) -> WordLists:
@@ -80,12 +108,19 @@ def _read_lists(job: Job) -> WordLists:
     return WordLists(*(None if own is None else read_words(own, style) for own in given))
 
 
-def _complete(context: Context, input_groups: list[InputGroup], report: Report) -> None:
+def _complete(
+    context: Context, listing: InputListing, report: Report, longer: Ledger | None
+) -> None:
     """Run the stages and finish. Damage withdraws a marker, so a second pass rebuilds it."""
     rebuilt: set[str] = set()
     while True:
         try:
-            pipeline.run(context, input_groups)
+            computed = pipeline.run(context, listing)
+            if longer and context.used_dirs.issubset(longer.work):
+                context.progress.note("The finished result goes further, so it stays as it is.")
+                return
+            with context.timed("publish"):
+                publish.run(context, computed, registry.table_names())
             _finish(context, report)
             return
         except outputs.DamageError as error:
@@ -107,27 +142,23 @@ def _finish(context: Context, report: Report) -> None:
     }
     if until is None:
         with context.timed("report"):
-            report(summary, context.cluster.threads)
+            page = report(summary, context.cluster.threads)
+        context.folder.write(REPORT, page.encode())
+    tidying.after_run(context)
+    context.check_lock()
     summary.status = "finished"
     write_summary(context.folder, summary)
-
-    # A stage that did not run keeps its outputs: a later, longer run may still use them.
-    kinds = [outputs.PARTS, outputs.SLICES]
-    if context.job.slices.top:
-        kinds.append(outputs.CENSUS)
-    if registry.trains_models(context.job):
-        kinds += [outputs.CONTROLS, outputs.MODELS, CHECKPOINTS]
-    if until is None and context.job.analyses is None:
-        kinds.append(outputs.WORK)
-    context.check_lock()
-    remove_partial_files(context.folder)
-    outputs.sweep(context.folder, kinds, context.used_dirs)
 
 
 @contextlib.contextmanager
 def _explained(folder: Folder) -> Iterator[None]:
     try:
         yield
+    except MemoryError:
+        raise LangvarError(
+            "This process ran out of memory. Finished work is kept, so give it more, or choose "
+            "fewer slices, and run the command again."
+        ) from None
     except OSError as error:
         raise LangvarError(
             f"Cannot go on with the run in {folder.location}: {reason(error)}. Finished work "

@@ -1,36 +1,47 @@
-"""A whole run, stage by stage."""
+"""The stages of a run in their order, up to publishing."""
 
 import numpy as np
 
 from langvar.analyses import registry
 from langvar.analyses.record import Analysis
 from langvar.embed.kinds import Models
-from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.slicer import arrange
-from langvar.stages import anchors, import_vectors, ingest, models, publish, units
+from langvar.stages import anchors, import_vectors, ingest, models, units
 from langvar.stages.context import Context
+from langvar.stages.publish import Computed
 from langvar.store.catalog import Catalog
+from langvar.store.inputs import stored_input
+from langvar.store.listings import InputListing, write_listing
 
 
-def run(context: Context, input_groups: list[InputGroup]) -> None:
-    job = context.job
+def run(context: Context, listing: InputListing) -> Computed:
+    job, input_groups = context.job, listing.groups
     analyses = registry.of_job(job)
     catalog = Catalog(by=job.by, tokenizer=job.tokens.tokenizer, min_count=job.words.min_count)
     if job.imports_vectors:
         with context.timed("import"):
             import_vectors.run(context, catalog, input_groups)
+        _keep_inputs(context, listing)
     else:
         context.trains_models = registry.trains_models(job)
         catalog.slices, parts = ingest.run(context, input_groups)
+        _keep_inputs(context, listing)
         if context.trains_models:
             models.run(context, catalog, parts)
     if catalog.trained and job.reaches("distances") and Models.SEPARATE in job.models:
         with context.timed("compare"):
             catalog.anchors = anchors.run(context, catalog)
-    _analyse_and_publish(context, catalog, analyses)
+    return _analyse(context, catalog, analyses)
 
 
-def _analyse_and_publish(context: Context, catalog: Catalog, analyses: list[Analysis]) -> None:
+def _keep_inputs(context: Context, listing: InputListing) -> None:
+    """All that later stages need of the inputs is now stored."""
+    folder = context.folder
+    context.used_dirs.add(write_listing(folder, context.job, listing))
+    context.used_dirs.update(filter(None, (stored_input(folder, one) for one in listing.stamps)))
+
+
+def _analyse(context: Context, catalog: Catalog, analyses: list[Analysis]) -> Computed:
     matrices: dict[str, np.ndarray] = {}
     mapped = None
     for analysis in analyses:
@@ -44,5 +55,4 @@ def _analyse_and_publish(context: Context, catalog: Catalog, analyses: list[Anal
     if catalog.covered and not catalog.trained:  # Nothing has looked at these slices yet.
         catalog.times = arrange(catalog.covered, context.job.source)[1]
         units.run(context, catalog.texts)
-    with context.timed("publish"):
-        publish.run(context, catalog, registry.table_names(), matrices, mapped)
+    return Computed(catalog, matrices, mapped)

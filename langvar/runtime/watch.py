@@ -100,11 +100,11 @@ class Watch:
     def _look(self, workers: list[Worker]) -> None:
         now = time.monotonic()
         for address in self._heard.keys() - {one.address for one in workers}:
-            last, _ = self._heard.pop(address)
+            gone, _ = self._heard.pop(address)
             if address not in self.frozen:
                 self._note(
-                    f"Worker {last.label} has left or was killed, and its tasks go to others. "
-                    f"It last held {last.memory_use} of memory."
+                    f"Worker {gone.label} has left or was killed, and its tasks go to others. "
+                    f"It last held {gone.memory_use} of memory."
                 )
         frozen = []
         for one in workers:

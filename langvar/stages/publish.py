@@ -1,6 +1,7 @@
 """The files that users read: the tables, `distances.zarr` and the index of the embeddings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -9,49 +10,86 @@ import pyarrow as pa
 from langvar.measure.layout import laplacian_map
 from langvar.read.slicing.variables import variables_of
 from langvar.stages.context import Context
-from langvar.store import distances, tables, work
+from langvar.store import published, tables, work
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Anchors, Catalog, write_catalog
+from langvar.store.distances import DISTANCES, write_distances
 from langvar.store.folder import Folder
+from langvar.store.jobs import keep_job, write_job
+from langvar.store.ledger import Ledger, write_ledger
 from langvar.store.models import remove_index, write_index
-from langvar.store.summary import JOB, REPORT, Summary, write_summary
+from langvar.store.summary import REPORT, Summary, write_summary
+
+_Step = Callable[[Folder], None]
 
 
-def run(
-    context: Context,
-    catalog: Catalog,
-    known_tables: Iterable[str],
-    matrices: dict[str, np.ndarray],
-    mapped: np.ndarray | None,
-) -> None:
+@dataclass(frozen=True)
+class Computed:
+    """All that the stages have made."""
+
+    catalog: Catalog
+    matrices: dict[str, np.ndarray]
+    #: The distances for the map.
+    mapped: np.ndarray | None
+
+
+def run(context: Context, computed: Computed, known_tables: Iterable[str]) -> None:
     """Replace the published files. Until this starts, an earlier run in the folder stays whole.
 
-    `known_tables` are all that any run may have left, and `mapped` the distances for the map.
+    `known_tables` are all that any run may have left. Any wait for the cluster may outlast the
+    lock, so each step looks at that first.
     """
-    folder = context.folder
+    folder, catalog, check = context.folder, computed.catalog, context.check_lock
+    made = [(one.attempt_dir, name) for one in catalog.outputs.values() for name in one.tables]
+    check()
     write_summary(folder, Summary())
-    folder.write(JOB, context.job.to_toml().encode())
-    folder.remove(REPORT)
-    distances.remove_distances(folder)
-    for name in ("counts", *known_tables):
-        tables.remove_table(folder, name)
+    write_job(folder, context.job)
+    others = published.withdraw(folder, ["slices", *known_tables])
+    ledger = _make_room(context, catalog, ["slices", *(name for _, name in made)], others)
 
-    if catalog.slices:
-        context.map("counts", tables.write_counts, [catalog.slices], quiet=True)
-    tables.write_table(folder, "slices", _slices_table(catalog, mapped))
+    tables.write_table(folder, "slices", _slices_table(catalog, computed.mapped))
     if catalog.trained:
         write_index(folder, {trained.name: trained.main for trained in catalog.trained})
     else:
         remove_index(folder)
-    if matrices:
-        context.call("publish", partial(_write_matrices, catalog.names, matrices, catalog.anchors))
-    made = [(one.attempt_dir, name) for one in catalog.outputs.values() for name in one.tables]
-    context.map("publish", _copy_table, made, quiet=True)
+    steps: list[_Step] = [partial(_copy_table, *one) for one in made]
+    if catalog.slices:
+        steps.insert(0, partial(tables.write_counts, slices=catalog.slices))
+    if computed.matrices:
+        steps.append(partial(_write_matrices, catalog.names, computed.matrices, catalog.anchors))
+    context.map("publish", partial(_while_held, check), steps, quiet=True)
+
+    check()
     write_catalog(folder, catalog)
+    ledger.published |= {
+        name: size
+        for name, size in published.present(folder).items()
+        if name in ledger.published or (name.startswith(DISTANCES) and name not in others)
+    }
+    write_ledger(folder, ledger)
 
 
-def _copy_table(folder: Folder, made: tuple[str, str]) -> None:
-    attempt_dir, name = made
+def _make_room(context: Context, catalog: Catalog, names: list[str], others: set[str]) -> Ledger:
+    """Move the user's files out of the way of these tables, and enter the tables as langvar's."""
+    folder, job = context.folder, context.job
+    files = [file for name in names for file in published.table_files(name)]
+    files += [published.COUNTS] * bool(catalog.slices) + [REPORT] * job.reaches("distances")
+    for name in sorted(others.intersection(files)):
+        new_name = published.set_aside(folder, name)
+        context.progress.warn(
+            f"{folder.url(name)} was not as langvar had left it, so it is now {new_name}."
+        )
+    ledger = Ledger(keep_job(folder, job), sorted(context.used_dirs), dict.fromkeys(files))
+    write_ledger(folder, ledger)
+    return ledger
+
+
+def _while_held(check_lock: Callable[[], None], folder: Folder, step: _Step) -> None:
+    check_lock()
+    step(folder)
+
+
+def _copy_table(attempt_dir: str, name: str, folder: Folder) -> None:
     tables.write_table(folder, name, work.load_table(folder, attempt_dir, name))
 
 
@@ -59,7 +97,7 @@ def _write_matrices(
     names: list[str], matrices: dict[str, np.ndarray], anchors: Anchors | None, folder: Folder
 ) -> None:
     words = read_anchors(folder, anchors.attempt_dir).to_pylist() if anchors else []
-    distances.write_distances(folder, names, matrices, words)
+    write_distances(folder, names, matrices, words)
 
 
 def _slices_table(catalog: Catalog, mapped: np.ndarray | None) -> pa.Table:

@@ -7,7 +7,7 @@ import numpy as np
 from langvar.store.arrays import strings, write_group
 from langvar.store.folder import Folder
 
-_NAME = "distances.zarr"
+DISTANCES = "distances.zarr"
 
 
 def write_distances(
@@ -19,8 +19,4 @@ def write_distances(
         "word": (("word",), strings(anchors)),
         **{measure: (("a", "b"), matrix) for measure, matrix in matrices.items()},
     }
-    write_group(folder, _NAME, variables, {})
-
-
-def remove_distances(folder: Folder) -> None:
-    folder.remove(_NAME)
+    write_group(folder, DISTANCES, variables, {})

@@ -3,8 +3,9 @@
 import contextlib
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 from langvar.filesystem import locate
@@ -82,6 +83,10 @@ class Folder:
         found = system.find(path, detail=True)
         return {file[len(path) + 1 :]: int(info["size"]) for file, info in found.items()}
 
+    def sizes_in(self, *names: str) -> dict[str, int]:
+        """Every file under some subfolders, by its path in the run."""
+        return {f"{name}/{file}": size for name in names for file, size in self.sizes(name).items()}
+
     def children(self, name: str = "") -> list[str]:
         system, path = self._at(name)
         try:
@@ -101,11 +106,14 @@ class Folder:
             else:
                 system.delete_files(system.find(path))
 
-    def remove_listed(self, names: Iterable[str], files: Iterable[str]) -> None:
-        """Delete many files and subfolders. Knowing their `files` saves requests on S3."""
-        if self.is_local:
-            for name in names:
-                self.remove(name)
-        else:
-            system, path = self._at("")
-            system.delete_files([f"{path}/{file}" for file in files])
+    def remove_files(self, names: Collection[str]) -> None:
+        """Delete many files, and the subfolders that this leaves empty."""
+        system, path = self._at("")
+        if not self.is_local:
+            system.delete_files([f"{path}/{name}" for name in names])
+            return
+        for name in names:
+            Path(path, name).unlink(missing_ok=True)
+        for subfolder in sorted({up for name in names for up in Path(name).parents[:-1]})[::-1]:
+            with contextlib.suppress(OSError):  # It is not empty.
+                Path(path, subfolder).rmdir()

@@ -1,8 +1,10 @@
 """`inputs/`: records or vectors that came from memory, kept so that `job.toml` repeats the run."""
 
+import contextlib
 import hashlib
+import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import IO
 
 import numpy as np
@@ -13,7 +15,8 @@ from langvar.read.vectors import Vectors, usable
 from langvar.store.folder import Folder
 from langvar.store.summary import Summary, check_usable, write_summary
 
-_INPUTS = "inputs"
+INPUTS = "inputs"
+_OWN_FILE = re.compile(rf"{INPUTS}/[0-9a-f]{{20}}(/part\.\d+)?\.parquet")
 _SLICE = b"langvar.slice"
 
 
@@ -29,28 +32,39 @@ def store_input(folder: Folder, table: pa.Table) -> str:
     pq.write_table(table, sink, compression="zstd", row_group_size=100_000)
     content = sink.getvalue().to_pybytes()
     name = hashlib.blake2b(content, digest_size=10).hexdigest() + ".parquet"
-    if name not in folder.children(_INPUTS):  # Writing it again would make it look changed.
-        folder.write(f"{_INPUTS}/{name}", content)
-    return folder.url(f"{_INPUTS}/{name}")
+    if name not in folder.children(INPUTS):  # Writing it again would make it look changed.
+        folder.write(f"{INPUTS}/{name}", content)
+    return folder.url(f"{INPUTS}/{name}")
 
 
 def new_input_folder(folder: Folder) -> str:
     """A place for an input that its owner writes in parts."""
     _make_run(folder)
-    return folder.url(f"{_INPUTS}/{secrets.token_hex(10)}")
+    return folder.url(f"{INPUTS}/{secrets.token_hex(10)}")
 
 
-def is_stored_input(folder: Folder, location: str) -> bool:
-    return location.startswith(folder.url(_INPUTS) + "/")
+def stored_input(folder: Folder, location: str) -> str | None:
+    """The name in the run of the stored input that `location` is, or is a part of."""
+    inside = location.removeprefix(folder.url(f"{INPUTS}/"))
+    return f"{INPUTS}/{inside.partition('/')[0]}" if inside != location else None
 
 
-def remove_inputs(folder: Folder, but: Sequence[str]) -> None:
-    """Only names that langvar made are removed: a user may keep files of their own here."""
-    for name in folder.children(_INPUTS):
-        stem = name.removesuffix(".parquet")
-        is_own = len(stem) == 20 and set(stem) <= set("0123456789abcdef")
-        if is_own and folder.url(f"{_INPUTS}/{name}") not in but:
-            folder.remove(f"{_INPUTS}/{name}")
+def own_files(folder: Folder) -> set[str]:
+    """Only names that langvar made: a user may keep files of their own here."""
+    return set(filter(_OWN_FILE.fullmatch, folder.sizes_in(INPUTS)))
+
+
+def remove_texts(folder: Folder, but: Collection[str] = ()) -> None:
+    """Delete the copies of DataFrames. Vectors hold no text, and stay."""
+
+    def holds_text(name: str) -> bool:
+        with folder.open(name) as stream, contextlib.suppress(pa.ArrowInvalid):
+            return not _holds_vectors(stream)
+        return True
+
+    folder.remove_files(
+        [name for name in own_files(folder) if name not in but and holds_text(name)]
+    )
 
 
 def store_vectors(folder: Folder, name: str, words: list[str], matrix: np.ndarray) -> str:
@@ -60,12 +74,16 @@ def store_vectors(folder: Folder, name: str, words: list[str], matrix: np.ndarra
     return store_input(folder, table)
 
 
+def _holds_vectors(stream: IO[bytes]) -> bool:
+    is_parquet = stream.read(5) == b"PAR1\x15"
+    found = is_parquet and _SLICE in (pq.read_schema(stream).metadata or ())
+    stream.seek(0)
+    return found
+
+
 def read_stored_vectors(stream: IO[bytes]) -> tuple[str, Vectors] | None:
     """What `store_vectors` wrote. Any other stream is left at its start."""
-    is_parquet = stream.read(5) == b"PAR1\x15"
-    stream.seek(0)
-    if not is_parquet or _SLICE not in (pq.read_schema(stream).metadata or ()):
-        stream.seek(0)
+    if not _holds_vectors(stream):
         return None
     table = pq.ParquetFile(stream).read()
     name = table.schema.metadata[_SLICE].decode()

@@ -6,10 +6,7 @@ files' sizes. Readers follow markers, so they never see two attempts mixed.
 """
 
 import contextlib
-import functools
-import re
 import secrets
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -17,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from langvar.errors import LangvarError
-from langvar.store.folder import TEMPORARY, Folder
+from langvar.store.folder import Folder
 from langvar.store.summary import remedy
 
 CENSUS = "tokens/census"
@@ -27,8 +24,6 @@ SLICES = "tokens/slices"
 CONTROLS = "tokens/controls"
 MODELS = "embeddings.zarr"
 WORK = "work"
-
-_DIGEST = re.compile("[0-9a-f]{20}")
 
 T = TypeVar("T")
 
@@ -70,7 +65,8 @@ def ensure(
     """Find an output, or have `make` write it into a new folder. Also says if it was there."""
     output = f"{kind}/{digest}"
     earlier = read_marker(folder, output, content)
-    if earlier and folder.sizes(earlier.attempt_dir) == earlier.files:
+    # A file browser may have left a file of its own there.
+    if earlier and earlier.files.items() <= folder.sizes(earlier.attempt_dir).items():
         return earlier, True
     attempt_dir = f"{output}/{secrets.token_hex(4)}"
     try:
@@ -121,36 +117,7 @@ def checked(folder: Folder, attempt_dir: str, *signs: type[Exception]) -> Iterat
 
 def discard(folder: Folder, attempt_dirs: Iterable[str]) -> None:
     """Delete outputs that only led to another, which is now stored."""
-    by_kind = defaultdict(set)
-    for attempt_dir in attempt_dirs:
-        kind, digest, _ = attempt_dir.rsplit("/", 2)
-        by_kind[kind].add(digest)
-    for kind, digests in by_kind.items():
-        files = [f"{kind}/{file}" for file in folder.sizes(kind) if file.split("/")[0] in digests]
-        folder.remove_listed([f"{kind}/{digest}" for digest in digests], files)
-
-
-def sweep(folder: Folder, kinds: Iterable[str], attempt_dirs: set[str]) -> None:
-    """Delete the outputs and attempts of these kinds that the finished run does not use."""
-    used = {attempt_dir.rpartition("/")[0] for attempt_dir in attempt_dirs}
-
-    @functools.cache
-    def marked(output: str) -> str | None:
-        marker = read_marker(folder, output, Any)
-        return marker.attempt_dir if marker else None
-
-    for kind in kinds:
-        unused: dict[str, str] = {}  # Each file, and what it goes with.
-        for file in folder.sizes(kind):
-            digest, *rest = file.split("/")
-            output, name = f"{kind}/{digest}", f"{kind}/{file}"
-            if not _DIGEST.fullmatch(digest):
-                continue
-            if output not in used:
-                unused[name] = output
-            elif len(rest) > 1 and (attempt_dir := f"{output}/{rest[0]}") not in attempt_dirs:
-                if attempt_dir != marked(output):
-                    unused[name] = attempt_dir
-            elif file.endswith(TEMPORARY):
-                unused[name] = name
-        folder.remove_listed(set(unused.values()), unused)
+    outputs = {attempt_dir.rpartition("/")[0] for attempt_dir in attempt_dirs}
+    files = folder.sizes_in(*{output.rpartition("/")[0] for output in outputs})
+    starts = tuple(f"{output}/" for output in outputs)
+    folder.remove_files([file for file in files if file.startswith(starts)])

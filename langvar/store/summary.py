@@ -121,7 +121,7 @@ def remedy(folder: Folder) -> str:
 def remove_partial_files(folder: Folder) -> None:
     """Delete what a killed run was writing beside the published files."""
     if folder.is_local:
-        for place in (".", "tables"):
+        for place in (".", "tables", "jobs"):
             for name in folder.children(place):
                 if name.endswith(TEMPORARY) and CLAIM not in name:
                     folder.remove(f"{place}/{name}")

@@ -41,6 +41,18 @@ def expected(finished):
     return study.tables(finished)
 
 
+@pytest.fixture(scope="session")
+def finished_light(corpus, tmp_path_factory):
+    out = tmp_path_factory.mktemp("light")
+    study.run_light(corpus, out, cores=1)
+    return out
+
+
+@pytest.fixture(scope="session")
+def expected_light(finished_light):
+    return study.tables(finished_light)
+
+
 @pytest.fixture
 def notes(caplog):
     caplog.set_level(logging.INFO, "langvar")

@@ -1,5 +1,7 @@
 """One tiny job with every stage in it, and ways to run it and to read its tables."""
 
+import json
+
 import fsspec
 
 import langvar
@@ -13,6 +15,8 @@ SETTINGS = {
     "train.vector_size": 8,
     "words.min_count": 3,
 }
+#: For tests of something other than the stages: 2 models instead of 18, and no shifts.
+LIGHT = {"controls": False, "analyses": ["distances", "words"]}
 TABLES = {"slices", "distances", "changes", "words"}
 
 
@@ -27,11 +31,22 @@ def run(inputs, out, client=None, **settings):
     return langvar.run(inputs=str(inputs), out=str(out), client=client, **SETTINGS | settings)
 
 
-def start(inputs, out, folder, *flags, environment=None):
+def run_light(inputs, out, client=None, **settings):
+    return run(inputs, out, client, **LIGHT | settings)
+
+
+def flags(settings):
+    return [f"--set={key}={json.dumps(value)}" for key, value in settings.items()]
+
+
+def start(inputs, out, folder, *more, environment=None):
     """The same job from the command line, in a process of its own."""
-    settings = [f"--set={key}={value}" for key, value in SETTINGS.items()]
-    command = [SCRIPTS / "langvar", "run", inputs, "--out", out, *settings, *flags]
+    command = [SCRIPTS / "langvar", "run", inputs, "--out", out, *flags(SETTINGS), *more]
     return Process(command, folder, environment)
+
+
+def redone(result):
+    return {stage: n["run"] for stage, n in result.summary["tasks"].items() if n["run"]}
 
 
 def files(out):

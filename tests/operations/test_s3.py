@@ -115,7 +115,7 @@ def test_deleting_takes_no_character_for_a_wildcard(s3_out):
     for name in ("a*/x", "ab/x", "[c]", "c"):
         folder.write(name, b"1")
     folder.remove("a*")
-    folder.remove_listed(["[c]"], ["[c]"])
+    folder.remove_files(["[c]"])
     assert set(study.files(s3_out)) == {"ab/x", "c"}
 
 

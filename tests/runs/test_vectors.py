@@ -81,7 +81,7 @@ def test_objects_give_what_files_do(result, models, tmp_path):
     assert set(
         langvar.compare({"../a": models["1990"], "b": models["2000"]}, out=tmp_path).slices["slice"]
     ) == {"../a", "b"}
-    assert len(list((tmp_path / "inputs").iterdir())) == 2
+    assert len(list((tmp_path / "inputs").iterdir())) == 3 + 2, "The earlier ones stay."
 
 
 def test_the_command_says_that_controls_are_not_possible(command, files, tmp_path):
