@@ -79,7 +79,7 @@ def _gone_alone(job: Job, folder: Folder, stored: InputListing) -> list[str]:
     files, stamps = _files(job, folder, job.inputs), stored.stamps
     for location, file in files.items():
         is_input = location in stamps or (file.size and not naming.unwanted(location))
-        if is_input and stamps.get(location) != file.stamp:
+        if is_input and location != job.join and stamps.get(location) != file.stamp:
             return []
     return sorted(stamps.keys() - files.keys())
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
-from langvar.read import units
+from langvar.read import join_table, units
 from langvar.read.fields import find
 from langvar.read.source import Source
 from langvar.store.folder import Folder
@@ -36,9 +36,11 @@ def store_frame(folder: Folder, frame: Any, source: Source, client: Any) -> str:
 
 def _with_hashed_units(frame: Any, source: Source) -> Any:
     """The copy in the run's folder names no unit, unless the job needs that column otherwise."""
+    joined = join_table.attach(source)[0].joined
+    needed = (source.by, *source.variables, source.text, source.title, source.time)
     unit, *others = (
         given and find([given], list(frame.columns))
-        for given in (source.unit, source.by, source.text, source.title, source.time)
+        for given in (source.unit, *needed, joined.key if joined else None)
     )
     if not unit or unit in others:
         return frame
