@@ -11,7 +11,6 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -27,10 +26,13 @@ from langvar.hashing import digest
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.runtime.cluster import Cluster
 from langvar.runtime.progress import Progress
-from langvar.stages import partition, tokenize, train
+from langvar.stages import shuffle, tokenize, train
 from langvar.stages.context import Context
+from langvar.stages.shuffle import Span
 from langvar.store.folder import Folder
+from langvar.store.parts import PART_BYTES, PartSet
 from langvar.store.slices import RowGroup, StoredSlice
+from langvar.tokens.sizes import SliceSize
 
 FILES, SLICES = 20_000, 500
 LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
@@ -57,7 +59,11 @@ def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
         for n in range(FILES)
     ]
     sizes = {f"slice-{number}": tokens // SLICES for number in range(SLICES)}
-    index = tokenize.Index(tokens=Counter(sizes), origins=Counter(sizes))
+    found = {name: SliceSize(size, size // 30, size) for name, size in sizes.items()}
+    total = sum(size.bytes for size in found.values()) // FILES
+    own = -(-total // PART_BYTES), total, min(sizes), max(sizes), 0
+    parts = {digest(one): PartSet(f"tokens/parts/{digest(one)}/0", *own) for one in input_groups}
+    spans = [Span(name, name, size.bytes) for name, size in sorted(found.items())]
     slices = [
         StoredSlice(
             name=name,
@@ -76,9 +82,7 @@ def stages(context: Context, tokens: int) -> dict[str, Callable[[], object]]:
     plan = replace(design(context.job.sizing, sizes, weighted=False), pools=[])
     return {
         "tokenize": partial(tokenize.run, context, input_groups, context.job.source),
-        "partition": partial(
-            partition.run, context, [digest(p) for p in input_groups], index, False
-        ),
+        "shuffle": partial(shuffle.run, context, list(parts.values()), spans),
         "train": partial(train.run, context, slices, [], plan),
     }
 
@@ -156,7 +160,7 @@ def main() -> None:
             for preset in arguments.presets:
                 two_workers(arguments.data, Path(scratch), preset)
         if arguments.only != "workers":
-            heads = "tokenize tasks", "partition tasks", "train tasks", "client", "scheduler"
+            heads = "tokenize tasks", "shuffle tasks", "train tasks", "client", "scheduler"
             row(f"{FILES:,} files, {SLICES} slices", *heads)
             for tokens in (10**9, 10**11):
                 large_graph(Path(scratch), tokens)

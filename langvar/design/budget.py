@@ -161,10 +161,21 @@ def _check_enough(
             "or lower slices.min_tokens."
         )
     if len(kept) > _MOST_SLICES:
-        raise LangvarError(
-            f"{len(kept):,} slices are too many to compare pair by pair; the limit is "
-            f"{_MOST_SLICES:,}. Keep the largest with --set slices.top=50, or change --by."
-        )
+        raise _too_many(len(kept))
+
+
+def check_slice_count(sizing: Sizing, sizes: Mapping[str, int]) -> None:
+    """For sizes that still include duplicates. Dropping those may set a few more slices aside."""
+    least = least_tokens(sizing, sizes)
+    if (count := sum(size >= least for size in sizes.values())) > 1.1 * _MOST_SLICES:
+        raise _too_many(count)
+
+
+def _too_many(slices: int) -> LangvarError:
+    return LangvarError(
+        f"{slices:,} slices are too many to compare pair by pair; the limit is {_MOST_SLICES:,}. "
+        "Keep the largest with --set slices.top=50 or slices.min_tokens, or change --by."
+    )
 
 
 def _sized(sizes: Mapping[str, int]) -> str:

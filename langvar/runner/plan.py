@@ -113,7 +113,7 @@ def estimate(job: Job) -> Estimate:
         records=round(sample.records),
         tokens={name: sizes[name] for name in arrange(sizes, job.source)[0]},
         storage_bytes=int(2 * stored),  # Once as parts, and once as slices.
-        task_bytes=max(*map(tokenizing.memory, input_groups), sorting.memory(max(sizes.values()))),
+        task_bytes=max(tokenizing.TASK_MEMORY, sorting.memory(max(sizes.values()))),
         seconds=seconds,
         tasks=dict.fromkeys(seconds, len(input_groups)),
         cores=job.cores or CPU_COUNT,

@@ -22,7 +22,8 @@ _SCHEMA = pa.schema({"slice": pa.string(), "size": pa.int64()})
 def largest(context: Context, input_groups: list[InputGroup], top: int) -> frozenset[str]:
     """The `top` slices with the most text."""
     task = partial(_ensure_input_group, code_version(__name__), context.job.source)
-    outputs = context.map("count", task, input_groups, tokenize.memory, as_bag=True)
+    work = tokenize.readings(input_groups, tokenize.local_cores(context))
+    outputs = context.map("count", task, work, lambda one: one.memory, as_bag=True)
     context.keep("count", outputs)
     attempt_dirs = [attempt_dir for attempt_dir, _ in outputs]
     ((names, slices),) = context.map("choose", partial(_choose, top), [attempt_dirs], quiet=True)
@@ -31,8 +32,10 @@ def largest(context: Context, input_groups: list[InputGroup], top: int) -> froze
 
 
 def _ensure_input_group(
-    version: str, source: Source, folder: Folder, input_group: InputGroup
+    version: str, source: Source, folder: Folder, work: tokenize.Reading
 ) -> tuple[str, bool]:
+    input_group = work.input_group
+
     def make(attempt_dir: str) -> int:
         sizes = reading.measure(input_group, source)
         table = pa.table([list(sizes), list(sizes.values())], schema=_SCHEMA)

@@ -13,7 +13,7 @@ from langvar.hashing import digest
 from langvar.stages.context import Context
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
-from langvar.store.parts import Parts
+from langvar.store.parts import TITLES, PartReader, read_tokenized
 from langvar.store.slices import StoredSlice, read_vocabularies
 from langvar.tokens.titles import TitleCounts
 
@@ -69,8 +69,9 @@ def _choose(folder: Folder, choice: _Choice) -> _Chosen:
 
     names, counts = sorted(stored.name for stored in choice.slices), TitleCounts()
     for name in choice.parts.split():
-        for table in Parts(folder, name, names).titles():
-            counts.merge(table)
+        reader = PartReader(folder, read_tokenized(folder, name).parts, names[0], names[-1])
+        for rows in reader.rows(TITLES):
+            counts.merge(rows.coded_by(pa.array(names, pa.string())))
     titles = counts.table().sort_by([("count", "descending"), ("word", "ascending")])
     stop_words = set(_english_stop_words() if choice.stop_words is None else choice.stop_words)
     terms: set[str] = set()

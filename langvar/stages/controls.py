@@ -1,6 +1,6 @@
 """Pools for the control slices: all slices' text shuffled together, so that nothing differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,9 +15,11 @@ from langvar.stages.context import Context
 from langvar.store.folder import Folder
 from langvar.store.outputs import CONTROLS, ensure
 from langvar.store.samples import Sample, read_sample
-from langvar.store.slices import SliceWriter, StoredSlice, read_vocabulary
-from langvar.tokens import passages, sorting
+from langvar.store.slice_writer import SliceWriter
+from langvar.store.slices import StoredSlice, read_vocabulary
+from langvar.tokens import passages, sorting, vocabulary
 from langvar.tokens.sorting import Sorter
+from langvar.tokens.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -39,30 +41,46 @@ def run(context: Context, slices: list[StoredSlice], design: Design) -> list[Sto
     return [pool for pool, _ in outputs]
 
 
+def memory(shares: Sequence[tuple[int, int]], size: int) -> int:
+    """For so many tokens, each from a slice of so many distinct words, in `size` bytes."""
+    pooled, largest = sum(map(min, shares)), max(words for _, words in shares)
+    return sorting.memory(size) + vocabulary.memory(pooled) + vocabulary.READ_BYTES * largest
+
+
 def _memory(pooling: _Pooling) -> int:
-    return sorting.memory(sum(share.tokens for share in pooling.shares))
+    return memory(
+        [(one.tokens, one.slice.distinct_words) for one in pooling.shares], _size(pooling)
+    )
+
+
+def _size(pooling: _Pooling) -> int:
+    """Its bytes in memory. An n-gram has two tokens or more, and is one row however often used."""
+    tokens = sum(share.tokens for share in pooling.shares)
+    rows = sum(one.tokens * one.slice.documents // one.slice.tokens for one in pooling.shares)
+    return sorting.table_bytes(tokens, tokens // 2 if pooling.shares[0].slice.weighted else rows)
 
 
 def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[StoredSlice, bool]:
     def make(attempt_dir: str) -> StoredSlice:
-        words, counts = pa.array([], pa.large_string()), np.zeros(0, np.int64)
-        with Sorter(sum(share.tokens for share in pooling.shares)) as sorter:
-            for position, share in enumerate(pooling.shares):
-                own = read_vocabulary(folder, share.slice)["word"].combine_chunks()
-                words, (_, new_ids) = passages.unify([words, own])
-                counts = np.pad(counts, (0, len(words) - len(counts)))
-                for table in _rekeyed(folder, share, seed_of(pooling.number, position)):
-                    table = passages.renumber(table, new_ids)
-                    counts += passages.word_counts(table, len(words))
-                    sorter.add(table)
-            with SliceWriter(folder, attempt_dir) as writer:
-                return writer.add(
-                    "controls", sorter, words, counts, pooling.shares[0].slice.weighted
-                )
+        words, weighted = Vocabulary(), pooling.shares[0].slice.weighted
+        with Sorter(np.array([_size(pooling)])) as sorter:
+            for table in words.join(_pieces(folder, pooling), 1):
+                words.count(table)
+                sorter.add(table)
+            with SliceWriter(folder, attempt_dir, ["controls"], words, weighted) as writer:
+                return writer.write(sorter.drain(), words.totals(1))[0]
 
     name = digest(pooling.version, pooling.number, [share.identity for share in pooling.shares])
     marker, reused = ensure(folder, CONTROLS, name, StoredSlice, make)
     return marker.content, reused
+
+
+def _pieces(folder: Folder, pooling: _Pooling) -> Iterator[tuple[pa.Table, pa.Array]]:
+    """The shares' rows with just the words that they use, which may be few of their slices'."""
+    for position, share in enumerate(pooling.shares):
+        words = read_vocabulary(folder, share.slice)["word"].combine_chunks()
+        for table in _rekeyed(folder, share, seed_of(pooling.number, position)):
+            yield passages.compacted(table, words)
 
 
 def _rekeyed(folder: Folder, share: Sample, salt: int) -> Iterator[pa.Table]:

@@ -54,7 +54,7 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
 
 def _sizes(context: Context, slices: list[StoredSlice]) -> dict[str, int]:
     """Their tokens. One that is nearly all one unit counts as small, lest it starve the others."""
-    sizes = {stored.name: stored.usable for stored in slices}
+    sizes = {stored.name: stored.tokens if stored.thinned else stored.usable for stored in slices}
     least = least_tokens(context.job.sizing, sizes)
     for stored in slices if context.job.controls else ():
         halves = 2 * (stored.tokens - (stored.largest_unit or 0))

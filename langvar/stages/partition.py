@@ -1,36 +1,43 @@
 """Parts to slices: a bag of slices, each merged into key order under a vocabulary of its own."""
 
-import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from langvar.code_version import code_version
+from langvar.design.budget import check_slice_count
+from langvar.errors import listing
 from langvar.hashing import digest
+from langvar.job import Job
 from langvar.runtime.worker import cancellable
+from langvar.stages import shuffle
 from langvar.stages.context import Context
+from langvar.stages.shuffle import Span
 from langvar.stages.tokenize import Index
+from langvar.store import outputs, parts
 from langvar.store.folder import Folder
-from langvar.store.outputs import SLICES, ensure
-from langvar.store.parts import Parts
-from langvar.store.slices import SliceWriter, StoredSlice
+from langvar.store.outputs import SLICES, ensure, read_marker
+from langvar.store.parts import PartReader, PartSet
+from langvar.store.slice_writer import SliceWriter
+from langvar.store.slices import StoredSlice
 from langvar.store.summary import Template
-from langvar.tokens import passages, sorting
+from langvar.tokens import passages, sorting, thinning, vocabulary
 from langvar.tokens.examples import Examples
 from langvar.tokens.settling import Policy, Settled
+from langvar.tokens.sizes import SliceSize, most_words
 from langvar.tokens.sorting import Sorter
-from langvar.tokens.tokenizer import word_hashes
-from langvar.tokens.units import UnitTally
+from langvar.tokens.thinning import Thinning
+from langvar.tokens.vocabulary import Vocabulary
 
-# Slices under this size share a task and its files, up to these limits.
-_SMALL_TOKENS = 250_000
-_GROUP_TOKENS = 2_000_000
-_GROUP_SLICES = 1000
-_EXAMPLE_WORDS = 25
+# Neighbouring slices of under so many bytes share a task and its files, up to these limits.
+_SMALL_BYTES = 5_000_000
+_GROUP_BYTES, _GROUP_SLICES = 10_000_000, 10_000
+#: A slice of n-grams is thinned to twice its budget and so many tokens, which chance cannot undo.
+_SPARE_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -42,11 +49,27 @@ class _Partitioning:
     seed: int
 
 
-@dataclass(frozen=True)
-class _SliceGroup:
-    #: Tokens in the parts, by slice, in the order of the names.
-    tokens: dict[str, int]
-    digest: str
+class SliceGroup(Struct):
+    """One task's slices, in the order of their names."""
+
+    names: list[str]
+    sizes: list[SliceSize]
+    #: The share of each one's uses that is kept.
+    rates: list[float]
+    digest: str = ""
+    sources: list[PartSet] = []
+
+    @property
+    def span(self) -> Span:
+        return Span(self.names[0], self.names[-1], sum(size.bytes for size in self.sizes))
+
+    @property
+    def sorted_bytes(self) -> np.ndarray:
+        """What is left of each slice after thinning. A row that is kept has a use or more."""
+        shares = (
+            min(r * s.uses / s.tokens, 1) for s, r in zip(self.sizes, self.rates, strict=True)
+        )
+        return np.ceil([size.bytes for size in self.sizes] * np.fromiter(shares, float))
 
 
 class Partitioned(Struct):
@@ -63,121 +86,133 @@ class Partitioned(Struct):
     unitless_tokens: int
 
 
-def run(context: Context, parts: list[str], index: Index, weighted: bool) -> list[Partitioned]:
-    """Store every slice. `parts` are the digests of the tokenized input groups."""
+def run(context: Context, digests: list[str], index: Index, weighted: bool) -> list[Partitioned]:
+    """Store every slice. `digests` are those of the tokenized input groups."""
     job = context.job
+    if context.trains_models:
+        check_slice_count(job.sizing, {name: size.uses for name, size in index.sizes.items()})
     policy = Policy(job.tokens.duplicates, job.slices.weights if weighted else None, not job.unit)
     settings = _Partitioning(code_version(__name__), policy, job.seed)
-    groups = [
-        _SliceGroup(
-            {name: index.tokens[name] for name in names},
-            digest(settings, [(name, index.origins[name]) for name in names]),
+    groups = slice_groups(job, index.sizes, weighted)
+    for group in groups:
+        origins = [index.origins[name] for name in group.names]
+        group.digest = digest(settings, group.names, origins, group.rates)
+
+    sources = [index.parts[name] for name in digests]
+    found: list[list[Partitioned] | None] = [None] * len(groups)
+    if shuffle.is_needed(sources, [group.span for group in groups]):
+        # A slice that is stored already must not cost a shuffle.
+        found = context.map("partition", _find, [g.digest for g in groups], quiet=True)
+    missing = [group for group, done in zip(groups, found, strict=True) if done is None]
+    own_sources, shuffled = shuffle.run(context, sources, [group.span for group in missing])
+    work = [structs.replace(g, sources=own) for g, own in zip(missing, own_sources, strict=True)]
+    results = [(done, True) for done in found if done]
+    if work:
+        results += context.map("partition", partial(_ensure, settings), work, memory, as_bag=True)
+    context.keep("partition", [(done[0].stored.attempt_dir, reused) for done, reused in results])
+    context.check_lock()
+    outputs.discard(context.folder, shuffled)
+
+    slices = sorted((one for done, _ in results for one in done), key=lambda one: one.stored.name)
+    if thinned := [one.stored.name for one in slices if one.stored.thinned]:
+        context.progress.note(
+            f"A random sample of twice slices.tokens is stored of {listing(thinned)}, and "
+            "analyses of contexts read that. Word counts are of all the n-grams."
         )
-        for names in _groups(index)
-    ]
-    task = partial(_ensure_group, settings, " ".join(parts))  # One string: Dask walks lists.
-    outputs = context.map("partition", task, groups, _memory, as_bag=True)
-    context.keep("partition", [(done[0].stored.attempt_dir, reused) for done, reused in outputs])
-    return [one for done, _ in outputs for one in done]
+    return slices
 
 
-def _memory(group: _SliceGroup) -> int:
-    return sorting.memory(sum(group.tokens.values()))
+def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> list[SliceGroup]:
+    """Damped weights and the duplicates of running text are known only in order: no thinning."""
+    budget = job.slices.tokens if weighted and job.slices.weights == "count" else None
+    groups, room = list[SliceGroup](), 0
+    for name, size in sorted(sizes.items()):
+        is_small = size.bytes < _SMALL_BYTES
+        if not (is_small and room > 0 and len(groups[-1].names) < _GROUP_SLICES):
+            groups.append(SliceGroup([], [], []))
+            room = _GROUP_BYTES * is_small
+        room -= size.bytes
+        groups[-1].names.append(name)
+        groups[-1].sizes.append(size)
+        groups[-1].rates.append(
+            min((2 * budget + _SPARE_TOKENS) / size.uses, 1.0) if budget else 1.0
+        )
+    return groups
 
 
-def _groups(index: Index) -> Iterator[list[str]]:
-    small: list[str] = []
-    held = 0
-    for name, tokens in sorted(index.tokens.items()):
-        if tokens >= _SMALL_TOKENS:
-            yield [name]
-            continue
-        small.append(name)
-        held += tokens
-        if held >= _GROUP_TOKENS or len(small) == _GROUP_SLICES:
-            yield small
-            small, held = [], 0
-    if small:
-        yield small
+def memory(group: SliceGroup) -> int:
+    words, letters = most_words(group.sizes)
+    held = group.span.size
+    needed = sorting.memory(held) + vocabulary.memory(words, letters)
+    if len(group.names) > 1:  # At worst, each token is a word of its slice alone.
+        needed += 10 * held + 2000 * len(group.names)
+    return needed + (min(2 * held, thinning.MEMORY) if min(group.rates) < 1 else 0)
 
 
-def _ensure_group(
-    settings: _Partitioning, parts: str, folder: Folder, group: _SliceGroup
+def _find(folder: Folder, name: str) -> list[Partitioned] | None:
+    marker = read_marker(folder, f"{SLICES}/{name}", list[Partitioned])
+    return marker.content if marker and folder.sizes(marker.attempt_dir) == marker.files else None
+
+
+def _ensure(
+    settings: _Partitioning, folder: Folder, group: SliceGroup
 ) -> tuple[list[Partitioned], bool]:
-    def make(attempt_dir: str) -> list[Partitioned]:
-        names = list(group.tokens)
-        with contextlib.ExitStack() as stack:
-            sorters = [stack.enter_context(Sorter(size)) for size in group.tokens.values()]
-            words, examples = _gather(folder, parts.split(), names, sorters, settings.seed)
-            writer, hashes = (
-                stack.enter_context(SliceWriter(folder, attempt_dir)),
-                word_hashes(words),
-            )
-            done = []
-            for code, (name, sorter) in enumerate(zip(names, sorters, strict=True)):
-                settled = Settled(sorter, hashes, settings.policy)
-                done.append(_store(writer, name, settled, words, examples.get(code), settings))
-        return done
-
+    make = partial(_store, settings, folder, group)
     marker, reused = ensure(folder, SLICES, group.digest, list[Partitioned], make)
     return marker.content, reused
 
 
 def _store(
-    writer: SliceWriter,
-    name: str,
-    settled: Settled,
-    words: pa.Array,
-    examples: pa.Table | None,
-    settings: _Partitioning,
-) -> Partitioned:
-    template = None
-    if settled.families and settled.near_duplicates:
-        documents, ids = settled.families.largest()
-        start = " ".join(words.take(ids[:_EXAMPLE_WORDS]).to_pylist())
-        template = Template(name, documents, start if examples else None)
-        if examples:
-            keys = passages.seeded_keys(passages.column(examples, "key"), settings.seed)
-            examples = examples.filter(~settled.dropped_keys(keys))
-    weighted, tables = settings.policy.weights is not None, cancellable()(settled.tables())
-    units = None if weighted else UnitTally()
-    return Partitioned(
-        writer.add(name, tables, words, settled.counts, weighted, examples, units),
-        settled.duplicates,
-        settled.near_duplicates,
-        settled.near_duplicate_tokens,
-        template,
-        settled.ignores_unit,
-        settled.unitless_tokens,
+    settings: _Partitioning, folder: Folder, group: SliceGroup, attempt_dir: str
+) -> list[Partitioned]:
+    weighted, watched = settings.policy.weights is not None, cancellable()
+    words, examples = Vocabulary(), Examples()
+    thinner = Thinning(np.array(group.rates)) if min(group.rates) < 1 else None
+    rows = words.join(watched(_gather(folder, group, settings.seed, examples)), len(group.names))
+    with Sorter(group.sorted_bytes) as sorter:
+        settled = Settled(sorter, words, group.sizes, settings.policy)
+        settled.take(rows, thinner)
+        sample = examples.table()
+        keys = passages.seeded_keys(passages.column(sample, "key"), settings.seed)
+        sample = sample.filter(settled.first_pass(passages.column(sample, "slice"), keys))
+        with SliceWriter(folder, attempt_dir, group.names, words, weighted) as writer:
+            sizes = np.array([size.tokens for size in group.sizes])
+            slices = writer.write(watched(settled.tables()), sizes, sample, not weighted)
+    if thinner:
+        slices = [
+            structs.replace(stored, documents=documents, thinned=True) if rate < 1 else stored
+            for stored, documents, rate in zip(
+                slices, thinner.documents(), group.rates, strict=True
+            )
+        ]
+    templates: list[Template | None] = [None] * len(slices)
+    for code, (documents, ids) in settled.templates.items():
+        start = None if slices[code].examples is None else " ".join(words.text(ids).to_pylist())
+        templates[code] = Template(group.names[code], documents, start)
+    return list(
+        map(
+            Partitioned,
+            slices,
+            settled.duplicates.tolist(),
+            settled.near_duplicates.tolist(),
+            settled.near_duplicate_tokens.tolist(),
+            templates,
+            settled.ignores_unit.tolist(),
+            settled.unitless_tokens.tolist(),
+        )
     )
 
 
 def _gather(
-    folder: Folder, digests: list[str], names: list[str], sorters: list[Sorter], seed: int
-) -> tuple[pa.Array, dict[int, pa.Table]]:
-    """Hand each slice's rows to its sorter, with ids in one dictionary, and merge the examples."""
-    words = pa.array([], pa.large_string())
-    examples = Examples()
-    held: list[tuple[pa.Table, pa.Array]] = []
-    size = 0
-
-    def hand_over() -> pa.Array:
-        # Joining dictionaries costs as much as the largest, so it waits for several parts.
-        joined, new_ids = passages.unify([words, *(dictionary for _, dictionary in held)])
-        for (table, _), ids in zip(held, new_ids[1:], strict=True):
-            for code, rows in passages.by_slice(passages.renumber(table, ids)):
-                sorters[code].add(rows)
-        held.clear()
-        return joined
-
-    for name in cancellable()(digests):
-        parts = Parts(folder, name, names)
-        for table, dictionary in parts.passages():
-            held.append((passages.seeded(table, seed), dictionary))
-            size += table.nbytes + dictionary.nbytes
-            if size > 4 * sorting.BUCKET_TOKENS:
-                words, size = hand_over(), 0
-        for table in parts.examples():
+    folder: Folder, group: SliceGroup, seed: int, examples: Examples
+) -> Iterator[tuple[pa.Table, pa.Array]]:
+    """The group's passages, each table with its dictionary. Its raw text goes to `examples`."""
+    names = pa.array(group.names, pa.string())
+    for source in group.sources:
+        reader = PartReader(folder, source, group.names[0], group.names[-1])
+        for rows in reader.rows(parts.PASSAGES):
+            yield passages.seeded(rows.coded_by(names), seed), rows.words
+        for rows in reader.rows(parts.EXAMPLES):
+            table = rows.coded_by(names)
             slices, keys = passages.column(table, "slice"), passages.column(table, "key")
-            examples.add(slices, keys, table["text"].combine_chunks(), np.arange(len(table)))
-    return hand_over(), dict(passages.by_slice(examples.table()))
+            examples.add(slices, keys, table["text"].chunk(0), np.arange(len(table)))

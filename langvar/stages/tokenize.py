@@ -1,6 +1,8 @@
 """Inputs to parts: a bag of input groups, each tokenized with dictionaries of its own."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -9,25 +11,27 @@ import pyarrow as pa
 from msgspec import structs
 
 from langvar.code_version import code_version
-from langvar.embed.kinds import Models
 from langvar.hashing import digest
 from langvar.read import reading
 from langvar.read.batch import Batch, Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.source import Source
-from langvar.runtime.worker import cancellable
+from langvar.runtime.worker import cancellable, own_threads
 from langvar.stages.context import Context
 from langvar.store import parts
 from langvar.store.folder import Folder
-from langvar.store.outputs import PARTS, ensure, read_marker
+from langvar.store.outputs import PARTS, ensure
+from langvar.store.parts import PartSet, PartWriter, Rows
+from langvar.threads import map_ahead
 from langvar.tokens import passages
 from langvar.tokens.examples import Examples
-from langvar.tokens.titles import TitleCounts
+from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
+from langvar.tokens.titles import count_titles
 from langvar.tokens.tokenizer import Style, tokenize
 
-#: A task holds this many tokens, and the dictionaries of their batches, before it writes a part.
-PART_TOKENS = 12_000_000
-TASK_MEMORY = 700_000_000
+TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
+#: One thread decompresses, and it cannot feed more than so many others.
+MOST_THREADS = 6
 _MARKERS_A_TASK = 250
 
 
@@ -37,7 +41,41 @@ class Settings:
     source: Source
     style: Style
     examples: bool
-    titles: bool
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One task's input, and the cores that it may use."""
+
+    input_group: InputGroup
+    #: Its share of all the input.
+    share: float
+    #: None on a remote cluster, where the worker's own threads count.
+    cores: int | None
+
+    @property
+    def threads(self) -> int:
+        return self._threads_of(self.cores or own_threads())
+
+    @property
+    def memory(self) -> int:
+        threads = self._threads_of(self.cores or MOST_THREADS)
+        most = TASK_MEMORY + _THREAD_MEMORY * (threads - 1)
+        return min(most, 50_000_000 + 100 * self.input_group.size) + self.input_group.window
+
+    def _threads_of(self, cores: int) -> int:
+        return min(max(math.ceil(cores * self.share), 1), MOST_THREADS)
+
+
+def readings(input_groups: Sequence[InputGroup], cores: int | None) -> list[Reading]:
+    """A large file is one task, so it gets its share of the cores as threads."""
+    total = sum(input_group.size for input_group in input_groups)
+    return [Reading(one, one.size / total, cores) for one in input_groups]
+
+
+def local_cores(context: Context) -> int | None:
+    is_local = context.cluster.client is None or context.job.scheduler == "processes"
+    return context.cluster.threads if is_local else None
 
 
 @dataclass
@@ -45,14 +83,22 @@ class Index:
     """What some input groups hold between them."""
 
     tally: Tally = field(default_factory=Tally)
-    tokens: Counter[str] = field(default_factory=Counter)
+    sizes: dict[str, SliceSize] = field(default_factory=dict)
     #: For each slice, the sum of the digests of the input groups that have some of it.
     origins: Counter[str] = field(default_factory=Counter)
+    #: By the digest of each input group.
+    parts: dict[str, PartSet] = field(default_factory=dict)
+
+    @property
+    def tokens(self) -> dict[str, int]:
+        return {name: size.tokens for name, size in self.sizes.items()}
 
     def add(self, other: "Index") -> None:
         self.tally.add(other.tally)
-        self.tokens.update(other.tokens)
+        for name, size in other.sizes.items():
+            self.sizes[name] = self.sizes[name] + size if name in self.sizes else size
         self.origins.update(other.origins)
+        self.parts |= other.parts
 
 
 def run(
@@ -61,10 +107,9 @@ def run(
     """Tokenize every input group. Gives the outputs' digests and their totals."""
     job = context.job
     examples = job.tokens.examples and not input_groups[0].weighted
-    titles = Models.TERMS in job.models and job.terms.words is None
-    settings = Settings(code_version(__name__), source, job.tokens.tokenizer, examples, titles)
-    task = partial(_ensure_input_group, settings)
-    outputs = context.map("tokenize", task, input_groups, memory, as_bag=True)
+    settings = Settings(code_version(__name__), source, job.tokens.tokenizer, examples)
+    task, work = partial(_ensure, settings), readings(input_groups, local_cores(context))
+    outputs = context.map("tokenize", task, work, lambda one: one.memory, as_bag=True)
     context.keep("tokenize", outputs)
 
     # Totals are summed on the cluster: input groups times slices is too much for the client.
@@ -76,10 +121,6 @@ def run(
     return digests, index
 
 
-def memory(input_group: InputGroup) -> int:
-    return min(TASK_MEMORY, 50_000_000 + 100 * input_group.size) + input_group.window
-
-
 def _digest(settings: Settings, input_group: InputGroup) -> str:
     chosen = sorted(settings.source.chosen or ())
     source = structs.replace(settings.source, chosen=None)
@@ -89,88 +130,71 @@ def _digest(settings: Settings, input_group: InputGroup) -> str:
 def _sum_markers(folder: Folder, digests: list[str]) -> Index:
     index = Index()
     for name in digests:
-        marker = read_marker(folder, f"{PARTS}/{name}", parts.Tokenized)
-        assert marker is not None
-        found = marker.content.slices
-        origins = Counter(dict.fromkeys(found, int(name[:12], 16)))
-        index.add(Index(marker.content.tally, Counter(found), origins))
+        stored = parts.read_tokenized(folder, name)
+        origins = Counter(dict.fromkeys(stored.slices, int(name[:12], 16)))
+        index.add(Index(stored.tally, stored.slices, origins, {name: stored.parts}))
     return index
 
 
-def _ensure_input_group(
-    settings: Settings, folder: Folder, input_group: InputGroup
-) -> tuple[str, bool]:
-    def make(attempt_dir: str) -> parts.Tokenized:
-        writer = _PartWriter(folder, attempt_dir, settings)
-        for batch in cancellable()(reading.read(input_group, settings.source, writer.tally)):
-            writer.add(batch)
-        return writer.finish()
-
-    marker, reused = ensure(folder, PARTS, _digest(settings, input_group), parts.Tokenized, make)
+def _ensure(settings: Settings, folder: Folder, work: Reading) -> tuple[str, bool]:
+    name, make = _digest(settings, work.input_group), partial(_store, settings, folder, work)
+    marker, reused = ensure(folder, PARTS, name, parts.Tokenized, make)
     return marker.attempt_dir, reused
 
 
-class _PartWriter:
-    def __init__(self, folder: Folder, attempt_dir: str, settings: Settings) -> None:
-        self.folder, self.attempt_dir, self.settings = folder, attempt_dir, settings
-        self.tally = Tally()
-        self.codes: dict[str, int] = {}
-        self.tables: list[pa.Table] = []
-        self.dictionaries: list[pa.Array] = []
-        self.held = 0
-        self.examples, self.titles = Examples(), TitleCounts()
-        self.parts: list[parts.Ranges] = []
-        self.stored: Counter[str] = Counter()
+@dataclass(frozen=True)
+class _TokenizedBatch:
+    batch: Batch
+    rows: Rows
+    #: The rows of the batch that have words.
+    documents: np.ndarray
+    titles: pa.Table | None
+    sampled_words: set[tuple[int, str]]
+    looks_unsegmented: bool
 
-    def add(self, batch: Batch) -> None:
-        tokens = tokenize(batch.text, self.settings.style)
-        keys = tokens.keys()
-        codes = [self.codes.setdefault(name, len(self.codes)) for name in batch.names]
-        slices = np.array(codes, np.int32)[batch.slice]
-        weights = np.ones(len(slices), np.int64) if batch.weight is None else batch.weight
-        units = np.zeros(len(slices), np.uint64) if batch.unit is None else batch.unit
-        table = passages.build(
-            tokens.ids, tokens.offsets, tokens.documents, keys, slices, units, weights
-        )
-        first = passages.column(table, "passage") == 0
-        documents = tokens.documents[first]
-        self.tally.drop("no words", len(slices) - len(documents))
-        if not len(documents):
-            return
-        if self.settings.examples:
-            self.examples.add(slices[documents], keys[first], batch.text, documents)
-        if self.settings.titles and batch.title is not None:
-            self.titles.add(tokenize(batch.title, self.settings.style), slices)
-        if not self.tables and tokens.look_unsegmented():
-            self.tally.warn(
-                "Much of the text has no spaces between its words, so whole phrases count as "
-                "words. Split it into words first, with a segmenter for its language."
-            )
-        self.tables.append(table)
-        self.dictionaries.append(tokens.words)
-        self.held += (table.nbytes + tokens.words.nbytes) // 4
-        if self.held >= PART_TOKENS:
-            self._flush()
 
-    def _flush(self) -> None:
-        words, new_ids = passages.unify(self.dictionaries)
-        table = pa.concat_tables(map(passages.renumber, self.tables, new_ids))
-        self.tables, self.dictionaries, self.held = [], [], 0
-        ranges, stored = parts.write_part(
-            self.folder, self.attempt_dir, len(self.parts), table, words, list(self.codes)
-        )
-        self.parts.append(ranges)
-        self.stored.update(stored)
+def _tokenized(style: Style, numbered: tuple[int, Batch]) -> _TokenizedBatch:
+    """All that can be done for a batch without the others, and so on any thread."""
+    number, batch = numbered
+    tokens, count = tokenize(batch.text, style), len(batch.slice)
+    weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
+    units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
+    table = passages.build(
+        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, units, weights
+    )
+    return _TokenizedBatch(
+        batch,
+        Rows(table, pa.array(batch.names, pa.string()), tokens.words),
+        tokens.documents[passages.column(table, "passage") == 0],
+        None if batch.title is None else count_titles(tokenize(batch.title, style), batch.slice),
+        sample_words(table, tokens.words),
+        number == 0 and tokens.look_unsegmented(),
+    )
 
-    def finish(self) -> parts.Tokenized:
-        if self.tables:
-            self._flush()
-        sample = self.examples.table()
-        names = list(self.codes)
-        examples = parts.write_by_slice(
-            self.folder, self.attempt_dir, parts.EXAMPLES, sample, names
-        )
-        titles = parts.write_by_slice(
-            self.folder, self.attempt_dir, parts.TITLES, self.titles.table(), names
-        )
-        return parts.Tokenized(self.tally, dict(self.stored), self.parts, examples, titles)
+
+def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) -> parts.Tokenized:
+    # The readers count on threads of their own, so what is counted here is kept apart.
+    read, tally, threads = Tally(), Tally(), work.threads
+    sizes, examples = SizeTally(), Examples()
+    batches = enumerate(reading.read(work.input_group, settings.source, read))
+    with PartWriter(folder, attempt_dir, overlaps=threads > 1) as writer:
+        for one in cancellable()(map_ahead(partial(_tokenized, settings.style), batches, threads)):
+            table, names = one.rows.table, one.rows.names
+            tally.drop("no words", len(one.batch.slice) - len(one.documents))
+            if one.looks_unsegmented:
+                tally.warn(
+                    "Much of the text has no spaces between its words, so whole phrases count as "
+                    "words. Split it into words first, with a segmenter for its language."
+                )
+            codes = sizes.add(table, one.batch.names, one.sampled_words)
+            if settings.examples:
+                keys = passages.column(table, "key")[passages.column(table, "passage") == 0]
+                slices = codes[one.batch.slice[one.documents]]
+                examples.add(slices, keys, one.batch.text, one.documents)
+            if one.titles is not None:
+                writer.add(parts.TITLES, Rows(one.titles, names))
+            writer.add(parts.PASSAGES, one.rows)
+        writer.flush(parts.PASSAGES)
+        writer.add(parts.EXAMPLES, Rows(examples.table(), pa.array(list(sizes.codes), pa.string())))
+        read.add(tally)
+        return parts.Tokenized(read, sizes.sizes(), writer.finish())

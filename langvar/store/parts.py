@@ -1,139 +1,225 @@
-"""What a tokenizing task stores: parts, each with its own dictionary, ordered by slice and key."""
+"""What tokenizing and shuffling tasks store: parts, each a file of blocks in the order of slices.
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+A block has the names of its slices and the words of its tokens, so a reader of a few slices
+fetches little but their rows.
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
 from langvar.read.batch import Tally
-from langvar.store import parquet
+from langvar.store import blocks
+from langvar.store.blocks import Block
 from langvar.store.folder import Folder
-from langvar.store.outputs import PARTS, damaged, read_marker
+from langvar.store.outputs import PARTS, checked, damaged, read_marker
 from langvar.tokens import passages
+from langvar.tokens.sizes import SliceSize
+from langvar.tokens.sorting import table_bytes
 
-EXAMPLES, TITLES = "examples.parquet", "titles.parquet"
-_GROUP_TOKENS = 250_000
-_GROUP_BYTES = 1_000_000
-#: A slice that would fill this part of a row group gets its own.
-_OWN_GROUP_SHARE = 8
+#: The kinds of rows, which name their files.
+PASSAGES, EXAMPLES, TITLES = "part", "examples", "titles"
+#: The bytes in memory of a part's rows and dictionaries.
+PART_BYTES = 48_000_000
+#: Slices share a block of about this size. One that would fill a quarter of it gets its own.
+BLOCK_BYTES = 250_000
+_LARGEST_BLOCK = 4_000_000
+_INDEX = "blocks.json"
 
-#: The first and last slice name in each row group of a file.
-Ranges = list[tuple[str, str]]
+#: For each kind, the blocks of each of its parts.
+_Index = dict[str, list[list[Block]]]
+
+
+class Rows(NamedTuple):
+    """A table whose slice codes index `names`, and whose tokens, if it has any, index `words`."""
+
+    table: pa.Table
+    names: pa.Array
+    words: pa.Array | None = None
+
+    def coded_by(self, names: pa.Array) -> pa.Table:
+        """The table with codes that index other names, or with -1."""
+        codes = pc.index_in(self.names, names).fill_null(-1).to_numpy()
+        return passages.replace(self.table, slice=codes[passages.column(self.table, "slice")])
+
+
+class PartSet(Struct, frozen=True, array_like=True, gc=False):
+    """The parts that one task stored."""
+
+    attempt_dir: str
+    #: Its parts of passages, and their bytes in memory.
+    count: int
+    size: int
+    #: The names of its first and last slice.
+    first: str
+    last: str
+    #: Of the file that lists the blocks.
+    checksum: int
 
 
 class Tokenized(Struct):
     """The marker of one input group."""
 
     tally: Tally
-    #: Tokens stored for each slice; equal documents count once a part.
-    slices: dict[str, int]
-    parts: list[Ranges]
-    examples: Ranges
-    titles: Ranges
+    slices: dict[str, SliceSize]
+    parts: PartSet
 
 
-def _write(folder: Folder, name: str, groups: Iterator[pa.Table], names: list[str]) -> Ranges:
-    labels = pa.array(names, pa.string())
-    ranges = []
-    with parquet.writing(folder, name) as append:
-        for group in groups:
-            named = labels.take(passages.column(group, "slice"))
-            append(passages.replace(group, slice=named))
-            ranges.append((named[0].as_py(), named[-1].as_py()))
-    return ranges
+def read_tokenized(folder: Folder, digest: str) -> Tokenized:
+    marker = read_marker(folder, f"{PARTS}/{digest}", Tokenized)
+    if marker is None:
+        raise damaged(folder, f"{PARTS}/{digest}", "it has no marker")
+    return marker.content
 
 
-def _groups(table: pa.Table, sizes: np.ndarray, most: int) -> Iterator[pa.Table]:
-    """Row groups of up to about `most`. Only small slices share one: a reader reads all of it."""
-    before = np.cumsum(sizes) - sizes
-    firsts = passages.run_starts(passages.column(table, "slice"))
-    is_large = np.diff(before[firsts], append=sizes.sum()) >= most // _OWN_GROUP_SHARE
-    bands = passages.run_starts(before // most)
-    ends = np.append(firsts[1:], len(table))
-    cuts = np.unique(np.concatenate([bands, firsts[is_large], ends[is_large], [len(table)]]))
-    return (table.slice(start, stop - start) for start, stop in pairwise(cuts))
+class PartWriter(ThreadPoolExecutor):
+    """Takes rows in any order. With `overlaps`, one part is written while the next one fills."""
 
+    def __init__(self, folder: Folder, attempt_dir: str, overlaps: bool = False) -> None:
+        super().__init__(1)
+        self._folder, self._attempt_dir, self._overlaps = folder, attempt_dir, overlaps
+        self._held: dict[str, list[Rows]] = defaultdict(list)
+        self._held_bytes: Counter[str] = Counter()
+        self._writing: Future[None] | None = None
+        self._index: _Index = {PASSAGES: [], EXAMPLES: [], TITLES: []}
+        self._size = 0
 
-def _in_name_order(table: pa.Table, names: list[str]) -> tuple[pa.Table, list[str]]:
-    order = sorted(range(len(names)), key=names.__getitem__)
-    ranks = np.argsort(order).astype(np.int32)
-    table = passages.replace(table, slice=ranks[passages.column(table, "slice")])
-    return table, [names[index] for index in order]
-
-
-def write_part(
-    folder: Folder,
-    attempt_dir: str,
-    number: int,
-    table: pa.Table,
-    words: pa.Array,
-    names: list[str],
-) -> tuple[Ranges, dict[str, int]]:
-    """Store passages whose slice codes index `names`. Also gives the tokens stored by slice."""
-    table, names = _in_name_order(table, names)
-    table = passages.merge(table)
-    parquet.write(folder, f"{attempt_dir}/words-{number}.parquet", pa.table({"word": words}))
-    groups = _groups(table, passages.lengths(table), _GROUP_TOKENS)
-    ranges = _write(folder, f"{attempt_dir}/part-{number}.parquet", groups, names)
-    sizes = np.bincount(passages.column(table, "slice"), passages.lengths(table))
-    return ranges, {names[code]: int(sizes[code]) for code in np.flatnonzero(sizes)}
-
-
-def write_by_slice(
-    folder: Folder, attempt_dir: str, file: str, table: pa.Table, names: list[str]
-) -> Ranges:
-    """Store examples or title counts. An empty table leaves no file."""
-    table, names = _in_name_order(table, names)
-    table = table.take(np.argsort(passages.column(table, "slice"), kind="stable"))
-    groups = _groups(table, np.full(len(table), table.nbytes // max(len(table), 1)), _GROUP_BYTES)
-    return _write(folder, f"{attempt_dir}/{file}", groups, names)
-
-
-class Parts:
-    """The stored output of one input group, read for a few slices. Codes index `names`, sorted."""
-
-    def __init__(self, folder: Folder, digest: str, names: Sequence[str]) -> None:
-        marker = read_marker(folder, f"{PARTS}/{digest}", Tokenized)
-        if marker is None:
-            raise damaged(folder, f"{PARTS}/{digest}", "it has no marker")
-        self._folder, self._attempt_dir, self._stored = folder, marker.attempt_dir, marker.content
-        self._names = names
-
-    def passages(self) -> Iterator[tuple[pa.Table, pa.Array]]:
-        """For each part, the slices' rows and just the words that they use."""
-        for number, ranges in enumerate(self._stored.parts):
-            tables = list(self._rows(f"part-{number}.parquet", ranges))
-            if tables:
-                table = pa.concat_tables(tables)
-                words = parquet.read(self._folder, self._attempt_dir, f"words-{number}.parquet")[
-                    "word"
-                ]
-                used = np.zeros(len(words), bool)
-                used[passages.flat(table)[0]] = True
-                new_ids = np.cumsum(used, dtype=np.int32) - 1
-                yield passages.renumber(table, new_ids), words.filter(used).combine_chunks()
-
-    def examples(self) -> Iterator[pa.Table]:
-        return self._rows(EXAMPLES, self._stored.examples)
-
-    def titles(self) -> Iterator[pa.Table]:
-        return self._rows(TITLES, self._stored.titles)
-
-    def _rows(self, name: str, ranges: Ranges) -> Iterator[pa.Table]:
-        names = self._names
-        groups = [
-            group
-            for group, (first, last) in enumerate(ranges)
-            if (at := bisect_left(names, first)) < len(names) and names[at] <= last
-        ]
-        if not groups:
+    def add(self, kind: str, rows: Rows) -> None:
+        if not len(rows.table):
             return
-        for table in parquet.read_groups(self._folder, self._attempt_dir, name, groups):
-            codes = pc.index_in(table["slice"], pa.array(names, pa.string())).combine_chunks()
-            table = passages.replace(table, slice=codes)
-            if codes.null_count < len(codes):
-                yield table.filter(codes.is_valid()) if codes.null_count else table
+        self._held[kind].append(rows)
+        # Joining dictionaries takes several times their bytes.
+        self._held_bytes[kind] += rows.table.nbytes + sum(2 * own.nbytes for own in rows[1:] if own)
+        self._size += rows.table.nbytes * (kind == PASSAGES)
+        if self._held_bytes[kind] >= PART_BYTES:
+            self.flush(kind)
+
+    def flush(self, kind: str) -> None:
+        self._held_bytes[kind] = 0
+        if held := self._held.pop(kind, None):
+            self._wait()
+            if self._overlaps:
+                self._writing = self.submit(self._write, kind, held)
+            else:
+                self._write(kind, held)
+
+    def finish(self) -> PartSet:
+        for kind in self._index:
+            self.flush(kind)
+        self._wait()
+        index, parts = msgspec.json.encode(self._index), self._index[PASSAGES]
+        self._folder.write(f"{self._attempt_dir}/{_INDEX}", index)
+        first = min((part[0].first for part in parts), default="")
+        last = max((part[-1].last for part in parts), default="")
+        return PartSet(self._attempt_dir, len(parts), self._size, first, last, zlib.crc32(index))
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _write(self, kind: str, held: list[Rows]) -> None:
+        name = f"{self._attempt_dir}/{_file(kind, len(self._index[kind]))}"
+        self._index[kind].append(blocks.write(self._folder, name, _as_blocks(_joined(held))))
+
+
+def _file(kind: str, number: int) -> str:
+    return f"{kind}-{number}.blocks"
+
+
+def _joined(held: list[Rows]) -> Rows:
+    """With one dictionary, and the names in order. Empties the list, to free its memory."""
+    names, codes = passages.unify([rows.names for rows in held])
+    order = pc.sort_indices(names).to_numpy()
+    ranks, words = np.argsort(order).astype(np.int32), None
+    if dictionaries := [rows.words for rows in held if rows.words is not None]:
+        words, new_ids = passages.unify(dictionaries)
+    tables = []
+    for number, own in enumerate(codes):
+        table = held.pop(0).table
+        table = passages.replace(table, slice=ranks[own][passages.column(table, "slice")])
+        tables.append(table if words is None else passages.renumber(table, new_ids[number]))
+    return Rows(pa.concat_tables(tables).combine_chunks(), names.take(order), words)
+
+
+def _as_blocks(rows: Rows) -> Iterator[pa.RecordBatch]:
+    """The slices' names, and any tokens, become Arrow's dictionary arrays."""
+    table, names, words = rows
+    del rows
+    codes = passages.column(table, "slice")
+    order = passages.order_by_code(codes)
+    codes = codes[order]
+    if words is None:
+        cuts = _cuts(codes, np.full(len(table), table.nbytes // len(table)))
+        table = table.take(order)
+    else:
+        cuts = _cuts(codes, table_bytes(passages.lengths(table)[order], np.ones(len(table), np.int64)))
+        table, old_ids, bounds = passages.with_own_ids(table, order, cuts[:-1])
+    for number, (start, stop) in enumerate(pairwise(cuts)):
+        block, own = table.slice(start, stop - start), codes[start:stop]
+        named = names.take(np.arange(own[0], own[-1] + 1))
+        block = passages.replace(block, slice=pa.DictionaryArray.from_arrays(own - own[0], named))
+        if words is not None:
+            (ids, offsets), (low, high) = passages.flat(block), bounds[number : number + 2]
+            # Most blocks have so few words that an id takes two bytes.
+            ids = (ids - np.int32(low)).astype(np.min_scalar_type(high - low))
+            tokens = pa.DictionaryArray.from_arrays(ids, words.take(old_ids[low:high]), safe=False)
+            lists = pa.ListArray.from_arrays(offsets.astype(np.int32), tokens)
+            block = passages.replace(block, tokens=lists)
+        yield from block.combine_chunks().to_batches()
+
+
+def _cuts(codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The rows at which blocks start, and the end. A reader of one slice fetches a whole block."""
+    before, firsts = np.cumsum(sizes) - sizes, passages.run_starts(codes)
+    ends = np.append(firsts[1:], len(codes))
+    is_large = np.diff(before[firsts], append=sizes.sum()) >= BLOCK_BYTES // 4
+    shared = firsts[passages.run_starts(before[firsts] // BLOCK_BYTES)]
+    within = (before - np.repeat(before[firsts], ends - firsts)) // _LARGEST_BLOCK
+    long = np.flatnonzero(np.diff(within) > 0) + 1
+    return np.unique(np.concatenate([shared, firsts[is_large], ends[is_large], long, ends[-1:]]))
+
+
+class PartReader:
+    """The rows of the slices from `first` to `last` in one set of parts."""
+
+    def __init__(self, folder: Folder, parts: PartSet, first: str, last: str) -> None:
+        self._folder, self._attempt_dir = folder, parts.attempt_dir
+        self._first, self._last = first, last
+        with checked(folder, parts.attempt_dir, pa.ArrowInvalid):
+            index = folder.read(f"{parts.attempt_dir}/{_INDEX}") or b""
+            blocks.verify(index, parts.checksum)
+        self._index = msgspec.json.decode(index, type=_Index)
+
+    def rows(self, kind: str) -> Iterator[Rows]:
+        for number, part in enumerate(self._index[kind]):
+            if own := [one for one in part if one.first <= self._last and one.last >= self._first]:
+                stored = blocks.read(self._folder, self._attempt_dir, _file(kind, number), own)
+                yield from filter(None, map(self._wanted, stored))
+
+    def _wanted(self, block: pa.RecordBatch) -> Rows | None:
+        names, codes = block["slice"].dictionary, block["slice"].indices.to_numpy()
+        low = pc.less(names, self._first).true_count
+        high = pc.less_equal(names, self._last).true_count
+        start, stop = np.searchsorted(codes, [low, high])
+        if start == stop:
+            return None
+        table, words = pa.Table.from_batches([block]), None
+        table = passages.replace(table, slice=codes - np.int32(low))
+        if "tokens" in table.column_names:
+            tokens, offsets = block["tokens"].values, block["tokens"].offsets.to_numpy()
+            table = passages.with_tokens(table, tokens.indices.to_numpy(), offsets)
+            words = tokens.dictionary
+        if stop - start < len(table):
+            table = table.slice(start, stop - start)
+            if words is not None:
+                table, words = passages.compacted(table, words)
+        return Rows(table, names[low:high], words)

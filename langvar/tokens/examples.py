@@ -4,6 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.tokens import passages
+
 #: Bytes of text kept for a slice, and for all the slices of one task.
 SLICE_BYTES = 4_000_000
 TASK_BYTES = 32_000_000
@@ -39,7 +41,7 @@ class Examples:
     def table(self) -> pa.Table:
         """The sample so far, by slice and key."""
         table = pa.concat_tables(self._held).combine_chunks()  # Chunks are slower to sort.
-        order = pc.sort_indices(table, [(name, "ascending") for name in SCHEMA.names]).to_numpy()
+        order = passages.key_order(table, ["text"])
         slices, keys = table["slice"].to_numpy()[order], table["key"].to_numpy()[order]
         distinct = np.ones(len(order), bool)
         distinct[1:] = (keys[1:] != keys[:-1]) | (slices[1:] != slices[:-1])

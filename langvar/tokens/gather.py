@@ -29,6 +29,68 @@ def take_runs(
     return taken, new_offsets
 
 
+def take_groups(
+    ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray, firsts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Like `take_runs`, but each group of `rows`, from one of `firsts` on, gets ids of its own.
+
+    Also gives the old id of each new one, and the bounds of each group's new ids.
+
+    >>> ids, offsets = np.array([7, 9, 7, 7]), np.array([0, 3, 4])
+    >>> [one.tolist() for one in take_groups(ids, offsets, np.arange(2), np.arange(2))]
+    [[0, 1, 0, 2], [0, 3, 4], [7, 9, 7], [0, 2, 3]]
+    """
+    new_offsets = np.concatenate([[0], np.cumsum(np.diff(offsets)[rows])])
+    taken, old_ids = np.empty(new_offsets[-1], np.int32), np.empty(len(ids) + 1, np.int32)
+    latest, bounds = np.full(ids.max() + 1, -1, np.int32), np.zeros(len(firsts) + 1, np.int64)
+    runs = offsets[rows], new_offsets, np.append(firsts, len(rows))
+    _take_groups(read_only(ids, np.int32), *runs, latest, taken, old_ids, bounds)
+    return taken, new_offsets, old_ids[: bounds[-1]].copy(), bounds
+
+
+@kernel
+def _take_groups(
+    ids: Any,
+    starts: Any,
+    offsets: Any,
+    groups: Any,
+    latest: Any,
+    taken: Any,
+    old_ids: Any,
+    bounds: Any,
+) -> None:
+    count: Any = 0
+    for group in range(len(groups) - 1):
+        first = count
+        for run in range(groups[group], groups[group + 1]):
+            start, out = starts[run], offsets[run]
+            for step in range(offsets[run + 1] - out):
+                # No branch: the processor could not foresee which words are new.
+                old = old_ids[np.uint64(count)] = np.uint32(ids[np.uint64(start + step)])
+                known = latest[old]
+                is_new = np.int64(known < first)
+                latest[old] = taken[np.uint64(out + step)] = known + is_new * (count - known)
+                count += is_new
+        bounds[group + 1] = count
+
+
+def add_counts(
+    counts: np.ndarray, ids: np.ndarray, offsets: np.ndarray, weights: np.ndarray
+) -> None:
+    """Add each run's weight to the count of each of its ids."""
+    if len(ids) and ids.max() >= len(counts):
+        raise IndexError("a token id is outside its dictionary")
+    _add_counts(counts, read_only(ids, np.int32), offsets, read_only(weights, np.int64))
+
+
+@kernel
+def _add_counts(counts: Any, ids: Any, offsets: Any, weights: Any) -> None:
+    for run in range(len(weights)):
+        weight = weights[run]
+        for at in range(offsets[run], offsets[run + 1]):
+            counts[np.uint32(ids[np.uint64(at)])] += weight
+
+
 @kernel
 def _look_up(table: Any, ids: Any, found: Any) -> bool:
     for at in range(len(ids)):

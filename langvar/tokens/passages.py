@@ -51,6 +51,16 @@ def replace(table: pa.Table, **columns: np.ndarray | pa.Array) -> pa.Table:
     return table
 
 
+def only(table: pa.Table, is_kept: np.ndarray) -> pa.Table:
+    """`table.filter(is_kept)`, which would copy the tokens one by one."""
+    from langvar.tokens.gather import take_runs
+
+    if is_kept.all():
+        return table
+    rest = replace(table, tokens=pa.nulls(len(table))).filter(is_kept)
+    return with_tokens(rest, *take_runs(*flat(table), np.flatnonzero(is_kept)))
+
+
 def lengths(table: pa.Table) -> np.ndarray:
     return pc.list_value_length(table["tokens"]).to_numpy().astype(np.int64)
 
@@ -82,13 +92,49 @@ def unify(dictionaries: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]
     return encoded.dictionary, np.split(encoded.indices.to_numpy(), ends[:-1])
 
 
-def word_counts(table: pa.Table, size: int) -> np.ndarray:
-    """How often each of `size` ids occurs, with the rows' weights."""
-    ids, offsets = flat(table)
-    weights = column(table, "weight")
-    if weights.max(initial=1) == 1:
-        return np.bincount(ids, minlength=size)
-    return np.bincount(ids, np.repeat(weights, np.diff(offsets)), size).astype(np.int64)
+def count_words(table: pa.Table, counts: np.ndarray) -> None:
+    """Add to `counts` how often each id occurs, with the rows' weights."""
+    from langvar.tokens.gather import add_counts
+
+    add_counts(counts, *flat(table), column(table, "weight"))
+
+
+def with_own_ids(
+    table: pa.Table, rows: np.ndarray, firsts: np.ndarray
+) -> tuple[pa.Table, np.ndarray, np.ndarray]:
+    """These rows, in which each group, from one of `firsts` on, has a range of ids to itself.
+
+    Also gives the old id of each new one, and the bounds of the ranges.
+    """
+    from langvar.tokens.gather import take_groups
+
+    ids, offsets, old_ids, bounds = take_groups(*flat(table), rows, firsts)
+    taken = replace(table, tokens=pa.nulls(len(table))).take(rows)
+    return with_tokens(taken, ids, offsets), old_ids, bounds
+
+
+def compacted(table: pa.Table, words: pa.Array) -> tuple[pa.Table, pa.Array]:
+    """With a dictionary of just the words that it uses."""
+    table, old_ids, _ = with_own_ids(table, np.arange(len(table)), np.zeros(1, np.int64))
+    return table, words.take(old_ids)
+
+
+def order_by_code(codes: np.ndarray) -> np.ndarray:
+    """A stable `argsort`. NumPy's takes linear time on numbers of up to 16 bits."""
+    return np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+
+
+def key_order(table: pa.Table, then: Sequence[str]) -> np.ndarray:
+    """The rows by slice, by key, and `then` by other columns, which few rows need."""
+    keys = column(table, "key")
+    order = np.argsort(keys)
+    is_repeat = np.diff(keys[order]) == 0
+    if is_repeat.any():
+        tied = np.flatnonzero(np.append(is_repeat, False) | np.append(False, is_repeat))
+        names = ["key", *then]
+        rows = table.select(names).take(order[tied])
+        order[tied] = order[tied][pc.sort_indices(rows, [(n, "ascending") for n in names])]
+    return order[order_by_code(column(table, "slice")[order])]
 
 
 def merge(table: pa.Table) -> pa.Table:
@@ -96,7 +142,7 @@ def merge(table: pa.Table) -> pa.Table:
     from langvar.tokens.gather import take_runs
 
     rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
-    order = pc.sort_indices(rows, [(name, "ascending") for name in _ORDER]).to_numpy()
+    order = key_order(rows, _ORDER[2:])
     starts = run_starts(*(column(rows, name)[order] for name in _ORDER))
     weights = np.add.reduceat(column(rows, "weight")[order], starts)
     merged = replace(rows.take(order[starts]), weight=weights)
@@ -113,7 +159,7 @@ def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
 
 def document_sizes(table: pa.Table) -> np.ndarray:
     """For each row of a table in key order, the tokens in its whole document."""
-    starts = run_starts(column(table, "key"), column(table, "unit"))
+    starts = run_starts(*(column(table, name) for name in ("slice", "key", "unit")))
     return np.repeat(np.add.reduceat(lengths(table), starts), np.diff(starts, append=len(table)))
 
 
@@ -136,35 +182,41 @@ def with_own_units(table: pa.Table) -> pa.Table:
 
 def first_copies(table: pa.Table) -> np.ndarray:
     """In key order: the rows that remain if, of equal documents, only one unit's is kept."""
-    units, starts = column(table, "unit"), run_starts(column(table, "key"))
+    units, starts = column(table, "unit"), run_starts(column(table, "slice"), column(table, "key"))
     return units == np.repeat(units[starts], np.diff(starts, append=len(table)))
 
 
-def cut_long(table: pa.Table, longest: int, block: int) -> pa.Table:
-    """Give each `block` tokens of a document of over `longest` tokens a key of their own."""
-    table = _split_passages(table, document_sizes(table) > longest, max(block, _SHORTEST_BLOCK))
-    sizes, keys = lengths(table), column(table, "key")
+def cut_long(table: pa.Table, longest: np.ndarray, block: np.ndarray) -> pa.Table:
+    """Give each `block` tokens of a document of over `longest` tokens a key of their own.
+
+    Both are by slice code.
+    """
+    codes = column(table, "slice")
+    is_long = document_sizes(table) > longest[codes]
+    table = _split_passages(table, is_long, np.maximum(block[codes], _SHORTEST_BLOCK))
+    sizes, keys, codes = lengths(table), column(table, "key"), column(table, "slice")
     before = np.cumsum(sizes) - sizes
     first = np.arange(len(table)) - _places(column(table, "passage") == 0)
-    blocks = rekey(~keys, (before - before[first]) // block)
-    return replace(table, key=np.where(document_sizes(table) > longest, blocks, keys))
+    blocks = rekey(~keys, (before - before[first]) // block[codes])
+    return replace(table, key=np.where(document_sizes(table) > longest[codes], blocks, keys))
 
 
-def _split_passages(table: pa.Table, chosen: np.ndarray, most: int) -> pa.Table:
+def _split_passages(table: pa.Table, chosen: np.ndarray, most: np.ndarray) -> pa.Table:
     """With the passages of the `chosen` rows cut every `most` tokens."""
     ids, offsets = flat(table)
     rows = np.repeat(np.arange(len(table)), np.where(chosen, -(-np.diff(offsets) // most), 1))
     within = _places(np.diff(rows, prepend=-1) != 0)
     split = replace(table, tokens=pa.nulls(len(table))).take(rows)
     numbers = _places((column(split, "passage") == 0) & (within == 0)).astype(np.int32)
-    starts = np.append(offsets[rows] + within * most, len(ids))
+    starts = np.append(offsets[rows] + within * most[rows], len(ids))
     return with_tokens(replace(split, passage=numbers), ids, starts)
 
 
-def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:
+def spread_copies(table: pa.Table, tokens: int, has_copies: np.ndarray) -> Iterator[pa.Table]:
     """Write each row out `weight` times, each copy under its own key, about `tokens` at a time.
 
-    Copies under one key would be trained in a row.
+    Copies under one key would be trained in a row. A slice that `has_copies` marks False keeps
+    its keys.
     """
     weights, sizes = column(table, "weight"), lengths(table)
     copies, mass = np.cumsum(weights), np.cumsum(weights * sizes)
@@ -177,6 +229,7 @@ def spread_copies(table: pa.Table, tokens: int) -> Iterator[pa.Table]:
         occurrence = numbers - (copies - weights)[rows]
         taken = table.take(rows)
         keys = rekey(column(taken, "key") + rekey(column(taken, "unit"), 0), occurrence)
+        keys = np.where(has_copies[column(taken, "slice")], keys, column(taken, "key"))
         yield replace(taken, key=keys, weight=np.ones(len(rows), np.int64))
 
 

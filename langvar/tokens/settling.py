@@ -1,20 +1,27 @@
-"""Settling which of a slice's documents are stored, and under which keys and units."""
+"""Settling which documents of some slices are stored, and under which keys and units."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from langvar.hashing import rekey
 from langvar.tokens import passages, sorting
+from langvar.tokens.sizes import SliceSize
 from langvar.tokens.sorting import Sorter
 from langvar.tokens.templates import Families
+from langvar.tokens.thinning import Thinning
+from langvar.tokens.tokenizer import word_hashes
+from langvar.tokens.vocabulary import Vocabulary
 
 # A document that is over an eighth of its slice is cut into blocks of a sixty-fourth, or else it
 # could not be divided between halves.
 _LONGEST_SHARE, _BLOCK_SHARE = 8, 64
+_EXAMPLE_WORDS = 25
 
 
 @dataclass(frozen=True)
@@ -27,91 +34,124 @@ class Policy:
 
 
 class Settled:
-    """A first pass over a slice's sorted rows counts what is kept. `tables` is the second."""
+    """A first pass over the sorted rows drops duplicates and counts. `tables` is the second.
 
-    def __init__(self, sorter: Sorter, word_hashes: np.ndarray, policy: Policy) -> None:
-        self._sorter, self._policy = sorter, policy
-        self._drops = policy.weights is None and policy.duplicates != "keep"
-        finds_families = self._drops and policy.duplicates == "drop"
-        self.families = (
-            Families(word_hashes, sorter.tokens, sorter.rows) if finds_families else None
-        )
-        self.counts = np.zeros(len(word_hashes), np.int64)
-        self.duplicates = self.near_duplicates = self.near_duplicate_tokens = 0
+    All figures are arrays by slice code. No slice's rows depend on the others that are here.
+    """
+
+    def __init__(
+        self, sorter: Sorter, vocabulary: Vocabulary, sizes: Sequence[SliceSize], policy: Policy
+    ) -> None:
+        self._sorter, self._vocabulary = sorter, vocabulary
+        self._sizes, self._policy = sizes, policy
+        self.duplicates, self.near_duplicates, self.near_duplicate_tokens = self._zeros(3)
         #: The tokens of documents that have no unit.
-        self.unitless_tokens = 0
-        self._longest, self._has_copies = 0, False
-        self._units: set[int] = set()
-        #: For each of the sorter's tables, the rows that are kept, as bits.
-        self._kept: list[np.ndarray] = []
-        for table in sorter:
-            self._count(self._without_duplicates(table) if self._drops else table)
-        self.ignores_unit = (
-            policy.may_ignore_unit and len(self._units) == 1 and 0 not in self._units
-        )
+        self.unitless_tokens, self._longest, self._rows = self._zeros(3)
+        self._has_copies = np.zeros(len(sizes), bool)
+        self._lowest_unit = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
+        self._highest_unit = np.zeros(len(sizes), np.uint64)
+        #: For slices with near-duplicates: the documents in the largest family, and its start.
+        self.templates: dict[int, tuple[int, np.ndarray]] = {}
+        self._families: dict[int, Families] = {}
+
+    def _zeros(self, count: int) -> np.ndarray:
+        return np.zeros((count, len(self._sizes)), np.int64)
+
+    def take(self, tables: Iterable[pa.Table], thinning: Thinning | None) -> None:
+        """Fill the sorter. The counts of n-grams need no order, so they see what thinning drops."""
+        for table in tables:
+            if self._policy.weights:
+                self._vocabulary.count(table)
+            if len(table := thinning.thinned(table) if thinning else table):
+                self._sorter.add(table)
+
+    def first_pass(self, codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        """Also tells which of the documents with these slice codes and keys are kept."""
+        self._watched, self._is_dropped = pa.array(rekey(keys, codes)), np.zeros(len(keys), bool)
+        if not self._policy.weights:
+            if self._policy.duplicates == "drop":
+                self._hashes = word_hashes(self._vocabulary.words)[self._vocabulary.spellings]
+            self._sorter.rewrite(self._settle)
+            self._families.clear()
+        self.totals = self._vocabulary.totals(len(self._sizes))
+        is_one_unit = (self._lowest_unit == self._highest_unit) & (self._lowest_unit != 0)
+        self.ignores_unit = is_one_unit & self._policy.may_ignore_unit
+        return ~self._is_dropped
+
+    def _settle(self, table: pa.Table) -> pa.Table:
+        if self._policy.duplicates != "keep":
+            table = _weighed(self._without_duplicates(table), "none")
+        if len(table):
+            self._count(table)
+        return table
 
     def _without_duplicates(self, table: pa.Table) -> pa.Table:
-        kept, is_first = passages.first_copies(table), passages.column(table, "passage") == 0
-        self.duplicates += int(passages.column(table, "weight")[is_first].sum())
-        self.duplicates -= int(np.count_nonzero(kept & is_first))
-        if self.families:
-            near = np.flatnonzero(kept)[self.families.copies(_only(table, kept))]
-            self.near_duplicates += int(np.count_nonzero(is_first[near]))
-            self.near_duplicate_tokens += int(passages.lengths(table)[near].sum())
-            kept[near] = False
-        self._kept.append(np.packbits(kept))
-        return _weighed(_only(table, kept), "none")
+        codes, is_first = passages.column(table, "slice"), passages.column(table, "passage") == 0
+        kept = passages.first_copies(table)
+        np.add.at(self.duplicates, codes, (passages.column(table, "weight") - kept) * is_first)
+        if self._policy.duplicates == "drop":
+            near = self._near_duplicates(table, kept)
+            np.add.at(self.near_duplicates, codes[near & is_first], 1)
+            np.add.at(self.near_duplicate_tokens, codes[near], passages.lengths(table)[near])
+            dropped = pa.array(rekey(passages.column(table, "key")[near], codes[near]))
+            self._is_dropped |= pc.is_in(self._watched, dropped).to_numpy(zero_copy_only=False)
+            kept &= ~near
+        return passages.only(table, kept)
+
+    def _near_duplicates(self, table: pa.Table, kept: np.ndarray) -> np.ndarray:
+        """Which rows are such. Of equal documents the `kept` one comes first, and is looked at."""
+        codes, keys = passages.column(table, "slice"), passages.column(table, "key")
+        (ids, offsets), firsts = passages.flat(table), passages.run_starts(codes, keys)
+        starts = offsets[firsts]
+        stops = starts + np.add.reduceat(np.diff(offsets) * kept, firsts)
+        is_copy, bounds = np.zeros(len(firsts), bool), passages.run_starts(codes[firsts])
+        ranges = pairwise([*bounds.tolist(), len(firsts)])
+        for code, (first, last) in zip(codes[firsts[bounds]].tolist(), ranges, strict=True):
+            size = self._sizes[code]
+            if size.rows == 1:
+                continue
+            if code not in self._families:  # The slice before it is done.
+                self._families = {code: Families(self._hashes, size.tokens, size.rows)}
+            found = self._families[code].copies(ids, starts[first:last], stops[first:last])
+            if found.any():
+                is_copy[first:last] = found
+                documents, original = self._families[code].largest()
+                self.templates[code] = documents, original[:_EXAMPLE_WORDS].copy()
+        return np.repeat(is_copy, np.diff(firsts, append=len(table))) & kept
 
     def _count(self, table: pa.Table) -> None:
-        if not len(table):
-            return
-        self.counts += passages.word_counts(table, len(self.counts))
-        if self._policy.weights is None:
-            keys, units = passages.column(table, "key"), passages.column(table, "unit")
-            self.unitless_tokens += int(
-                (passages.lengths(table) * passages.column(table, "weight"))[units == 0].sum()
-            )
-            self._units |= {int(units.min()), int(units.max())}
-            self._longest = max(self._longest, int(passages.document_sizes(table).max()))
-            self._has_copies |= passages.column(table, "weight").max() > 1
-            self._has_copies |= len(passages.run_starts(keys)) < len(
-                passages.run_starts(keys, units)
-            )
+        self._vocabulary.count(table)
+        codes, keys, units, weights = (
+            passages.column(table, name) for name in ("slice", "key", "unit", "weight")
+        )
+        np.add.at(self.unitless_tokens, codes, passages.lengths(table) * weights * (units == 0))
+        np.add.at(self._rows, codes, weights)
+        np.minimum.at(self._lowest_unit, codes, units)
+        np.maximum.at(self._highest_unit, codes, units)
+        np.maximum.at(self._longest, codes, passages.document_sizes(table))
+        is_copy = weights > 1
+        is_copy[1:] |= (np.diff(codes) == 0) & (np.diff(keys) == 0) & (np.diff(units) != 0)
+        self._has_copies[codes[is_copy]] = True
 
     def tables(self) -> Iterator[pa.Table]:
-        """The final rows, in key order."""
-        total = int(self.counts.sum())
-        if self._longest <= total // _LONGEST_SHARE and not self._has_copies:
+        """The final rows, by slice and key."""
+        longest = self.totals // _LONGEST_SHARE
+        if (self._longest <= longest).all() and not self._has_copies.any():
             yield from map(passages.with_own_units, self._kept_rows())
             return
-        with Sorter(total) as again:
+        with Sorter(sorting.table_bytes(self.totals, self._rows)) as again:
             for table in self._kept_rows():
-                table = passages.cut_long(table, total // _LONGEST_SHARE, total // _BLOCK_SHARE + 1)
-                table = passages.with_own_units(table)
-                spread = passages.spread_copies(table, sorting.BUCKET_TOKENS)
-                again.filled(spread if self._has_copies else [table])
-            yield from again
-
-    def dropped_keys(self, keys: np.ndarray) -> np.ndarray:
-        """Which of these keys belong to no document that is kept."""
-        found = np.zeros(len(keys), bool)
-        for table in self._kept_rows():
-            found |= np.isin(keys, passages.column(table, "key"))
-        return ~found
+                table = passages.cut_long(table, longest, self.totals // _BLOCK_SHARE + 1)
+                table, most = passages.with_own_units(table), sorting.BUCKET_BYTES // 40
+                for spread in passages.spread_copies(table, most, self._has_copies):
+                    again.add(spread)
+            yield from again.drain()
 
     def _kept_rows(self) -> Iterator[pa.Table]:
-        for table, kept in zip(self._sorter, self._kept or repeat(None), strict=False):
-            if kept is not None:
-                is_kept = np.unpackbits(kept, count=len(table)).astype(bool)
-                table = _weighed(_only(table, is_kept), "none")
-            if self.ignores_unit:
-                table = passages.replace(table, unit=np.zeros(len(table), np.uint64))
-            if len(table):
-                yield _weighed(table, self._policy.weights or "count")
-
-
-def _only(table: pa.Table, rows: np.ndarray) -> pa.Table:
-    return table if rows.all() else table.filter(rows)
+        for table in self._sorter.drain():
+            is_ignored = self.ignores_unit[passages.column(table, "slice")]
+            table = passages.replace(table, unit=passages.column(table, "unit") * ~is_ignored)
+            yield _weighed(table, self._policy.weights or "count")
 
 
 def _weighed(table: pa.Table, scheme: str) -> pa.Table:

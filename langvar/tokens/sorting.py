@@ -1,81 +1,106 @@
-"""Putting one slice's passages in key order, in bounded memory."""
+"""Putting passages in order of slice and key, in bounded memory."""
 
 import contextlib
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from langvar.tokens import passages
 
-#: Tokens that are sorted in memory at once.
-BUCKET_TOKENS = 8_000_000
-_MOST_BYTES = 900_000_000
+#: Bytes of passages that are sorted in memory at once.
+BUCKET_BYTES = 40_000_000
+
+Number = TypeVar("Number", int, np.ndarray)
 
 
-def memory(tokens: int) -> int:
-    """Bytes that a task takes to sort so many tokens."""
-    return min(_MOST_BYTES, 50_000_000 + 80 * tokens)
+def table_bytes(tokens: Number, rows: Number) -> Number:
+    """What passages take, in memory or in the temporary folder."""
+    return 4 * tokens + 36 * rows
+
+
+def memory(size: int) -> int:
+    """Bytes that it takes to sort and store passages of so many bytes."""
+    return 60_000_000 + 10 * min(size, BUCKET_BYTES)
+
+
+def scratch(size: int) -> int:
+    """Bytes that they take in the worker's temporary folder meanwhile."""
+    return size if size > BUCKET_BYTES else 0
 
 
 class Sorter(contextlib.ExitStack):
-    """Takes tables in any order, and gives them back merged, in key order, as often as asked.
+    """Takes tables in any order, and then gives them back merged, by slice and key.
 
-    Keys are uniform, so equal key ranges hold about equal text. With more than one range, the
-    rows wait in the worker's temporary folder.
+    `sizes` are the slices' `table_bytes`. Keys are uniform, so those tell how to cut the whole
+    into equal buckets. With more than one, each waits in the worker's temporary folder.
     """
 
-    def __init__(self, tokens: int) -> None:
+    def __init__(self, sizes: np.ndarray) -> None:
         super().__init__()
-        #: At least as many as it gives back.
-        self.tokens, self.rows = tokens, 0
-        self._ranges = max(-(-tokens // BUCKET_TOKENS), 1)
+        total = max(int(sizes.sum()), 1)
+        self._count = -(-total // BUCKET_BYTES)
+        self._widths = sizes * (self._count / total)
+        self._starts = np.append(0, np.cumsum(self._widths))
         self._held: list[pa.Table] = []
-        self._merged = False
-        self._runs: list[str] = []
+        self._held_bytes, self._is_merged = 0, False
+        if self._count > 1:
+            self._scratch = self.enter_context(tempfile.TemporaryDirectory(prefix="langvar-"))
 
     def add(self, table: pa.Table) -> None:
         self._held.append(table)
-        self.rows += len(table)
-        self._merged = False
-        if self._ranges > 1 and sum(held.nbytes for held in self._held) > 2 * BUCKET_TOKENS:
+        self._held_bytes += table.nbytes
+        if self._count > 1 and self._held_bytes > BUCKET_BYTES // 2:
             self._spill()
+
+    def rewrite(self, change: Callable[[pa.Table], pa.Table]) -> None:
+        """Replace each bucket, in order, by what `change` makes of it."""
+        for number, table in self._buckets():
+            self._put(number, change(table))
+        self._is_merged = True
+
+    def drain(self) -> Iterator[pa.Table]:
+        """The buckets in order. Each frees its space as it is taken."""
+        return (table for _, table in self._buckets())
 
     def _spill(self) -> None:
-        """Write what is held as one file with a record batch for each key range."""
-        if not self._runs:
-            self._scratch = self.enter_context(tempfile.TemporaryDirectory(prefix="langvar-"))
-        table, self._held = pa.concat_tables(self._held), []
-        high = passages.column(table, "key") >> np.uint64(32)
-        ranges = (high * np.uint64(self._ranges) >> np.uint64(32)).astype(np.int32)
-        (batch,) = table.take(np.argsort(ranges)).combine_chunks().to_batches()
-        sizes = np.bincount(ranges, minlength=self._ranges)
-        self._runs.append(os.path.join(self._scratch, str(len(self._runs))))
-        with pa.ipc.new_file(self._runs[-1], batch.schema) as file:
-            for start, size in zip(np.cumsum(sizes) - sizes, sizes, strict=True):
-                file.write_batch(batch.slice(start, size))
+        table, self._held, self._held_bytes = passages.merge(pa.concat_tables(self._held)), [], 0
+        codes, keys = passages.column(table, "slice"), passages.column(table, "key")
+        places = self._starts[codes] + self._widths[codes] * (keys / 2.0**64)
+        buckets = np.minimum(places.astype(np.int64), self._count - 1)
+        for start, stop in pairwise([*passages.run_starts(buckets), len(table)]):
+            self._put(buckets[start], table.slice(start, stop - start))
 
-    def __iter__(self) -> Iterator[pa.Table]:
-        if self._ranges == 1:
-            if self._held and not self._merged:
-                self._held, self._merged = [passages.merge(pa.concat_tables(self._held))], True
-            yield from self._held
-            return
-        if self._held:
+    def _put(self, number: int, table: pa.Table) -> None:
+        if self._count == 1:
+            self._held.append(table)
+        elif len(table):
+            with (
+                pa.OSFile(os.path.join(self._scratch, str(number)), "ab") as file,
+                pa.ipc.new_stream(file, table.schema) as stream,
+            ):
+                stream.write_table(table)
+
+    def _buckets(self) -> Iterator[tuple[int, pa.Table]]:
+        if self._count > 1 and self._held:
             self._spill()
-        for number in range(self._ranges):
-            table = pa.Table.from_batches([_read_range(run, number) for run in self._runs])
-            if len(table):
-                yield passages.merge(table)
+        for number in range(self._count):
+            if tables := [table for table in self._take(number) if len(table)]:
+                table, tables = pa.concat_tables(tables), []
+                if not self._is_merged:
+                    table = passages.merge(table)
+                yield number, table
 
-    def filled(self, tables: Iterable[pa.Table]) -> "Sorter":
-        for table in tables:
-            self.add(table)
-        return self
-
-
-def _read_range(run: str, number: int) -> pa.RecordBatch:
-    with pa.OSFile(run) as file:  # Not mapped: mapped pages count as a worker's memory.
-        return pa.ipc.open_file(file).get_batch(number)
+    def _take(self, number: int) -> Iterator[pa.Table]:
+        if self._count == 1:
+            held, self._held = self._held, []
+            yield from held
+        elif os.path.exists(path := os.path.join(self._scratch, str(number))):
+            with pa.OSFile(path) as file:  # Not mapped: mapped pages count as a worker's memory.
+                while file.tell() < file.size():
+                    yield pa.ipc.open_stream(file).read_all()
+            os.remove(path)

@@ -9,11 +9,9 @@ enough to sway a result is among them, and memory stays bounded.
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from langvar.hashing import rekey
 from langvar.jit import kernel, read_only, step
-from langvar.tokens import passages
 
 #: Shorter documents are often alike by chance.
 SHORTEST = 10
@@ -46,16 +44,13 @@ class Families:
         self._signatures = np.empty((most + 1, _HASHES), np.uint8)
         self._bands = np.zeros(_HASHES << most.bit_length(), np.uint64)  # At most half full.
 
-    def copies(self, table: pa.Table) -> np.ndarray:
-        """Which rows belong to copies. Tables come in key order, with each document once."""
-        ids, offsets = passages.flat(table)
-        starts = passages.run_starts(passages.column(table, "key"))
-        bounds = np.append(offsets[starts], len(ids))
-        longest = int(np.diff(bounds).max())
+    def copies(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+        """Which of these runs of `ids` are copies. Documents come in key order, each once."""
+        longest = int((stops - starts).max())
         is_copy = np.zeros(len(starts), np.bool_)
         _sort_out(
             read_only(ids, np.int32),
-            bounds,
+            (starts, stops),
             self._word_hashes,
             is_copy,
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
@@ -65,7 +60,7 @@ class Families:
                 np.empty(8 << longest.bit_length(), np.uint64),
             ),
         )
-        return np.repeat(is_copy, np.diff(starts, append=len(table)))
+        return is_copy
 
     def largest(self) -> tuple[int, np.ndarray]:
         """The documents in the largest family, and the token ids of its original."""
@@ -82,7 +77,7 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
     originals, entered = counts[0], counts[1]
     pairs, signature, triples = scratch
     for document in range(len(is_copy)):
-        start, stop = bounds[document], bounds[document + 1]
+        start, stop = bounds[0][document], bounds[1][document]
         if stop - start < SHORTEST:
             continue
         _sign(ids, start, stop, hashes, pairs, signature)

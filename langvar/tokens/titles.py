@@ -9,15 +9,16 @@ _SCHEMA = pa.schema({"slice": pa.int32(), "word": pa.large_string(), "count": pa
 _MOST_HELD = 32
 
 
+def count_titles(titles: Tokens, slices: np.ndarray) -> pa.Table:
+    """`slice, word, count`. `slices` has a code for each title."""
+    codes = np.repeat(slices[titles.documents].astype(np.int64), np.diff(titles.offsets))
+    pairs, counts = np.unique(codes << 32 | titles.ids, return_counts=True)
+    return pa.table([pairs >> 32, titles.words.take(pairs & 0xFFFFFFFF), counts], schema=_SCHEMA)
+
+
 class TitleCounts:
     def __init__(self) -> None:
         self._held = [_SCHEMA.empty_table()]
-
-    def add(self, titles: Tokens, slices: np.ndarray) -> None:
-        """`slices` has a code for each title."""
-        codes = np.repeat(slices[titles.documents], np.diff(titles.offsets))
-        columns = [codes, titles.words.take(titles.ids), np.ones(len(codes), np.int64)]
-        self.merge(pa.table(columns, schema=_SCHEMA))
 
     def merge(self, counts: pa.Table) -> None:
         self._held.append(_summed(counts.cast(_SCHEMA)))

@@ -72,3 +72,14 @@ def _summed(
     order = np.argsort(hashes, kind="stable")
     starts = passages.run_starts(hashes[order])
     return hashes[order[starts]], np.add.reduceat(tokens[order], starts)
+
+
+def count_by_slice(table: pa.Table) -> tuple[list[int], list[int]]:
+    """For each of some whole slices, in the order of their codes: its units, and its largest."""
+    order = passages.key_order(passages.replace(table, key=passages.column(table, "unit")), [])
+    codes, units = (passages.column(table, name)[order] for name in ("slice", "unit"))
+    starts = passages.run_starts(codes, units)
+    tokens = np.add.reduceat(passages.lengths(table)[order], starts)
+    firsts = passages.run_starts(codes[starts])
+    counts = np.diff(firsts, append=len(starts))
+    return counts.tolist(), np.maximum.reduceat(tokens, firsts).tolist()

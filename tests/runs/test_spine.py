@@ -14,8 +14,7 @@ from scipy.spatial.distance import jensenshannon
 
 import langvar
 from langvar.analyses import blocks
-from langvar.stages import tokenize
-from langvar.store import samples
+from langvar.store import parts, samples
 from langvar.tokens import sorting
 from tests import synthetic
 
@@ -96,8 +95,8 @@ def test_order_files_and_memory_limits_change_nothing(result, tmp_path, monkeypa
         synthetic.write_jsonl(tmp_path / f"in/{number}.jsonl", rows[number::3])
     monkeypatch.setattr("langvar.read.discovery.SMALL", 0)
     monkeypatch.setattr("langvar.read.reading.BATCH", 50_000)
-    monkeypatch.setattr(tokenize, "PART_TOKENS", 20_000)
-    monkeypatch.setattr(sorting, "BUCKET_TOKENS", 4_000)
+    monkeypatch.setattr(parts, "PART_BYTES", 80_000)
+    monkeypatch.setattr(sorting, "BUCKET_BYTES", 20_000)
     monkeypatch.setattr(samples, "HELD_TOKENS", 0)
     other = run(tmp_path, inputs=tmp_path / "in", cores=1)
     assert other.summary["tasks"]["tokenize"]["run"] == 3

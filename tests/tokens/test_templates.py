@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 
 import langvar
 from langvar.hashing import rekey
-from langvar.tokens import passages, templates
+from langvar.tokens import templates
 from tests import synthetic
 
 HASHES = rekey(np.arange(10_000, dtype=np.uint64), 0)
@@ -17,9 +16,8 @@ def copies(documents, parts=1):
     families, found = templates.Families(HASHES, sum(map(len, documents)), len(documents)), []
     for numbers in np.array_split(np.arange(len(documents)), parts):
         own = [documents[number] for number in numbers]
-        table = pa.table({"key": numbers, "tokens": pa.nulls(len(own))})
         offsets = np.cumsum([0, *map(len, own)])
-        found += families.copies(passages.with_tokens(table, np.concatenate(own), offsets)).tolist()
+        found += families.copies(np.concatenate(own), offsets[:-1], offsets[1:]).tolist()
     return np.array(found), families
 
 

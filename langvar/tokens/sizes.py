@@ -1,0 +1,87 @@
+"""How much each slice holds, as tokenizing finds it. Later stages plan their tasks by that."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+
+from langvar.tokens import passages
+from langvar.tokens.gather import look_up
+from langvar.tokens.sorting import table_bytes
+from langvar.tokens.tokenizer import word_hashes
+
+#: One distinct word in so many is noted, chosen by its hash, so that such samples can be joined.
+_ONE_WORD_IN = 4096
+_MOST_LETTERS = 200
+
+
+class SliceSize(Struct, array_like=True, gc=False):
+    """Before duplicates are dropped."""
+
+    tokens: int = 0
+    rows: int = 0
+    #: Tokens times their weights, which is more than `tokens` for n-grams.
+    uses: int = 0
+    sampled_words: frozenset[str] = frozenset()
+
+    @property
+    def bytes(self) -> int:
+        return table_bytes(self.tokens, self.rows)
+
+    def __add__(self, other: "SliceSize") -> "SliceSize":
+        return SliceSize(
+            self.tokens + other.tokens,
+            self.rows + other.rows,
+            self.uses + other.uses,
+            self.sampled_words | other.sampled_words,
+        )
+
+
+def most_words(sizes: Iterable[SliceSize]) -> tuple[int, int]:
+    """Bounds on the distinct words of these slices together, and on the bytes of those words."""
+    sizes = list(sizes)
+    sample = frozenset().union(*(size.sampled_words for size in sizes))
+    likely = _ONE_WORD_IN * (len(sample) + 3 * math.sqrt(len(sample)) + 6)
+    words = min(int(likely), sum(size.tokens for size in sizes))
+    return words, words * sum(len(word.encode()) for word in sample) // max(len(sample), 1)
+
+
+def sample_words(table: pa.Table, words: pa.Array) -> set[tuple[int, str]]:
+    """The sampled words that occur in the table, each with the code of a slice that has it."""
+    is_sampled = word_hashes(words) % np.uint64(_ONE_WORD_IN) == 0
+    ids, offsets = passages.flat(table)
+    places = np.flatnonzero(look_up(is_sampled, ids) != 0)
+    codes = passages.column(table, "slice")[np.searchsorted(offsets, places, "right") - 1]
+    codes, found = np.divmod(np.unique(codes * np.int64(len(words)) + ids[places]), len(words))
+    spelled = (word[:_MOST_LETTERS] for word in words.take(found).to_pylist())
+    return set(zip(codes.tolist(), spelled, strict=True))
+
+
+class SizeTally:
+    """Numbers the slices as they come, and adds up their sizes."""
+
+    def __init__(self) -> None:
+        self.codes: dict[str, int] = {}
+        self._sums = np.zeros((3, 0), np.int64)
+        self._words: dict[str, set[str]] = {}
+
+    def add(self, table: pa.Table, names: list[str], sample: set[tuple[int, str]]) -> np.ndarray:
+        """Gives the numbers of the `names`, which the slice codes of the table index."""
+        codes = np.array([self.codes.setdefault(name, len(self.codes)) for name in names], np.int32)
+        self._sums = np.pad(self._sums, [(0, 0), (0, len(self.codes) - self._sums.shape[1])])
+        of_rows, tokens = codes[passages.column(table, "slice")], passages.lengths(table)
+        uses = tokens * passages.column(table, "weight")
+        for sums, values in zip(self._sums, (tokens, np.ones_like(tokens), uses), strict=True):
+            np.add.at(sums, of_rows, values)
+        for code, word in sample:
+            self._words.setdefault(names[code], set()).add(word)
+        return codes
+
+    def sizes(self) -> dict[str, SliceSize]:
+        return {
+            name: SliceSize(tokens, rows, uses, frozenset(self._words.get(name, ())))
+            for name, tokens, rows, uses in zip(self.codes, *self._sums.tolist(), strict=True)
+            if tokens
+        }

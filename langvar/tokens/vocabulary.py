@@ -1,0 +1,101 @@
+"""The words of some slices that are stored together, and their counts."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langvar.tokens import passages
+
+#: Tables wait until they have this many bytes, and until they outweigh the words so far.
+_WAITING_BYTES = 16_000_000
+#: What a distinct word costs at the peak of joining dictionaries or of sorting them, and each of
+#: its letters.
+_WORD_BYTES, _LETTER_BYTES = 130, 10
+#: Allowed for where the lengths of the words are not known.
+_USUAL_LETTERS = 12
+#: What a word costs at the peak of reading a stored vocabulary.
+READ_BYTES = 100
+
+
+def memory(words: int, letters: int | None = None) -> int:
+    """Bytes that a vocabulary takes at most while it is made."""
+    return _WORD_BYTES * words + _LETTER_BYTES * (letters or _USUAL_LETTERS * words)
+
+
+class Vocabulary:
+    """A token id stands for a word in one slice."""
+
+    def __init__(self) -> None:
+        self.words = pa.array([], pa.large_string())
+        #: By token id: its place in `words`, and its slice's code.
+        self.spellings = self.codes = np.zeros(0, np.int32)
+        self._counts = np.zeros(0, np.int64)
+
+    def join(self, pieces: Iterable[tuple[pa.Table, pa.Array]], slices: int) -> Iterator[pa.Table]:
+        """Tables that each come with a dictionary, given ids in this vocabulary.
+
+        One slice streams through. Several are held together, so they must be small.
+        """
+        tables = self._in_one_dictionary(pieces)
+        if slices == 1:
+            yield from tables
+            self.spellings = np.arange(len(self.words), dtype=np.int32)
+            self.codes = np.zeros(len(self.words), np.int32)
+            return
+        table = pa.concat_tables(tables)
+        codes = passages.column(table, "slice")
+        order = passages.order_by_code(codes)
+        firsts = np.searchsorted(codes[order], np.arange(slices))
+        table, self.spellings, bounds = passages.with_own_ids(table, order, firsts)
+        self.codes = np.repeat(np.arange(slices, dtype=np.int32), np.diff(bounds))
+        yield table
+
+    def _in_one_dictionary(self, pieces: Iterable[tuple[pa.Table, pa.Array]]) -> Iterator[pa.Table]:
+        held: list[tuple[pa.Table, pa.Array]] = []
+        size = 0
+
+        def hand_over() -> Iterator[pa.Table]:
+            self.words, new_ids = passages.unify([self.words, *(words for _, words in held)])
+            for ids in new_ids[1:]:
+                yield passages.renumber(held.pop(0)[0], ids)
+
+        for table, words in pieces:
+            held.append((table, words))
+            size += table.nbytes + words.nbytes
+            if size > max(_WAITING_BYTES, self.words.nbytes):  # Joining costs what all words do.
+                yield from hand_over()
+                size = 0
+        if held:
+            yield from hand_over()
+
+    @property
+    def counts(self) -> np.ndarray:
+        """By token id."""
+        if (missing := max(len(self.words), len(self.spellings)) - len(self._counts)) > 0:
+            self._counts = np.pad(self._counts, (0, missing))
+        return self._counts
+
+    def count(self, table: pa.Table) -> None:
+        passages.count_words(table, self.counts)
+
+    def totals(self, slices: int) -> np.ndarray:
+        """The tokens that have been counted for each slice."""
+        return np.diff(np.append(0, np.cumsum(self.counts))[self.bounds(slices)])
+
+    def bounds(self, slices: int) -> np.ndarray:
+        return np.searchsorted(self.codes, np.arange(slices + 1))
+
+    def text(self, ids: np.ndarray) -> pa.Array:
+        return self.words.take(self.spellings[ids])
+
+    def ranked(self) -> np.ndarray:
+        """The ids that were counted: by slice, then the most frequent first, then by spelling."""
+        used = np.flatnonzero(self.counts)
+        alphabet = np.empty(len(self.words), np.int64)
+        alphabet[pc.sort_indices(self.words).to_numpy()] = np.arange(len(self.words))
+        rarity = -self.counts[used]
+        levels = np.unique(rarity)
+        places = self.codes[used] * np.int64(len(levels)) + np.searchsorted(levels, rarity)
+        return used[np.argsort(places * len(self.words) + alphabet[self.spellings[used]])]
