@@ -46,6 +46,7 @@ RUN = (
     "--cores --until --set"
 )
 FLAGS = {
+    "clean": "",
     "compare": "--out --scheduler --cores --set",
     "demo": "--out",
     "evaluate": "--measure --rank --csv",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from langvar.cli import options as o
+from langvar.cli.clean import clean
 from langvar.version import __version__
 
 if TYPE_CHECKING:
@@ -250,3 +251,6 @@ def report(run: o.Run) -> None:
     from langvar import api
 
     print(f"Report: {api.write_report(_stored(run))}")
+
+
+app.command()(clean)

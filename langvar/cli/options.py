@@ -73,6 +73,7 @@ Settings = Annotated[
 
 def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any) -> "Job":
     from langvar import job
+    from langvar.store import jobs
 
     files = [given for given in inputs or () if given.lower().endswith(".toml")]
     if len(files) > 1:
@@ -82,4 +83,4 @@ def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any)
         flags["by"] = ",".join(by or ()) or None
     overrides = {key: value for key, value in flags.items() if value is not None}
     overrides |= dict(map(job.parse_setting, settings or ()))
-    return job.load(files[0] if files else None, overrides)
+    return jobs.load_job(files[0] if files else None, overrides)

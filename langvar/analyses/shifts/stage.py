@@ -25,7 +25,7 @@ from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
 from langvar.store.folder import Folder
-from langvar.store.outputs import WORK, ensure
+from langvar.store.outputs import WORK, discard, ensure
 from langvar.store.slices import StoredSlice
 
 #: The report's words have their courses and nearest words stored, up to so many words and entries.
@@ -161,9 +161,9 @@ def _measure(
         task = partial(_ensure_block, blocks)
         done = context.map("shifts", task, range(count), lambda _: memory)
         write = partial(_write_tables, blocks, done, attempt_dir)
-        return Output(
-            attempt_dir, context.call("shifts", write, TASK_BYTES + ENTRY_BYTES * _FEATURED_ENTRIES)
-        )
+        tables = context.call("shifts", write, TASK_BYTES + ENTRY_BYTES * _FEATURED_ENTRIES)
+        discard(context.folder, done)
+        return Output(attempt_dir, tables)
 
     return state, context.ensure("shifts", WORK, name, Output, rank).content
 
@@ -191,7 +191,7 @@ def _scan(blocks: _Blocks, folder: Folder, words: pa.Table) -> WordScan:
 
 
 def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:
-    """A block outlasts an interrupted run, and is swept away once the tables are made."""
+    """A block outlasts an interrupted run, and is discarded once the tables are made."""
     state = blocks.state
 
     def make(attempt_dir: str) -> None:
