@@ -14,6 +14,7 @@ from langvar.design.experiment import Design, design
 from langvar.embed.text import Chunk
 from langvar.errors import LangvarError
 from langvar.job import Job
+from langvar.read import join_table
 from langvar.read.batch import Batch, Tally
 from langvar.read.discovery import discover
 from langvar.read.files.groups import InputGroup
@@ -135,11 +136,12 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
         np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
     )
     tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), style)
-    preview(input_groups[0], job.source, Tally(), 1)
+    source, _ = join_table.attach(job.source)
+    preview(input_groups[0], source, Tally(), 1)
     for group in groups:
         input_group, tally = input_groups[group[len(group) // 2]], Tally()
         started = time.thread_time()
-        batches, fraction = preview(input_group, job.source, tally, _SAMPLE_BYTES // len(groups))
+        batches, fraction = preview(input_group, source, tally, _SAMPLE_BYTES // len(groups))
         scale = sum(input_groups[number].size for number in group) / (input_group.size * fraction)
         sample.add(batches, style, scale)
         sample.seconds += scale * (time.thread_time() - started)

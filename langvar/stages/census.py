@@ -10,7 +10,7 @@ from langvar.hashing import digest
 from langvar.read import reading
 from langvar.read.files.groups import InputGroup
 from langvar.read.source import Source
-from langvar.stages import tokenize
+from langvar.stages import join, tokenize
 from langvar.stages.context import Context
 from langvar.store import parquet
 from langvar.store.folder import Folder
@@ -21,7 +21,7 @@ _SCHEMA = pa.schema({"slice": pa.string(), "size": pa.int64()})
 
 def largest(context: Context, input_groups: list[InputGroup], top: int) -> frozenset[str]:
     """The `top` slices with the most text."""
-    task = partial(_ensure_input_group, code_version(__name__), context.job.source)
+    task = partial(_ensure_input_group, code_version(__name__), join.shared_source(context))
     work = tokenize.readings(input_groups, tokenize.local_cores(context))
     outputs = context.map("count", task, work, lambda one: one.memory, as_bag=True)
     context.keep("count", outputs)
