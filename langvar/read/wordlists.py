@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
 from langvar.read.files.decoding import Decoder
+from langvar.tokens.settings import Style, Tokenizer
+from langvar.tokens.spelling import fold
 
 
-def read_words(given: str | Iterable[str], tokenizer: str) -> list[str]:
+def read_words(given: str | Iterable[str], tokenizer: Tokenizer | Style) -> list[str]:
     """Distinct words, from a file of them or as given, spelled as the tokenizer stores them."""
-    from langvar.tokens.tokenizer import fold
-
     words = read_text(given).split() if isinstance(given, str) else given
-    return sorted(set(words if tokenizer == "whitespace" else map(fold, words)))
+    return sorted({fold(word, Tokenizer.of(tokenizer)) for word in words})
 
 
 def read_text(location: str) -> str:

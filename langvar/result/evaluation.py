@@ -43,7 +43,7 @@ def evaluate(
             problem = LangvarError(
                 f"Only {both.sum()} of the {len(labels)} gold words have a {measure}; these do "
                 f"not: {listing(missing)}. Lower shifts.min_count or words.min_count, make them "
-                "terms with terms.words, or keep tags such as _nn with tokens.tokenizer=whitespace."
+                "terms with terms.words, or keep their spelling with tokens.tokenizer=whitespace."
             )
             if measures:
                 raise problem

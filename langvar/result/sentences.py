@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 
 from langvar.columns import offsets_of
 from langvar.tokens import BREAK
-from langvar.tokens.tokenizer import Style, Tokens, tokenize
+from langvar.tokens.settings import Tokenizer
+from langvar.tokens.tokenizer import Tokens, tokenize
 
 _REACH, _SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 6, 320
 _MOST_USES = 500
@@ -64,7 +65,7 @@ def typical(
     words: pa.Array,
     company: pa.Array,
     weights: np.ndarray,
-    style: Style,
+    tokenizer: Tokenizer,
     count: int,
 ) -> list[list[str]]:
     """For each word, the `count` sentences in which its company weighs most.
@@ -72,7 +73,7 @@ def typical(
     `weights` has a row for each of `words` and a column for each of `company`.
     """
     sentences = split(documents)
-    tokens = tokenize(sentences, style)
+    tokens = tokenize(sentences, tokenizer)
     rows = _numbers(tokens, words)
     places = _spread(np.flatnonzero(rows >= 0), rows)
     rows, passages = rows[places], np.searchsorted(tokens.offsets, places, "right") - 1

@@ -23,6 +23,7 @@ from langvar.store.folder import Folder
 from langvar.store.models import StoredModel, write_model
 from langvar.store.outputs import MODELS, ensure
 from langvar.store.summary import RecordCounts
+from langvar.tokens.settings import Tokenizer
 
 _NO_CONTROLS = (
     "Controls are not possible on imported vectors, because they need the text. These distances "
@@ -75,7 +76,7 @@ def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> N
     context.summary.records = RecordCounts(kept + dropped.total(), kept, dict(dropped))
     names, catalog.times = arrange(models, job.source)
     catalog.trained = [Trained(name, None, models[name]) for name in names]
-    catalog.tokenizer = "whitespace"
+    catalog.tokenizer = Tokenizer("whitespace", context.job.language)
 
 
 def _ensure_model(

@@ -1,7 +1,7 @@
 """`catalog.json`: which stored outputs make up the finished run."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +13,7 @@ from langvar.store.migration import migrate_catalog
 from langvar.store.models import StoredModel
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import Summary, remedy
+from langvar.tokens.settings import Tokenizer
 
 _CATALOG = "catalog.json"
 
@@ -76,7 +77,9 @@ class Catalog(Struct, kw_only=True):
     #: By the name of each analysis that ran.
     outputs: dict[str, Output] = {}
     #: The job's settings that a result needs in order to score or look up words.
-    tokenizer: Literal["words", "whitespace"] = "words"
+    tokenizer: Tokenizer = Tokenizer()
+    #: Whether residue was removed from the text, whatever its format. False before format 3.
+    cleaned: bool = False
     min_count: int = 0
     #: The job's `by`. None before format 3.
     by: str | None = None

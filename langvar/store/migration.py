@@ -8,7 +8,11 @@ _RENAMED_IN_2 = {"home": "attempt_dir", "blocks": "row_groups"}
 
 
 def migrate_catalog(catalog: Any, summary: Summary) -> Any:
-    return _from_format_1(catalog, summary) if summary.format_version == 1 else catalog
+    if summary.format_version == 1:
+        catalog = _from_format_1(catalog, summary)
+    if isinstance(catalog["tokenizer"], str):  # Formats 1 and 2 name only its style.
+        catalog["tokenizer"] = {"style": catalog["tokenizer"], "version": 1}
+    return catalog
 
 
 def _from_format_1(old: Any, summary: Summary) -> dict[str, Any]:

@@ -4,10 +4,8 @@ A byte scanner splits the text and numbers its distinct spellings. Unicode norma
 folding then run once a spelling, not once a token.
 """
 
-import unicodedata
 from dataclasses import dataclass
-from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,25 +13,16 @@ import pyarrow.compute as pc
 
 from langvar import columns
 from langvar.hashing import rekey
-from langvar.jit import kernel, read_only, step
-from langvar.tokens import BREAK
+from langvar.jit import kernel, read_only
+from langvar.tokens import scanner, spelling
 from langvar.tokens.gather import look_up
+from langvar.tokens.languages import DOTLESS_I, elided
+from langvar.tokens.scanner import PASSAGE_TOKENS as PASSAGE_TOKENS
+from langvar.tokens.settings import Style, Tokenizer
 
-Style = Literal["words", "whitespace"]
-
-#: A document is stored as passages of at most this many tokens.
-PASSAGE_TOKENS = 2000
 #: A batch's table of spellings starts small enough for the cache, and grows when it fills.
-_FEWEST_SLOTS = 1 << 16
-
-# What a character does. A token starts at a LETTER, runs through LETTERs and MARKs, and passes
-# an APOSTROPHE that a LETTER follows.
-_GAP, _BREAK, _APOSTROPHE, _MARK, _LETTER = range(5)
-_ONE = np.uint64(1)
-_JOINERS = "\u00ad\u200c\u200d"  # Soft hyphen; zero-width non-joiner and joiner.
-_TIDY = {ord("’"): "'", 0xAD: None}
+_FEWEST_SLOTS = 1 << 17
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
-_ASSIGNED = (range(0x33500), range(0xE0000, 0xE0200))  # Other planes have no letters or marks.
 
 
 @dataclass(frozen=True)
@@ -58,30 +47,31 @@ class Tokens:
         return pc.match_substring_regex(self.words, _UNSPACED).true_count > len(self.words) / 5
 
 
-def tokenize(text: pa.Array, style: Style = "words") -> Tokens:
+def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
     """Split documents (valid UTF-8, `large_string`) into tokens.
 
     >>> tokens = tokenize(pa.array(["Don’t STOP, don't"], pa.large_string()))
     >>> tokens.words.take(tokens.ids).to_pylist()
     ["don't", 'stop', "don't"]
     """
-    bounds, data = _buffers(text)
-    size = int(bounds[-1] - bounds[0])
-    most = (size + len(text)) // 2 + 1
+    tokenizer = Tokenizer.of(tokenizer)
+    rules = spelling.classes(tokenizer), scanner.packed(elided(tokenizer.language))
+    bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
+    data = np.concatenate([columns.bytes_of(text), np.zeros(scanner.WIDTH + 1, np.uint8)])
+    most = (len(data) + len(text)) // 2 + 1
     # Untouched pages cost nothing, so these are sized for the worst case.
-    spelled, ids = np.empty(size + 1, np.uint8), np.empty(most, np.int32)
+    spelled, ids = np.empty(len(data), np.uint8), np.empty(most, np.int32)
     ends, offsets, documents = (np.empty(most + 1, np.int64) for _ in range(3))
     ends[0] = offsets[0] = 0
     count, slots = -1, _FEWEST_SLOTS
     while count < 0:
-        table = np.zeros((min(slots, 4 << most.bit_length()), 2), np.uint64)
-        found = spelled, ends, table, ids, offsets, documents
-        count, passages = _scan(data, bounds, *_tables(style), *found)
-        slots *= 8
-    ids = ids[: offsets[passages]].copy()
+        table = np.zeros(min(slots, 2 << most.bit_length()), np.int32)
+        codes = np.empty((len(table) // 2 + 1, 2), np.uint64)
+        found = spelled, ends, codes, table, ids, offsets, documents
+        count, passages = scanner.scan(data, bounds, *rules, *found)
+        slots *= 4
     words = columns.from_bytes(spelled[: ends[count]].copy(), ends[: count + 1].copy())
-    if style == "words":
-        words, ids = _normalize(words, ids)
+    words, ids = _folded(words, ids[: offsets[passages]], tokenizer)
     return Tokens(words, ids, offsets[: passages + 1].copy(), documents[:passages].copy())
 
 
@@ -91,147 +81,23 @@ def word_hashes(words: pa.Array) -> np.ndarray:
     return _hash_runs(rekey(np.arange(256, dtype=np.uint64), 0)[data[: bounds[-1]]], bounds)
 
 
-def fold(word: str) -> str:
-    """A spelling as the `words` tokenizer stores it."""
-    folded = unicodedata.normalize("NFD", word.translate(_TIDY)).casefold()
-    return unicodedata.normalize("NFC", folded)
-
-
-def _normalize(words: pa.Array, ids: np.ndarray) -> tuple[pa.Array, np.ndarray]:
-    foreign = pc.invert(pc.string_is_ascii(words))
-    if not foreign.true_count:
-        return words, ids
-    folded = pa.array([fold(word) for word in words.filter(foreign).to_pylist()], words.type)
-    merged = pc.dictionary_encode(pc.replace_with_mask(words, foreign, folded))
-    return merged.dictionary, look_up(merged.indices.to_numpy(), ids)
+def _folded(words: pa.Array, ids: np.ndarray, tokenizer: Tokenizer) -> tuple[pa.Array, np.ndarray]:
+    """Merge the spellings of each word. Arrow folds those that need only ASCII's lower case."""
+    if tokenizer.style == "whitespace" or not len(words):
+        return words, ids.copy()
+    special = pc.invert(pc.string_is_ascii(words))
+    if tokenizer.language in DOTLESS_I:
+        special = pc.or_(special, pc.match_substring(words, "I"))
+    folded = [spelling.fold(word, tokenizer) for word in words.filter(special).to_pylist()]
+    words = pc.replace_with_mask(pc.ascii_lower(words), special, columns.strings(folded))
+    merged = pc.dictionary_encode(words)
+    return merged.dictionary, look_up(columns.integers(merged.indices), ids)
 
 
 def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """A `large_string` array's offsets and bytes."""
     data = np.frombuffer(strings.buffers()[2] or b"", np.uint8)
     return read_only(columns.offsets_of(strings), np.int64), read_only(data, np.uint8)
-
-
-@cache
-def _tables(style: Style) -> tuple[np.ndarray, np.ndarray]:
-    """The class of each code point, and what each ASCII letter is copied as; other bytes have 0."""
-    lower = np.arange(256, dtype=np.uint8)
-    if style == "whitespace":
-        classes = np.full(0x110000, _LETTER, np.uint8)
-        classes[[point for point in range(0x3001) if chr(point).isspace()]] = _GAP
-    else:
-        lower[ord("A") : ord("Z") + 1] += 32
-        classes = np.full(0x110000, _GAP, np.uint8)
-        for points in _ASSIGNED:
-            names = "".join(map(unicodedata.category, map(chr, points)))
-            kinds = np.frombuffer(names.encode(), "S1")[::2]
-            found = classes[points.start : points.stop]
-            found[(kinds == b"L") | (kinds == b"N")] = _LETTER
-            found[kinds == b"M"] = _MARK
-        classes[[ord(joiner) for joiner in _JOINERS]] = _MARK
-        classes[[ord("'"), ord("’")]] = _APOSTROPHE
-    classes[ord(BREAK)] = _BREAK
-    lower[128:] = 0
-    lower[:128][classes[:128] != _LETTER] = 0
-    return classes, lower
-
-
-@kernel
-def _scan(
-    data: Any,
-    bounds: Any,
-    classes: Any,
-    lower: Any,
-    spelled: Any,
-    ends: Any,
-    table: Any,
-    ids: Any,
-    offsets: Any,
-    documents: Any,
-) -> tuple[int, int]:
-    """Number the tokens, and keep each new spelling. Gives the spellings, or -1, and the passages.
-
-    Spelling i is `spelled[ends[i]:ends[i + 1]]`. A slot of the hash `table` holds its code and i.
-    The code of a spelling of up to seven bytes is those bytes, so it needs no other comparison.
-    """
-    written = count = spellings = passages = 0
-    for document in range(len(bounds) - 1):
-        at, stop = bounds[document], bounds[document + 1]
-        start = whole = written  # The open token is spelled[start:whole]; an apostrophe may follow.
-        state = code = _ONE
-        while at <= stop:
-            while at < stop:  # Most text is ASCII letters.
-                letter = lower[data[np.uint64(at)]]
-                if not letter:
-                    break
-                spelled[np.uint64(written)] = letter
-                code = state = _mixed(state, letter)
-                at += 1
-                whole = written = written + 1
-            kind, length = _BREAK, 1
-            if at < stop:
-                point: Any = np.int64(data[np.uint64(at)])
-                if point >= 0x80:
-                    length = 2 + (point >= 0xE0) + (point >= 0xF0)
-                    point &= 0x7F >> length
-                    for extra in range(1, length):
-                        point = point << 6 | data[np.uint64(at + extra)] & 0x3F
-                kind = classes[np.uint64(point)]
-            if kind == _LETTER or (kind >= _APOSTROPHE and start < whole == written):
-                for extra in range(length):
-                    byte = spelled[np.uint64(written + extra)] = data[np.uint64(at + extra)]
-                    state = _mixed(state, byte)
-                written += length
-                if kind != _APOSTROPHE:
-                    whole, code = written, state
-            else:
-                if start < whole:
-                    slot, code = _find(table, code, spelled, start, whole, ends)
-                    if not table[slot, 0]:
-                        table[slot, 0], table[slot, 1] = code, spellings
-                        spellings += 1
-                        if 4 * spellings > 3 * len(table):
-                            return -1, 0
-                        ends[np.uint64(spellings)] = start = whole
-                    ids[np.uint64(count)] = table[slot, 1]
-                    count += 1
-                    written = whole = start
-                    state = _ONE
-                held = count - offsets[np.uint64(passages)]
-                if held == PASSAGE_TOKENS or (kind == _BREAK and held > 0):
-                    documents[passages] = document
-                    passages += 1
-                    offsets[passages] = count
-            at += length
-    return spellings, passages
-
-
-@step
-def _mixed(state: Any, byte: Any) -> Any:
-    return (state << np.uint64(8) | state >> np.uint64(56)) ^ np.uint64(byte)
-
-
-@step
-def _find(table: Any, code: Any, spelled: Any, start: int, stop: int, ends: Any) -> tuple[Any, Any]:
-    """The slot that holds `spelled[start:stop]` or is free for it, and its code there."""
-    is_short = stop - start < 8
-    code |= np.uint64(not is_short) << np.uint64(63)
-    mask = np.uint64(len(table) - 1)
-    slot = (code ^ code >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(36) & mask
-    while table[slot, 0]:
-        if table[slot, 0] == code:
-            if is_short:
-                break
-            at, known = start, ends[table[slot, 1]]
-            if ends[table[slot, 1] + _ONE] - known == stop - start:
-                while (
-                    at < stop and spelled[np.uint64(at)] == spelled[np.uint64(known + at - start)]
-                ):
-                    at += 1
-                if at == stop:
-                    break
-        slot = slot + _ONE & mask
-    return slot, code
 
 
 def _hash_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -14,6 +14,8 @@ from langvar.errors import LangvarError, listing
 from langvar.measure.significance import Null, benjamini_hochberg
 from langvar.read.wordlists import read_words
 from langvar.store.stored_run import StoredRun
+from langvar.tokens import languages
+from langvar.tokens.settings import Tokenizer
 
 _MEASURES = ("score", "distance", *OTHER_MEASURES)
 
@@ -51,15 +53,13 @@ def ordered(
     measure: str,
     stable: bool,
     stop_words: str | os.PathLike[str] | Sequence[str] | None,
-    tokenizer: str,
+    tokenizer: Tokenizer,
 ) -> pd.DataFrame:
     if stable:
         # A mean over fewer pairs may be low only because those pairs are close.
         words = words[words["pairs"] == words["pairs"].max()]
         if stop_words is None:
-            from gensim.parsing.preprocessing import STOPWORDS
-
-            stop_words = list(STOPWORDS)
+            stop_words = list(languages.stop_words(tokenizer.language))
     if stop_words is not None:
         given = os.fspath(stop_words) if isinstance(stop_words, os.PathLike) else stop_words
         words = words[~words["word"].isin(read_words(given, tokenizer))]
