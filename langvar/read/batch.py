@@ -1,10 +1,15 @@
 """What readers hand to the tokenizer, and their account of what they left out."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct, field
+
+#: Under this name, `Tally.by_slice` counts all the documents that were handed on.
+DOCUMENTS = "documents"
+_MOST_KEYS = 1000
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Batch:
     weight: np.ndarray | None = None
     #: The hash of each document's unit (uint64), or 0 if it has none. None without units.
     unit: np.ndarray | None = None
+    #: Whether a line that starts with ">" quotes someone else, as on Reddit.
+    has_quotes: bool = False
 
 
 class Tally(Struct):
@@ -31,6 +38,26 @@ class Tally(Struct):
     warnings: list[str] = field(default_factory=list)
     #: The unit in effect, such as "author" or "file". None for documents.
     unit: str | None = None
+    #: By kind of residue or reason for a drop: the records in each slice that has any.
+    by_slice: dict[str, dict[str, int]] = field(default_factory=dict)
+    #: A word that shows each kind of residue that was left in.
+    examples: dict[str, str] = field(default_factory=dict)
+    #: The bytes of sampled text that seem to be in each language. "" is English, or unclear.
+    languages: dict[str, int] = field(default_factory=dict)
+    #: The records that found no row to join, by key. Keys past the first few count under "".
+    unmatched: dict[str, int] = field(default_factory=dict)
+
+    def add_unmatched(self, counts: Mapping[str, int]) -> None:
+        for key, count in counts.items():
+            kept = key if key in self.unmatched or len(self.unmatched) < _MOST_KEYS else ""
+            self.unmatched[kept] = self.unmatched.get(kept, 0) + count
+
+    def count(self, what: str, names: Sequence[str], codes: np.ndarray) -> None:
+        """Add one in `by_slice` for each of `codes`, which are indices into `names`."""
+        if len(codes):
+            used, counts = np.unique(codes, return_counts=True)
+            pairs = zip(map(names.__getitem__, used.tolist()), counts.tolist(), strict=True)
+            _add_counts(self.by_slice.setdefault(what, {}), pairs)
 
     def drop(self, reason: str, count: int = 1) -> None:
         if count:
@@ -42,8 +69,18 @@ class Tally(Struct):
 
     def add(self, other: "Tally") -> None:
         self.read += other.read
+        self.add_unmatched(other.unmatched)
         self.unit = min(filter(None, [self.unit, other.unit]), default=None)
         for reason, count in other.dropped.items():
             self.drop(reason, count)
         for message in other.warnings:
             self.warn(message)
+        for what, counts in other.by_slice.items():
+            _add_counts(self.by_slice.setdefault(what, {}), counts.items())
+        self.examples = other.examples | self.examples
+        _add_counts(self.languages, other.languages.items())
+
+
+def _add_counts(totals: dict[str, int], counts: Iterable[tuple[str, int]]) -> None:
+    for name, count in counts:
+        totals[name] = totals.get(name, 0) + count

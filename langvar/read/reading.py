@@ -13,6 +13,7 @@ from msgspec import structs
 from langvar import columns
 from langvar.read import detection, opening
 from langvar.read.batch import Batch, Tally
+from langvar.read.fields import MissingField
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.member import Member
 from langvar.read.format import Format
@@ -23,14 +24,16 @@ from langvar.read.state import ReadState
 BATCH = 4 << 20
 
 
-def read(input_group: InputGroup, source: Source, tally: Tally) -> Iterator[Batch]:
+def read(
+    input_group: InputGroup, source: Source, tally: Tally, threads: int = 1
+) -> Iterator[Batch]:
     """The wanted documents of an input group, cleaned. Every record is counted in `tally`."""
-    return _cleaned(input_group, ReadState(source, tally))
+    return _cleaned(input_group, ReadState(source, tally, threads=threads))
 
 
-def measure(input_group: InputGroup, source: Source) -> dict[str, int]:
+def measure(input_group: InputGroup, source: Source, threads: int = 1) -> dict[str, int]:
     """The bytes of text in each slice before cleaning, times their counts for n-grams."""
-    state = ReadState(source, Tally())
+    state = ReadState(source, Tally(), threads=threads)
     amounts: Counter[str] = Counter()
     for _, batch in _uncleaned(input_group, state):
         sizes = columns.sizes(batch.text).astype(np.float64)
@@ -71,8 +74,13 @@ def _detect_and_read(
     elif format.weighted != input_group.weighted:
         raise detection.mixture(member.path, input_group.label)
     else:
-        for batch in read_member(member, format, state):
-            yield format, batch
+        try:
+            for batch in read_member(member, format, state):
+                yield format, batch
+        except MissingField as error:
+            if error.passed is None:
+                raise
+            state.note(member, f"Passed over ({error.passed}): {{}}.")
 
 
 def read_member(member: Member, format: Format, state: ReadState) -> Iterator[Batch]:
@@ -97,13 +105,12 @@ def _first_date_order(file_range: FileRange, path: str, format: Format, source: 
 
 
 def _cleaned(input_group: InputGroup, state: ReadState) -> Iterator[Batch]:
-    for format, pairs in groupby(_uncleaned(input_group, state), key=lambda pair: pair[0]):
+    from langvar.read.cleaning import batches  # Numba is slow to import.
+
+    alike = groupby(_uncleaned(input_group, state), key=lambda pair: (pair[0], pair[1].has_quotes))
+    for (format, _), pairs in alike:
         for batch in _resized(batch for _, batch in pairs):
-            if format.clean is None:
-                yield batch
-            else:
-                title = None if batch.title is None else format.clean(batch.title)
-                yield replace(batch, text=format.clean(batch.text), title=title)
+            yield batch if format.weighted else batches.clean(batch, format, state)
 
 
 def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -126,7 +133,8 @@ def _rows(batch: Batch, rows: slice) -> Batch:
     title = None if batch.title is None else batch.title[rows]
     weight = None if batch.weight is None else batch.weight[rows]
     unit = None if batch.unit is None else batch.unit[rows]
-    return Batch(batch.names, batch.slice[rows], batch.text[rows], title, weight, unit)
+    text, codes = batch.text[rows], batch.slice[rows]
+    return replace(batch, slice=codes, text=text, title=title, weight=weight, unit=unit)
 
 
 def _joined(batches: list[Batch]) -> Batch:
@@ -142,4 +150,5 @@ def _joined(batches: list[Batch]) -> Batch:
         title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
         weight=np.concatenate(weights) if weights else None,
         unit=np.concatenate(units) if any(b.unit is not None for b in batches) else None,
+        has_quotes=batches[0].has_quotes,
     )

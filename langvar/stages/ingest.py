@@ -8,7 +8,7 @@ from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.slicer import arrange
-from langvar.stages import census, partition, tokenize
+from langvar.stages import census, join, partition, tokenize
 from langvar.stages.context import Context
 from langvar.stages.partition import Partitioned
 from langvar.store.slices import StoredSlice
@@ -23,7 +23,7 @@ _NOTABLE_FAMILY, _NOTABLE_SHARE = 5, 0.01
 
 def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSlice], list[str]]:
     """The slices in their order, and the digests of the parts that they came from."""
-    job, source = context.job, context.job.source
+    job, source = context.job, join.shared_source(context)
     if job.slices.top:
         with context.timed("count"):
             source = structs.replace(
@@ -33,6 +33,7 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
         digests, index = tokenize.run(context, input_groups, source)
     tally = index.tally
     _pass_on_warnings(context, tally)
+    join.report(context, source, tally)
     if not index.tokens:
         raise LangvarError(
             f"No text is left of the {tally.read:,} records read ({_reasons(tally) or 'none'}). "

@@ -1,24 +1,11 @@
-import html
-import re
-
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
-from langvar import columns
-from langvar.read.cleaning import markdown
 from langvar.tokens import BREAK
-from tests.read.reader import lines, load, seeded, write
+from tests.read.reader import lines, load, write
 
 NEW_YEAR = 1420070400
 
 
 def post(**keys):
     return {"author": "ann", "subreddit": "cats", "created_utc": NEW_YEAR, **keys}
-
-
-def clean(*texts):
-    return markdown.clean(columns.strings(["skipped", *texts])[1:]).to_pylist()
 
 
 def test_comments_of_every_era(tmp_path):
@@ -65,41 +52,3 @@ def test_submissions_and_comments_in_one_file(tmp_path):
     outcome = load(write(tmp_path / "cats.ndjson", lines(records)), "subreddit")
     assert [text for _, text in outcome.rows] == [f"Q&A{BREAK}Ask", "Link", "Kept", "reply"]
     assert (outcome.titles, outcome.dropped) == (["Q&A", "Link", "Kept", ""], {"deleted": 1})
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("a &amp;amp; b&amp;#x200B;c &copy; R&D &no; &#xD800;", "a & b c © R&D &no; &#xD800;"),
-        ("  &gt;&gt; old\n> older\nnew &gt; old", f"  {BREAK}\n{BREAK}\nnew > old"),
-        ("&gt;!spoiler!&lt;", ">!spoiler!<"),
-        ("[wiki](https://x.org/A_(b)) and [sub](/r/cats).", "[wiki] and [sub]."),
-        ("[sic](he means well)", "[sic](he means well)"),
-        ("(see HTTP://x.org/a?b=1&amp;c) or www.x.org now", "(see  ) or   now"),
-        ("[http://x.org](http://x.org) awww.", "[ ] awww."),
-    ],
-)
-def test_markup(text, expected):
-    assert clean("", text, "plain") == ["", expected, "plain"]
-
-
-@seeded
-@given(st.characters(min_codepoint=0xA1, categories=["L", "S"]), st.integers(0, 3))
-def test_entities_agree_with_the_standard_library(character, times):
-    names = [f"#{ord(character)}", f"#x{ord(character):X}", "eacute", "quot", "hellip"]
-    escaped = "".join(f"&{'amp;' * times}{name};" for name in names)
-    assert clean(escaped) == [html.unescape("".join(f"&{name};" for name in names))]
-
-
-BITS = [*"&;#x>[]() \n!9é😀", "amp;", "gt;", "&#", "http://", "www.", "](", "a.b"]
-
-
-@seeded
-@given(st.lists(st.lists(st.sampled_from(BITS)).map("".join), max_size=5))
-def test_any_markup_leaves_valid_text_and_its_neighbours_alone(texts):
-    cleaned = clean(*texts)
-    assert cleaned == [clean(text)[0] for text in texts]
-    for before, after in zip(texts, cleaned, strict=True):
-        assert len(after.encode()) <= len(before.encode())
-        assert "http://" not in after
-        assert after == before or re.search(r"[&>]|\]\(|http://|www\.", before)

@@ -1,1 +1,1 @@
-"""Removing markup from documents."""
+"""Removing residue from documents. `web.clean` is what all running text goes through."""

@@ -1,31 +1,32 @@
-"""COHA's full text: files named <genre>_<year>_<id>.txt."""
+"""COHA's full text: files named <genre>_<year>_<id>.txt, plain or with a tagged word a line."""
 
 import re
 from collections.abc import Iterator
 
 import pyarrow as pa
 
+from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.format import Format
+from langvar.read.format import Format, first_lines
 from langvar.read.formats import text
 from langvar.read.records import Records
 from langvar.read.state import ReadState
 from langvar.tokens import BREAK
 
-_NAME = re.compile(r"(?P<genre>[A-Za-z]+)_(?P<year>[12][0-9]{3})_(?P<id>[0-9]+)")
+NAME = re.compile(r"(?P<genre>[A-Za-z]+)_(?P<year>[12][0-9]{3})_(?P<id>[0-9]+)")
 
 
 def recognizes(member: Member) -> bool:
-    named = _NAME.fullmatch(naming.stem(member.path))
-    return bool(named and re.match(rb"\s*(@@|##)[0-9]", member.head))
+    named = NAME.fullmatch(naming.stem(member.path))
+    return bool(named and re.match(rb"\s*([0-9]+\t[0-9]+\t)?(@@|##)[0-9]", member.head))
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    named = _NAME.fullmatch(naming.stem(member.path))
+    named = NAME.fullmatch(naming.stem(member.path))
     if not named:
         raise LangvarError(
             f"{member.path} is neither COHA's n-grams nor a text named as in fic_1985_123.txt. "
@@ -34,16 +35,42 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     chosen = fields.choose(["text", *named.groupdict()], state.source, member.path)
     records = Records(member, chosen, state)
     table = {name: [value] for name, value in named.groupdict().items()}
-    for document in text.documents(member, state):
-        yield records.batch({**table, "text": [document]})
+    column = _word_column(member)
+    documents = text.documents(member, state) if column is None else _untagged(member, column)
+    for document in documents:
+        yield records.batch({**table, "text": _with_breaks(document)})
 
 
-def clean(documents: pa.Array) -> pa.Array:
+def _word_column(member: Member) -> int | None:
+    """A tagged line is a word, its lemma and its tag, perhaps after two numbers. None if plain."""
+    tabs = [line.count(b"\t") for line in first_lines(member, 200)[1:]]
+    if sum(count >= 2 for count in tabs) <= len(tabs) / 2:
+        return None
+    return 2 if sum(count >= 4 for count in tabs) > len(tabs) / 2 else 0
+
+
+def _untagged(member: Member, column: int) -> Iterator[str]:
+    """The words, in documents about as long as those of plain text."""
+    words: list[bytes] = []
+    size = 0
+    for _, block in member.blocks():
+        for line in block.splitlines():
+            cells = line.split(b"\t", column + 1)
+            words.append(cells[column] if len(cells) > column else cells[0])
+            size += len(words[-1]) + 1
+            if size >= text.DOCUMENT:
+                yield b" ".join(words).decode()
+                words, size = [], 0
+    if words:
+        yield b" ".join(words).decode()
+
+
+def _with_breaks(document: str) -> pa.Array:
     """Drop the text's number, and break the context at removed words and between paragraphs."""
     import pyarrow.compute as pc
 
-    documents = pc.replace_substring_regex(documents, r"^\s*(?:@@|##)[0-9]+\s*", "")
-    return pc.replace_substring_regex(documents, r"\s*(?:@(?:\s*@)+|</?[pP]>)\s*", BREAK)
+    body = pc.replace_substring_regex(columns.strings([document]), r"^\s*(?:@@|##)[0-9]+\s*", "")
+    return pc.replace_substring_regex(body, r"\s*(?:@(?:\s*@)+|</?[pP]>)\s*", BREAK)
 
 
-FORMAT = Format("coha", recognizes, read, clean)
+FORMAT = Format("coha", recognizes, read)

@@ -1,7 +1,7 @@
 """Reddit dumps of comments and submissions, from Pushshift and Arctic Shift."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -32,7 +32,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     if not data.paths:
         return
     chosen = fields.choose(list(data.paths), source, member.path, _TEXTS, default_unit="author")
-    if source.unit is None and chosen.key is not None and fields.fold(chosen.key) == "author":
+    if source.unit is None and fields.find(["author"], chosen.keys):
         state.tally.warn(
             "The slices are authors, so the unit is the document and not, as is usual for Reddit, "
             "the author. Give --unit link_id to make it the thread, or --unit document."
@@ -51,7 +51,8 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
             )
         drop(state, codes, _is_in(text, _DELETED), "deleted")
         drop(state, codes, _is_in(pc.ascii_lower(records.strings(table, "author")), bots), "bot")
-        yield select(state, codes, text, title, unit=records.units(table))
+        batch = select(state, codes, text, title, unit=records.units(table))
+        yield replace(batch, has_quotes=True)
 
 
 def _posts(
@@ -75,15 +76,4 @@ def _is_in(column: pa.Array, values: Sequence[str]) -> np.ndarray:
     return columns.integers(pc.is_in(column, value_set=columns.strings(values))) > 0
 
 
-def clean(text: pa.Array) -> pa.Array:
-    import pyarrow.compute as pc
-
-    from langvar.read.cleaning import markdown  # Numba is slow to import.
-
-    # Exports that join a title to its text leave the notice of a deleted text at the end.
-    if any(pc.ends_with(text, notice).true_count for notice in _DELETED):
-        text = pc.replace_substring_regex(text, f"({'|'.join(map(re.escape, _DELETED))})$", "")
-    return markdown.clean(text)
-
-
-FORMAT = Format("reddit", recognizes, read, clean, json_input.split)
+FORMAT = Format("reddit", recognizes, read, split=json_input.split)

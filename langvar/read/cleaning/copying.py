@@ -1,0 +1,74 @@
+"""Passing quickly over the text between the bytes that a compiled pass cares about."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from langvar.jit import intrinsic, step
+
+#: The bytes that are looked at together. As many must be readable after the text's end.
+WIDTH = 16
+_BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+
+
+def any_of(wanted: bytes) -> int:
+    """Up to eight ASCII characters, as `find` takes them."""
+    return int.from_bytes(wanted.ljust(8, wanted[:1]))
+
+
+@step
+def find(data: np.ndarray, at: int, stop: int, wanted: int) -> int:
+    """The place of the next wanted byte, or `stop`."""
+    while at < stop:
+        passed = _unwanted(data, at, wanted)
+        at += passed
+        if passed < WIDTH:
+            break
+    return min(at, stop)
+
+
+@step
+def copy_until(data: np.ndarray, at: int, stop: int, out: int, wanted: int) -> tuple[int, int]:
+    """Move the text up to the next wanted byte back to `out`. Gives the new `at` and `out`."""
+    end = find(data, at, stop, wanted)
+    if out < at:
+        _move(data, out, at, end - at)
+    return end, out + end - at
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any, index: Any) -> Any:
+    return builder.gep(
+        context.make_array(signature.args[0])(context, builder, args[0]).data, [index]
+    )
+
+
+@intrinsic
+def _unwanted(_: Any, data: Any, at: Any, wanted: Any) -> Any:
+    """How many of the WIDTH bytes from `at` precede a wanted one."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _address(context, builder, signature, args, args[1])
+        loaded = builder.load(builder.bitcast(address, _BYTES.as_pointer()), align=1)
+        eight = builder.bitcast(args[2], ir.VectorType(ir.IntType(8), 8))
+        found = ir.Constant(ir.VectorType(ir.IntType(1), WIDTH), None)
+        for index in range(8):
+            lanes = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), [index] * WIDTH)
+            same = builder.icmp_unsigned("==", loaded, builder.shuffle_vector(eight, eight, lanes))
+            found = builder.or_(found, same)
+        count = builder.cttz(builder.bitcast(found, ir.IntType(WIDTH)), ir.IntType(1)(0))
+        return builder.zext(count, ir.IntType(64))
+
+    return types.int64(data, types.intp, types.int64), emit
+
+
+@intrinsic
+def _move(_: Any, data: Any, out: Any, at: Any, size: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to, source = (_address(context, builder, signature, args, index) for index in args[1:3])
+        cgutils.raw_memmove(builder, to, source, args[3], 1)
+        return context.get_dummy_value()
+
+    return types.none(data, types.intp, types.intp, types.intp), emit

@@ -1,0 +1,56 @@
+"""The cleaning that all running text gets, whatever file it came in."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.read.cleaning import (
+    copying,
+    escapes,
+    hyphens,
+    links,
+    notices,
+    residue,
+    signs,
+    suspects,
+    tags,
+)
+
+
+@dataclass(frozen=True)
+class Cleaned:
+    text: pa.Array
+    #: For each document, the bits of the kinds of residue that it had.
+    found: np.ndarray
+
+
+def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
+    r"""Clean documents (`large_string`). With `quotes`, drop the lines that start with ">".
+
+    >>> clean(columns.strings([r"<b>Q&amp;amp;A</b>\nat https://a.org/b_(c)"])).text.to_pylist()
+    ['Q&A\nat  ']
+    """
+    bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
+    data = np.concatenate([columns.bytes_of(text), np.zeros(copying.WIDTH, np.uint8)])
+    seen = signs.of(data, bounds)
+    notice = notices.final_sizes(text)
+    found = residue.NOTICE * (notice > 0)
+    spans = np.column_stack([bounds[:-1], bounds[1:] - notice])
+
+    def rows(wanted: int) -> np.ndarray:
+        """What one pass rewrote may have become another's business, as "&lt;b&gt;" does."""
+        return np.flatnonzero((seen & wanted > 0) | (found > 0))
+
+    if len(chosen := rows(signs.ESCAPES)):
+        escapes.resolve(data, spans, chosen, found)
+    if len(chosen := rows(signs.TAGS)):
+        tags.strip(data, spans, chosen, found)
+    if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
+        links.strip(data, spans, chosen, found, quotes)
+    if found.any():  # Every other string is what a document's shrinking left over.
+        text = columns.take(columns.from_bytes(data, spans.ravel()), 2 * np.arange(len(text)))
+    text, had_breaks = hyphens.rejoin(text)
+    found[had_breaks] |= residue.BROKEN
+    return Cleaned(text, found | suspects.find(text, seen))
