@@ -5,6 +5,11 @@ metadata:
 spec:
   backoffLimit: 6  # Each new attempt continues the run.
   podReplacementPolicy: Failed  # One attempt at a time.
+  podFailurePolicy:
+    rules:
+      - action: Ignore  # An eviction or a preemption does not use up an attempt.
+        onPodConditions:
+          - type: DisruptionTarget
   template:
     metadata:
       labels:

@@ -20,14 +20,18 @@ spec:
             - dask
             - scheduler
             - --protocol=tls
-            - --host=$(POD_IP)
+            - --host=[$(POD_IP)]  # An IPv6 address needs the brackets, and IPv4 takes them.
             - --port=8786
             - --no-dashboard
-            - --dashboard-address=$(POD_IP):8787
+            - --dashboard-address=$(POD_NAME):8787  # This flag takes no IPv6 address.
           envFrom:
             - configMapRef:
                 name: environment
           env:
+            - name: POD_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.name
             - name: POD_IP
               valueFrom:
                 fieldRef:

@@ -18,11 +18,11 @@ spec:
             - worker
             - tls://scheduler:8786
             - --name=$(POD_NAME)
-            - --host=$(POD_IP)
+            - --host=[$(POD_IP)]  # An IPv6 address needs the brackets, and IPv4 takes them.
             - --nthreads=$(CORES)
             - --memory-limit=$(MEMORY)
             - --no-dashboard
-            - --dashboard-address=$(POD_IP):8788
+            - --dashboard-address=$(POD_NAME):8788  # This flag takes no IPv6 address.
           envFrom:
             - configMapRef:
                 name: environment
