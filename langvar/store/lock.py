@@ -46,13 +46,15 @@ class Lock:
 
     def check(self) -> None:
         """Stop a run that has been taken for dead, as after a long sleep."""
-        if self._lost or _claims(self.folder) != [self.name]:
-            time.sleep(0 if self._lost else 1)  # A rival that came too late withdraws at once.
-            if self._lost or _claims(self.folder) != [self.name]:
-                raise LangvarError(
-                    f"This run no longer holds {self.folder.location}: another run took it over, "
-                    "or it was deleted. Let that run finish, then run this command again."
-                )
+        claims = _claims(self.folder)
+        if self.name in claims and len(claims) > 1:
+            time.sleep(1)  # A rival that came too late withdraws at once.
+            claims = _claims(self.folder)
+        if self._lost or claims != [self.name]:
+            raise LangvarError(
+                f"This run no longer holds {self.folder.location}: another run took it over, "
+                "or it was deleted. Let that run finish, then run this command again."
+            )
 
     def _write(self) -> None:
         self._claim.beats += 1

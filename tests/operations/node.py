@@ -8,6 +8,7 @@ import urllib.error
 import urllib.request
 
 from dask.utils import parse_bytes
+from distributed.comm import unparse_host_port
 
 from tests.operations import servers
 from tests.operations.servers import PATIENCE, SCRIPTS, Process, wait_for
@@ -16,9 +17,9 @@ from tests.operations.servers import PATIENCE, SCRIPTS, Process, wait_for
 class Node(contextlib.ExitStack):
     """Does a kubelet's part: a pod's variables and volumes, on this machine's paths and ports."""
 
-    def __init__(self, rendered, folder):
+    def __init__(self, rendered, folder, ip="127.0.0.1"):
         super().__init__()
-        self.folder = folder
+        self.folder, self.ip = folder, ip
         self.objects = {(one["kind"], one["metadata"]["name"]): one for one in rendered}
         self.ports = {}
 
@@ -38,7 +39,7 @@ class Node(contextlib.ExitStack):
         (container,) = pod["containers"]
         root = self.folder / name
         mounts = self._mount(pod, container, root)
-        variables = self._variables(container, name)
+        variables = self._variables(container)
 
         def local(text):
             text = re.sub(r"\$\((\w+)\)", lambda found: variables[found[1]], text)
@@ -67,13 +68,13 @@ class Node(contextlib.ExitStack):
             p for p in pods if p and service["selector"].items() <= p["metadata"]["labels"].items()
         ]
         ports = {one["name"]: one["containerPort"] for one in pod["spec"]["containers"][0]["ports"]}
-        return f"//127.0.0.1:{self.port(ports[target])}"
+        return f"//{unparse_host_port(self.ip, self.port(ports[target]))}"
 
     def _mount(self, pod, container, root):
         volumes = {volume["name"]: volume for volume in pod["volumes"]}
         for mount in container["volumeMounts"]:
             place, volume, files = root / mount["mountPath"][1:], volumes[mount["name"]], {}
-            place.mkdir(parents=True)
+            place.mkdir(parents=True, exist_ok=True)
             if "secret" in volume:
                 files = self.data("Secret", volume["secret"]["secretName"])
             elif "configMap" in volume:
@@ -82,7 +83,7 @@ class Node(contextlib.ExitStack):
                 (place / file).write_text(content)
         return tuple(mount["mountPath"] for mount in container["volumeMounts"])
 
-    def _variables(self, container, name):
+    def _variables(self, container):
         variables = {}
         for source in container["envFrom"]:
             ((kind, reference),) = source.items()
@@ -92,7 +93,8 @@ class Node(contextlib.ExitStack):
         for variable in container.get("env", ()):
             source = variable["valueFrom"]
             if "fieldRef" in source:
-                fields = {"metadata.name": name, "status.podIP": "127.0.0.1"}
+                # Inside a pod, its name resolves to its address.
+                fields = {"metadata.name": "localhost", "status.podIP": self.ip}
                 value = fields[source["fieldRef"]["fieldPath"]]
             else:
                 table, resource = source["resourceFieldRef"]["resource"].split(".")

@@ -13,6 +13,8 @@ class Proxy(ThreadingHTTPServer):
     def __init__(self, target):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.target, self.requests, self.fault = target, [], None
+        #: The size of each part of an upload.
+        self.uploads = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, *_):
@@ -27,6 +29,8 @@ class _Handler(BaseHTTPRequestHandler):
         length = int(self.headers.get("Content-Length", 0))
         body = self.rfile.read(length)
         self.server.requests.append((self.command, self.path))
+        if "partNumber=" in self.path:
+            self.server.uploads.append(length)
         decide = self.server.fault
         fault = decide and decide(self.command, self.path)
         if fault == "drop" or len(body) < length:

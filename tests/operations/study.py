@@ -52,7 +52,10 @@ def redone(result):
 def files(out):
     """Every file of a run by its name there, read without langvar."""
     system, path = fsspec.url_to_fs(str(out), use_listings_cache=False, skip_instance_cache=True)
-    return {name[len(path) + 1 :]: system.cat_file(name) for name in system.find(path)}
+    names = system.find(path)
+    whole = [None] * len(names)
+    contents = system.cat_ranges(names, whole, whole, on_error="raise")
+    return {name[len(path) + 1 :]: content for name, content in zip(names, contents, strict=True)}
 
 
 def tables(out):

@@ -15,6 +15,16 @@ from tests.operations import servers, study
 from tests.operations.servers import PATIENCE, wait_for
 
 INPUTS = "s3://private/corpus"
+METHOD = "DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"
+#: A worker that is started again is forked from a process that has done the slow imports.
+RESTART = """
+from distributed.utils import get_mp_context
+get_mp_context().set_forkserver_preload([
+    "distributed", "langvar.runner.lifecycle", "langvar.s3", "langvar.embed.simd_engine",
+    "numba.np.arraymath", "numba.np.linalg", "scipy.linalg", "scipy.special", "zarr",
+])
+def dask_setup(_): pass
+"""
 
 
 @pytest.fixture(scope="module")
@@ -24,8 +34,9 @@ def cluster(s3_server, tmp_path_factory):
     environment |= servers.aws_environment(s3_server.server_port)
     with servers.Dask(folder, environment, "tls") as cluster:
         cluster.deaths = folder / "deaths"
-        preload = ["--preload", Path(__file__).with_name("dying.py")]
-        cluster.workers = [cluster.worker(n, *preload, DEATHS=str(cluster.deaths)) for n in "ab"]
+        preload = ["--preload", Path(__file__).with_name("dying.py"), "--preload-nanny", RESTART]
+        variables = {"DEATHS": str(cluster.deaths), METHOD: "forkserver"}
+        cluster.workers = [cluster.worker(name, *preload, **variables) for name in "ab"]
         security = Security(
             require_encryption=True,
             tls_ca_file=f"{folder}/tls/ca.pem",
@@ -68,7 +79,7 @@ def test_workers_over_tls_give_the_same_tables_and_keep_secrets(
         assert not any(secret.encode() in text for text in [*logs, *study.files(s3_out).values()])
 
 
-def test_a_worker_killed_in_each_stage(cluster, s3_out, expected):
+def test_a_worker_killed_in_each_stage(cluster, s3_out, expected, notes):
     cluster.deaths.mkdir()
     try:
         study.run(INPUTS, s3_out, cluster.client)
@@ -77,26 +88,28 @@ def test_a_worker_killed_in_each_stage(cluster, s3_out, expected):
         shutil.rmtree(cluster.deaths)
     assert killed >= {"count", "tokenize", "partition", "controls", "train", "compare", "words"}
     assert study.tables(s3_out) == expected
+    assert re.search(r"Worker [ab] \(\S+\) has left or was killed", notes.text)
     attempts = [name.split("/")[2:4] for name in study.files(s3_out) if "/part-0" in name]
     assert len(attempts) == 3, "What the dead workers wrote is swept away."
 
 
-def test_the_client_killed_at_random_moments(cluster, s3, s3_out, expected, tmp_path):
+def test_the_client_killed_at_random_moments(cluster, s3, s3_out, expected_light, tmp_path):
     chance = random.Random(1)
     for attempt in range(3):
         s3.requests.clear()
-        writes = chance.randint(5, 45)
-        with start(cluster, s3_out, tmp_path / str(attempt)) as run:
+        writes = chance.randint(5, 25)
+        flags = ["--scheduler", cluster.address, *study.flags(study.LIGHT)]
+        with start(cluster, s3_out, tmp_path / str(attempt), *flags) as run:
             wait_for(lambda n=writes: sum(method == "PUT" for method, _ in s3.requests) > n, run)
         assert "Waiting up to" not in run.output, "A dead process's lock is taken at once."
         with pytest.raises(langvar.LangvarError, match="unfinished"):
             langvar.open(s3_out)
-    result = study.run(INPUTS, s3_out, cluster.client)
-    assert study.tables(s3_out) == expected
+    result = study.run_light(INPUTS, s3_out, cluster.client)
+    assert study.tables(s3_out) == expected_light
     assert result.summary["tasks"]["train"]["reused"] > 0
 
 
-def test_s3_briefly_away(cluster, s3, s3_out, expected):
+def test_s3_briefly_away(cluster, s3, s3_out, expected_light):
     """Once each while inputs are read, parts are stored, models are stored, and tables are."""
     moments = ["GET /private/corpus", "PUT .*/part-0", "PUT .*/vectors/c", "PUT .*/words.csv"]
     faults, away, failed = ["drop", 503, 500, "drop"], [], []
@@ -105,15 +118,15 @@ def test_s3_briefly_away(cluster, s3, s3_out, expected):
         if moments and re.match(moments[0], f"{method} {path}"):
             del moments[0]
             away.append(faults.pop())
-            threading.Timer(1.5, away.clear).start()
+            threading.Timer(0.7, away.clear).start()
         failed.extend(now := away[:1])
         return now[0] if now else None
 
     s3.fault = fault
-    study.run(INPUTS, s3_out, cluster.client)
+    study.run_light(INPUTS, s3_out, cluster.client)
     assert not moments and set(failed) == {"drop", 500, 503}
     s3.fault = None
-    assert study.tables(s3_out) == expected
+    assert study.tables(s3_out) == expected_light
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -124,7 +137,12 @@ def test_a_signal_cancels_the_tasks_and_frees_the_folder(cluster, s3_out, tmp_pa
         )
         return [key for keys in found.values() for key in keys]
 
-    endless = ["--scheduler", cluster.address, "--set=train.epochs=100000000"]
+    endless = [
+        "--scheduler",
+        cluster.address,
+        "--set=train.epochs=100000000",
+        "--set=controls=false",
+    ]
     with start(cluster, s3_out, tmp_path, *endless) as run:
         wait_for(lambda: any("train" in key for key in running()), run)
         run.send_signal(number)
@@ -136,7 +154,7 @@ def test_a_signal_cancels_the_tasks_and_frees_the_folder(cluster, s3_out, tmp_pa
 
 @pytest.mark.parametrize("stranger", ["no certificate", "another authority"])
 def test_the_scheduler_is_closed_to_strangers(cluster, corpus, tmp_path, stranger):
-    environment = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
+    environment = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "1s"}
     if stranger == "another authority":
         environment |= servers.make_certificates(tmp_path / "tls")
         environment["DASK_DISTRIBUTED__COMM__TLS__CA_FILE"] = f"{cluster.folder}/tls/ca.pem"

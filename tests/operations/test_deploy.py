@@ -4,16 +4,20 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 
 import pytest
 import tomli_w
 import yaml
+from numba.core.caching import UserProvidedCacheLocator
 
 from langvar import job
 from tests.operations import servers, study
 from tests.operations.node import Node, get
 from tests.operations.servers import PATIENCE, ROOT, Process, program, wait_for
+
+SMALL_KERNEL = "gather._look_up"
 
 
 @pytest.fixture
@@ -90,11 +94,22 @@ def test_the_example_job_is_valid():
     assert job.load(ROOT / "deploy/kubernetes/job.toml", {}).slices.top == 50
 
 
-def test_the_rendered_commands_complete_a_job(s3_out, manifests, expected, tmp_path):
-    settings = {"inputs": "s3://private/corpus", "out": s3_out, **study.SETTINGS}
+def share_compiled_kernels(cache):
+    """Put what this machine has compiled into a pod's cache, all but one small kernel."""
+    for file in (ROOT / "langvar").rglob("__pycache__/*.nb[ic]"):
+        if not file.name.startswith(SMALL_KERNEL):
+            place = cache / UserProvidedCacheLocator.get_suitable_cache_subpath(str(file.parent))
+            place.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, place)
+
+
+def test_the_rendered_commands_complete_a_job(s3_out, manifests, expected_light, tmp_path):
+    settings = {"inputs": "s3://private/corpus", "out": s3_out, **study.SETTINGS, **study.LIGHT}
     (manifests / "job.toml").write_text(tomli_w.dumps(settings))
     rendered = kubectl(tmp_path / "kubeconfig", "kustomize", manifests)
     assert rendered.returncode == 0, rendered.stderr
+    cache = tmp_path / "pods/worker/tmp/numba"
+    share_compiled_kernels(cache)
     with Node(yaml.safe_load_all(rendered.stdout), tmp_path / "pods") as node:
         node.start("Deployment", "scheduler")
         node.start("Deployment", "worker")
@@ -102,5 +117,16 @@ def test_the_rendered_commands_complete_a_job(s3_out, manifests, expected, tmp_p
         assert run.wait(PATIENCE) == 0, run.output
         for page in ("/json/identity.json", "/info/main/workers.html", "/metrics", "/status"):
             assert get(node.port(8787), page) == 404
-    assert study.tables(s3_out) == expected
-    assert list((tmp_path / "pods/worker/tmp/numba").rglob("*.nbi")), "Numba cached its kernels."
+    assert study.tables(s3_out) == expected_light
+    assert list(cache.rglob(f"{SMALL_KERNEL}*.nbi")), "Numba cached the kernel that it compiled."
+
+
+def test_the_pods_meet_on_ipv6(manifests, tmp_path):
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        pytest.skip("This machine has no IPv6 on loopback.")
+    rendered = kubectl(tmp_path / "kubeconfig", "kustomize", manifests)
+    with Node(yaml.safe_load_all(rendered.stdout), tmp_path / "pods", "::1") as node:
+        scheduler, worker = (node.start("Deployment", name) for name in ("scheduler", "worker"))
+        wait_for(lambda: "Register worker addr: tls://[::1]:" in scheduler.output, worker)

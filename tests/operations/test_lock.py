@@ -38,7 +38,8 @@ def test_a_live_run_is_respected_and_a_killed_one_is_succeeded(
         with pytest.raises(langvar.LangvarError, match=f"Another run .*process {holder.pid} on"):
             study.run(corpus, out)
         assert all(".langvar-lock" in name for name in Folder(out).children())
-    monkeypatch.setattr(lock, "LEASE_SECONDS", 1)
+    monkeypatch.setattr(lock, "LEASE_SECONDS", 0.3)
+    monkeypatch.setattr(lock, "BEAT_SECONDS", 0.5)
     study.run(corpus, out, until="tokens")
     assert ("Waiting up to" in notes.text) == (where == "far")
     assert not [name for name in study.files(out) if "lock" in name]
@@ -73,17 +74,29 @@ def test_of_runs_that_start_together_one_holds_the_folder(out, monkeypatch):
     assert sorted(outcomes) == ["held", "refused", "refused", "refused"]
 
 
-def test_a_run_that_lost_its_folder_publishes_nothing(corpus, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("moment", "absent"),
+    [
+        ("embeddings.zarr", "tables"),
+        ("tables/slices", "tables/distances.csv"),
+        ("tables/words", "catalog.json"),
+        ("catalog.json", "report.html"),
+    ],
+)
+def test_a_run_that_lost_its_folder_publishes_no_more(
+    corpus, tmp_path, monkeypatch, moment, absent
+):
     write = Folder.write
 
-    def take_over_in_training(folder, name, content):
-        if name.startswith("embeddings.zarr"):
+    def take_over(folder, name, content):
+        if name.startswith(moment):
             for claim in tmp_path.glob(".*.langvar-lock"):
                 claim.replace(tmp_path / ".rival.langvar-lock")
         write(folder, name, content)
 
-    monkeypatch.setattr(Folder, "write", take_over_in_training)
+    monkeypatch.setattr(Folder, "write", take_over)
     with pytest.raises(langvar.LangvarError, match="another run took it over"):
-        study.run(corpus, tmp_path, cores=1)
-    assert not (tmp_path / "tables").exists()
-    assert (tmp_path / ".rival.langvar-lock").exists()
+        study.run_light(corpus, tmp_path, cores=1)
+    assert not (tmp_path / absent).exists() and (tmp_path / ".rival.langvar-lock").exists()
+    with pytest.raises(langvar.LangvarError, match="unfinished"):
+        langvar.open(tmp_path)

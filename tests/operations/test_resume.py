@@ -16,6 +16,7 @@ from langvar.store import outputs
 from langvar.store.folder import Folder
 from tests.operations import study
 from tests.operations.servers import wait_for
+from tests.operations.study import redone
 
 
 @pytest.fixture
@@ -23,8 +24,9 @@ def out(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "out")
 
 
-def redone(result):
-    return {stage: n["run"] for stage, n in result.summary["tasks"].items() if n["run"]}
+@pytest.fixture
+def light_out(finished_light, tmp_path):
+    return shutil.copytree(finished_light, tmp_path / "out")
 
 
 def test_a_changed_setting_is_named_and_redoes_only_what_depends_on_it(corpus, out, notes):
@@ -71,14 +73,17 @@ def cut(path):
         ("embeddings.zarr/*/*/word/c/0", flip, ["work"]),
         ("tokens/slices/*/*/shard-0.parquet", flip, ["embeddings.zarr"]),
         ("tokens/slices/*/*/shard-0.parquet", cut, []),
-        ("tokens/parts/*/*/part-0.parquet", flip, ["tokens/slices"]),
+        ("tokens/parts/*/*/part-0.*", flip, ["tokens/slices"]),
         ("tokens/parts/*/marker.json", cut, []),
         ("work/*/*/pairs.parquet", flip, []),
         ("summary.json", cut, []),
     ],
 )
-def test_damage_is_rebuilt_by_the_run_that_finds_it(corpus, out, expected, pattern, harm, later):
+def test_damage_is_rebuilt_by_the_run_that_finds_it(
+    corpus, light_out, expected_light, pattern, harm, later
+):
     """`later` outputs are deleted, so that the run has to read the damaged file."""
+    out = light_out
     model = json.loads((out / "catalog.json").read_text())["trained"][0]["main"]["attempt_dir"]
     path = min(out.glob(pattern.replace("embeddings.zarr/*/*", model)))
     sound = path.read_bytes()
@@ -86,19 +91,20 @@ def test_damage_is_rebuilt_by_the_run_that_finds_it(corpus, out, expected, patte
     harmed = path.exists() and path.read_bytes()
     for name in later:
         shutil.rmtree(out / name)
-    study.run(corpus, out)
-    assert study.tables(out) == expected
+    study.run_light(corpus, out)
+    assert study.tables(out) == expected_light
     now = [other.read_bytes() for other in out.glob(pattern)]
     assert harmed not in now and (sound in now or path.suffix == ".json")
 
 
-def test_a_missing_chunk_is_refused_when_read_and_then_rebuilt(corpus, out, finished):
+def test_a_missing_chunk_is_refused_when_read_and_then_rebuilt(corpus, light_out, finished_light):
+    out = light_out
     for path in out.glob("embeddings.zarr/*/*/vectors/c/0/0"):
         path.unlink()
     with pytest.raises(langvar.LangvarError, match=r"damaged or missing.*langvar run"):
         langvar.open(out).vectors("2000")
-    rebuilt = study.run(corpus, out).vectors("2000").vectors
-    assert (rebuilt == langvar.open(finished).vectors("2000").vectors).all()
+    rebuilt = study.run_light(corpus, out).vectors("2000").vectors
+    assert (rebuilt == langvar.open(finished_light).vectors("2000").vectors).all()
 
 
 def test_a_newer_format_is_refused_by_name_and_left_alone(corpus, out):

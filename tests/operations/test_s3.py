@@ -1,6 +1,7 @@
 """Inputs and runs on S3, on threads."""
 
 import errno
+import re
 
 import pytest
 
@@ -12,28 +13,42 @@ from tests.operations import servers, study
 INPUTS = "s3://private/corpus"
 
 
-def test_a_run_on_s3_is_modest_and_its_job_file_repeats_it(s3, s3_out, expected, command):
+def test_a_run_on_s3_is_modest(s3, s3_out, expected):
     out = s3_out + "/odd [name]"
     tasks = study.run(INPUTS, out).summary["tasks"]
     outputs, requests = sum(counts["run"] for counts in tasks.values()), len(s3.requests)
     assert study.tables(out) == expected
-    assert len(study.files(out)) < 10 * outputs
+    assert len(client.filesystem(anonymous=False).find(out)) < 10 * outputs
     assert requests < 40 * outputs
 
-    assert command("run", f"{out}/job.toml", "--set", "train.epochs=1").returncode == 0
-    again = langvar.open(out).summary["tasks"]
-    assert again["tokenize"] == {"run": 0, "reused": 3} and again["train"]["reused"] == 0
-    models = [name for name in study.files(out) if name.endswith("vectors/zarr.json")]
-    assert len(models) == again["train"]["run"], "The earlier models are swept away."
+
+def test_a_copy_on_s3_runs_where_it_is_and_is_cleaned(s3, s3_out, expected_light, command):
+    first, copy = f"{s3_out}/first", f"{s3_out}/odd [name]"
+    system = client.filesystem(anonymous=False)
+    bucket, key, _ = system.split_path(first)
+    system.call_s3("put_object", Bucket=bucket, Key=f"{key}/")  # As a console makes a folder.
+    study.run_light(INPUTS, first)
+    before = {name: content for name, content in study.files(first).items() if name.strip("/")}
+    for name, content in before.items():
+        Folder(copy).write(name, content)
+
+    s3.requests.clear()
+    assert command("run", f"{copy}/job.toml", "--set", "train.epochs=1").returncode == 0
+    assert study.redone(langvar.open(copy)).keys() == {"train", "anchors", "compare", "words"}
+    (earlier,) = [name for name in before if name.startswith("jobs/")]
+    assert study.redone(langvar.run(f"{copy}/{earlier}")) == {}
+    assert "2 model(s), 1 job(s)" in command("clean", copy).stdout
+    assert not any("first" in path for _, path in s3.requests)
+    assert study.files(copy).keys() == before.keys() and study.tables(copy) == expected_light
 
 
-def test_a_public_bucket_needs_no_credentials(s3, monkeypatch, tmp_path, expected):
+def test_a_public_bucket_needs_no_credentials(s3, monkeypatch, tmp_path, expected_light):
     monkeypatch.delenv("AWS_ACCESS_KEY_ID")
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY")
     with pytest.raises(langvar.LangvarError, match=r"read\.anonymous=true"):
         study.run("s3://public/corpus", tmp_path)
-    study.run("s3://public/corpus/*.jsonl", tmp_path, **{"read.anonymous": True})
-    assert study.tables(tmp_path) == expected
+    study.run_light("s3://public/corpus/*.jsonl", tmp_path, **{"read.anonymous": True})
+    assert study.tables(tmp_path) == expected_light
 
 
 @pytest.mark.parametrize(
@@ -57,21 +72,21 @@ def test_failures_are_plain(s3, monkeypatch, corpus, command, bucket, variables,
     assert "a-wrong-secret" not in ended.stderr and servers.SECRET_KEY not in ended.stderr
 
 
-def test_an_answer_that_is_cut_short_is_asked_for_again(s3, s3_out, expected):
-    uncut = {"0.jsonl", "part-0.parquet", "shard-0.parquet", "0"}  # The last is a Zarr chunk.
+def test_an_answer_that_is_cut_short_is_asked_for_again(s3, s3_out, expected_light):
+    uncut = {"0.jsonl", "part-0", "shard-0.parquet", "0"}  # The last is a Zarr chunk.
 
     def fault(method, path):
-        kind = path.rpartition("/")[2]
+        kind = re.sub("^part-0.*", "part-0", path.rpartition("/")[2])
         if method == "GET" and "?" not in path and kind in uncut:
             uncut.discard(kind)
             return "cut"
         return None
 
     s3.fault = fault
-    result = study.run(INPUTS, s3_out)
+    result = study.run_light(INPUTS, s3_out)
     s3.fault = None
     assert not uncut
-    assert study.tables(s3_out) == expected
+    assert study.tables(s3_out) == expected_light
     assert not any("damaged" in warning for warning in result.summary["warnings"])
 
 
@@ -119,16 +134,24 @@ def test_deleting_takes_no_character_for_a_wildcard(s3_out):
     assert set(study.files(s3_out)) == {"ab/x", "c"}
 
 
-def test_a_long_outage_stops_the_run_and_loses_nothing(s3, s3_out, expected, monkeypatch):
+def test_a_long_outage_stops_the_run_and_loses_nothing(s3, s3_out, expected_light, monkeypatch):
     monkeypatch.setattr(client, "ATTEMPTS", 2)
     s3.fault = lambda _, path: (
         503 if "shard-0" in path and ("PUT", path) in s3.requests[:-1] else None
     )
     with pytest.raises(langvar.LangvarError, match=r"S3 does not answer.*same command"):
-        study.run(INPUTS, s3_out)
+        study.run_light(INPUTS, s3_out)
     s3.fault = None
-    assert study.run(INPUTS, s3_out).summary["tasks"]["partition"] == {"run": 0, "reused": 1}
-    assert study.tables(s3_out) == expected
+    tasks = study.run_light(INPUTS, s3_out).summary["tasks"]
+    assert tasks["partition"] == {"run": 0, "reused": 1}
+    assert study.tables(s3_out) == expected_light
+
+
+def test_an_upload_has_parts_of_one_size(s3, s3_out):
+    with Folder(s3_out).replacing("file") as stream:
+        for megabytes in (17, 20, 1):
+            stream.write(bytes(megabytes << 20))
+    assert [size >> 20 for size in s3.uploads[-3:]] == [16, 16, 6]
 
 
 @pytest.mark.parametrize("size", [10, 40 << 20], ids=["one request", "in parts"])

@@ -9,11 +9,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import dask
+import pyarrow as pa
 import pytest
-from distributed import Client, LocalCluster, get_worker
+from distributed import Client, Event, LocalCluster, get_worker
 
 import langvar
-from langvar.runtime import watch, worker
+from langvar.runtime import dispatch, watch, worker
 from langvar.runtime.cluster import Cluster
 from langvar.runtime.preflight import needs_of
 from langvar.store.folder import Folder
@@ -31,6 +32,11 @@ def in_process(workers=1, threads=1):
     )
     with cluster, Client(cluster, set_as_default=False) as client:
         yield client
+
+
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
+    monkeypatch.setattr(dispatch, "POLL_SECONDS", 0.1)
 
 
 def nothing(*_):
@@ -91,6 +97,32 @@ def test_as_many_run_at_once_as_fit_and_no_more(monkeypatch):
         Cluster(None, 4).map("train", task, [1], lambda _: 11 * GB, nothing)
 
 
+def allocate(size):
+    return len(bytearray(size))
+
+
+@pytest.mark.parametrize("on_client", [False, True])
+def test_running_out_of_memory_is_explained(on_client):
+    where = r"Worker 0 \(\S+\)" if on_client else "This machine"
+    with (
+        in_process() if on_client else contextlib.nullcontext() as client,
+        pytest.raises(langvar.LangvarError, match=f"{where} ran out of memory in the train stage"),
+    ):
+        Cluster(client, 1).map("train", allocate, [1 << 60], nothing, nothing)
+
+
+def test_a_stage_in_which_nothing_ends_says_who_is_at_work(notes, monkeypatch):
+    monkeypatch.setattr(dispatch, "QUIET_SECONDS", 0.1)
+    with in_process() as client, ThreadPoolExecutor(1) as background:
+        hung = Event(client=client)
+        done = background.submit(
+            Cluster(client, 1).map, "train", Event.wait, [hung], nothing, nothing
+        )
+        wait_for(lambda: done.done() or "train: 1 to go. At work: 0 (tcp" in notes.text)
+        hung.set()
+    assert done.result() == [True]
+
+
 @pytest.fixture(scope="module")
 def scheduler(tmp_path_factory):
     with (
@@ -116,8 +148,10 @@ def test_a_run_waits_for_a_worker_and_outlives_it(cluster, corpus, expected, tmp
         wait_for(lambda: "tokenize: 3 tasks" in notes.text, early)
         notes.clear()
     wait_for(lambda: "Waiting for a" in notes.text)
-    with cluster.worker("late", "--no-nanny"):
+    many_threads = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "4")
+    with cluster.worker("late", "--no-nanny", **many_threads):
         run.result(PATIENCE)
+        assert cluster.client.submit(lambda: pa.cpu_count()).result() == 1
     assert study.tables(tmp_path) == expected
 
 
@@ -159,6 +193,7 @@ def dask_setup(_):
     LocalFileSystem._strip_protocol = staticmethod(lambda path: strip(path).replace({!r}, "own"))
 """
 OLDER = "import langvar.version\nlangvar.version.__version__ = '0.0.0'\ndef dask_setup(_): pass"
+OTHER_PYTHON = "import sys\nsys.hexversion = 0x030900F0\ndef dask_setup(_): pass"
 WITHOUT = "import sys\nsys.modules['langvar'] = None\ndef dask_setup(_): pass"
 
 
@@ -167,6 +202,7 @@ def test_each_worker_is_named_with_what_it_lacks(cluster, corpus, tmp_path):
     scripts = {
         "older": OLDER,
         "bare": WITHOUT,
+        "other": OTHER_PYTHON,
         "blind": ELSEWHERE.format(str(corpus)),
         "apart": ELSEWHERE.format(str(out)),
     }
@@ -177,24 +213,27 @@ def test_each_worker_is_named_with_what_it_lacks(cluster, corpus, tmp_path):
         with pytest.raises(langvar.LangvarError) as refusal:
             study.run(corpus, out, cluster.client)
     refusal.match(rf"older \(\S+\) has langvar 0\.0\.0, .* needs version {langvar.__version__}")
+    refusal.match(r"other \(\S+\) has Python 3\.9, and this run needs Python 3\.1\d")
     refusal.match(r"bare \(\S+\) has no langvar")
     refusal.match(rf"blind \(\S+\) cannot read the input {corpus}")
     refusal.match(rf"apart \(\S+\) does not see the run in {out}")
     assert not list(out.iterdir())
 
 
-@pytest.mark.parametrize("script", [OLDER, WITHOUT], ids=["older", "without"])
-def test_a_worker_that_joins_late_is_checked_too(cluster, tmp_path, script):
+def test_a_worker_that_joins_late_is_checked_too(cluster, tmp_path):
     (tmp_path / "claim").touch()
     fit = Cluster(cluster.client, 1)
     with cluster.worker("first", "--no-nanny"):
         fit.admit(needs_of(Folder(str(tmp_path)), "claim", [], anonymous=False))
-    wait_for(lambda: not cluster.client.nthreads())
-    with (
-        cluster.worker("newcomer", "--no-nanny", "--preload", script),
-        pytest.raises(langvar.LangvarError, match=r"newcomer \(\S+\) has .*needs version"),
-    ):
-        cluster.background.submit(fit.map, "train", abs, [1], nothing, nothing).result(PATIENCE)
+    for script in (OLDER, WITHOUT, OTHER_PYTHON):
+        wait_for(lambda: not cluster.client.nthreads())
+        with (
+            cluster.worker("newcomer", "--no-nanny", "--preload", script),
+            pytest.raises(
+                langvar.LangvarError, match=r"newcomer \(\S+\) has .*, and this run needs"
+            ),
+        ):
+            cluster.background.submit(fit.map, "train", abs, [1], nothing, nothing).result(PATIENCE)
 
 
 @pytest.mark.parametrize("moment", ["check", "task"])
@@ -225,7 +264,9 @@ def test_a_task_that_keeps_killing_workers_is_explained(tmp_path):
         cluster.worker("doomed", "--no-nanny")
         with (
             Client(cluster.address, timeout=PATIENCE, set_as_default=False) as client,
-            pytest.raises(langvar.LangvarError, match=r"Workers kept dying .* memory"),
+            pytest.raises(
+                langvar.LangvarError, match=r"Workers kept dying .* train stage.* memory"
+            ),
         ):
             Cluster(client, 1).map("train", os._exit, [1], nothing, nothing)
 
@@ -233,9 +274,14 @@ def test_a_task_that_keeps_killing_workers_is_explained(tmp_path):
 def test_a_scheduler_that_dies_is_explained(corpus, tmp_path):
     with servers.Dask(tmp_path) as cluster:
         cluster.worker("only", "--no-nanny")
-        wait_for(cluster.file.exists, cluster.scheduler)
-        flags = ["--scheduler", cluster.file, "--set=train.epochs=100000000"]
-        brief = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "10s"}
+        wait_for(lambda: "Register worker" in cluster.scheduler.output, cluster.scheduler)
+        flags = [
+            "--scheduler",
+            cluster.file,
+            "--set=train.epochs=100000000",
+            "--set=controls=false",
+        ]
+        brief = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
         with study.start(corpus, tmp_path / "out", tmp_path, *flags, environment=brief) as run:
             wait_for(lambda: "train: " in run.output, run)
             cluster.scheduler.kill()
