@@ -16,6 +16,8 @@ from langvar.embed.settings import Positive, Training
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute, locate
 from langvar.read.source import ReadOptions, Source, check
+from langvar.tokens import languages
+from langvar.tokens.settings import Tokenizer
 
 Until = Literal["tokens", "vectors", "distances"]
 
@@ -126,6 +128,10 @@ class Job(_Section, frozen=True, kw_only=True):
         )
 
     @property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.tokens.tokenizer, self.language)
+
+    @property
     def imports_vectors(self) -> bool:
         return self.format == VECTORS
 
@@ -217,6 +223,8 @@ def load(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) -> J
     for key, remedy in _MISSING.items():
         if not given.get(key):
             raise LangvarError(remedy)
+    if "language" in given:
+        given["language"] = languages.code(given["language"])
     job = msgspec.convert(_nest(PRESETS.get(preset or "", {}) | given), Job)
     if not job.imports_vectors:
         check(job.source)

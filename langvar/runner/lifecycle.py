@@ -104,8 +104,7 @@ def _begin(context: Context) -> Ledger | None:
 
 def _read_lists(job: Job) -> WordLists:
     given = job.compare.anchors, job.terms.words, job.terms.stop_words
-    style = job.tokens.tokenizer
-    return WordLists(*(None if own is None else read_words(own, style) for own in given))
+    return WordLists(*(None if own is None else read_words(own, job.tokenizer) for own in given))
 
 
 def _complete(

@@ -17,7 +17,7 @@ from langvar.store.listings import InputListing, write_listing
 def run(context: Context, listing: InputListing) -> Computed:
     job, input_groups = context.job, listing.groups
     analyses = registry.of_job(job)
-    catalog = Catalog(by=job.by, tokenizer=job.tokens.tokenizer, min_count=job.words.min_count)
+    catalog = Catalog(by=job.by, tokenizer=job.tokenizer, min_count=job.words.min_count)
     if job.imports_vectors:
         with context.timed("import"):
             import_vectors.run(context, catalog, input_groups)
@@ -25,6 +25,7 @@ def run(context: Context, listing: InputListing) -> Computed:
     else:
         context.trains_models = registry.trains_models(job)
         catalog.slices, parts = ingest.run(context, input_groups)
+        catalog.cleaned = job.tokens.clean and not input_groups[0].weighted
         _keep_inputs(context, listing)
         if context.trains_models:
             models.run(context, catalog, parts)

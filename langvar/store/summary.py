@@ -43,6 +43,10 @@ class Summary(Struct, kw_only=True):
     until: str | None = None
     versions: dict[str, str] = field(default_factory=dict)
     records: RecordCounts = field(default_factory=RecordCounts)
+    #: By reason and then by slice, for the dropped records whose slice is known.
+    dropped_by_slice: dict[str, dict[str, int]] = field(default_factory=dict)
+    #: By kind and then by slice, the documents that had links, markup or other residue.
+    residue: dict[str, dict[str, int]] = field(default_factory=dict)
     #: The largest families among the records dropped as near-duplicates.
     templates: list[Template] = field(default_factory=list)
     #: What was taken to be independent: "document", or a field. None for n-grams and vectors.
