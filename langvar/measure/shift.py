@@ -16,6 +16,8 @@ from langvar.measure.shift_means import Means, divide, dots, gram, over_slices, 
 
 #: Keeps the ratio steady for words that go with any context.
 FLOOR = 0.02
+#: The shift between opposite contexts. No interval reaches higher.
+LIMIT = 2
 
 
 class Shift(NamedTuple):
@@ -24,26 +26,32 @@ class Shift(NamedTuple):
     pulls: np.ndarray
     #: The value with the sampling variance left in.
     raw: np.ndarray
-    #: The value's variance if the true shift were zero.
-    null_variance: np.ndarray
-    #: The degrees of freedom behind those variances.
+    #: (..., folds, folds): what each two folds add to the value by chance. The diagonal is zero.
+    chance: np.ndarray
+    #: The degrees of freedom behind the variances.
     freedom: np.ndarray
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
         """The true shifts from which the value is within Student's t of their standard errors.
 
-        A squared distance is noisier the larger it is. Its variance is `null_variance` plus a
+        A squared distance is noisier the larger it is. Its variance is its `null_variance` plus a
         multiple of the true shift, and the pulls give that multiple.
         """
         from scipy.special import stdtrit  # Slow to import, and reading a result does not need it.
 
         t = stdtrit(np.maximum(self.freedom, 1), 0.975)
         slope = t**2 * divide((self.pulls**2).sum(axis=0), self.raw)
-        at_zero = t**2 * self.null_variance
+        at_zero = t**2 * null_variance(self.chance)
         reach = np.sqrt(np.maximum(at_zero + slope * self.value + slope**2 / 4, 0))
         middle, margin = self.value + slope / 2, np.sqrt(at_zero)
         low = np.where(self.value > margin, middle - reach, self.value - margin)
-        return low, np.where(self.value > -margin, middle + reach, self.value + margin)
+        high = np.where(self.value > -margin, middle + reach, self.value + margin)
+        return low, np.minimum(high, np.maximum(self.value, LIMIT))
+
+
+def null_variance(chance: np.ndarray) -> np.ndarray:
+    """A shift's variance if its true value were zero."""
+    return 2 * (chance**2).sum(axis=(-2, -1))
 
 
 def denominator(length: np.ndarray, noise: np.ndarray) -> np.ndarray:
@@ -58,14 +66,14 @@ def ratio(
     length: np.ndarray,
     length_noise: np.ndarray,
     length_pulls: np.ndarray,
-    null_variance: np.ndarray,
+    chance: np.ndarray,
     freedom: np.ndarray,
 ) -> Shift:
     """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its pulls."""
     below = denominator(length, length_noise)
     value = (gap - gap_noise) / below
     pulls = (gap_pulls - value * length_pulls) / below
-    return Shift(value, pulls, gap / below, null_variance / below**2, freedom)
+    return Shift(value, pulls, gap / below, chance / below[..., None, None], freedom)
 
 
 def shift(means: Means) -> Shift:
@@ -97,13 +105,13 @@ def shift(means: Means) -> Shift:
     products = between_folds(products + overlap + overlap.mT)
     folds = np.count_nonzero(means.shares, axis=0)
     few = divide((in_length * noise * few_folds(folds)).sum(axis=1), length_noise)
-    null_variance = 2 * few * (products**2).sum(axis=(1, 2))
+    chance = products * np.sqrt(few)[:, None, None]
     gap = (in_gap * dots(apart, apart)).sum(axis=1)
     # Satterthwaite's rule: the slices with most noise decide how well the variance is known.
     doubt = divide((in_length * noise) ** 2, np.maximum(even_folds(means.shares) - 1, 0))
     freedom = np.minimum(divide(length_noise**2, doubt.sum(axis=1)), len(means.shares) - 1)
     lengths = length, length_noise, length_pulls
-    return ratio(gap, gap_noise, gap_pulls, *lengths, null_variance, freedom)
+    return ratio(gap, gap_noise, gap_pulls, *lengths, chance, freedom)
 
 
 def even_folds(shares: np.ndarray) -> np.ndarray:

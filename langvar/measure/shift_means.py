@@ -4,6 +4,7 @@ Folds are independent, so how far they pull a mean says how noisy it is. Arrays 
 first and the context's dimensions last. Between them is usually (words, slices).
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +60,12 @@ def means_of(sums: np.ndarray, weights: np.ndarray) -> Means:
     pulls -= shares[..., None] * mean
     pulls *= pull_scale(shares)[..., None]
     return Means(mean, pulls, shares, weight.astype(np.float32))
+
+
+def stacked(slices: Sequence[Means]) -> Means:
+    """From each slice's means of shape (words,) to (words, slices)."""
+    mean, pulls, shares, weight = zip(*slices, strict=True)
+    return Means(np.stack(mean, 1), np.stack(pulls, 2), np.stack(shares, 2), np.stack(weight, 1))
 
 
 def _heaviest(weights: np.ndarray, folds: np.ndarray) -> np.ndarray:

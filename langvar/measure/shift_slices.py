@@ -37,6 +37,14 @@ class Profiles(NamedTuple):
             np.zeros(slices, np.int64),
         )
 
+    @classmethod
+    def of(cls, words: Means) -> "Profiles":
+        """One slice's."""
+        folds, count, dimensions = words.pulls.shape
+        profiles = cls.empty(1, count, folds, dimensions)
+        profiles.put(0, words)
+        return profiles
+
     def put(self, index: int, words: Means) -> None:
         rows = np.concatenate([words.pulls, words.mean[None]])
         self.rows[index] = rows.reshape(len(rows), -1)
@@ -72,9 +80,8 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
     few = few_folds(folds).clip(1)
     products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
     gap, length = _gaps_and_lengths(first, second, words)
-    null_variance = 2 * (products**2).sum(axis=(2, 3))
     found = ratio(
-        gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), null_variance, folds - 1
+        gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), products, folds - 1
     )
     return found, upper_tail(gap - noise(gaps), products), words.astype(np.int64)
 

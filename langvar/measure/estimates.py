@@ -1,0 +1,68 @@
+"""Estimates that are about normal: a position on an axis, and differences between estimates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from langvar.measure.shift import Shift, even_folds, null_variance
+from langvar.measure.shift_means import Means, divide, dots
+
+
+class Estimate(NamedTuple):
+    value: np.ndarray
+    variance: np.ndarray
+    #: The degrees of freedom behind the variance.
+    freedom: np.ndarray
+
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        from scipy.special import stdtrit  # Slow to import, and reading a result does not need it.
+
+        margin = stdtrit(np.maximum(self.freedom, 1), 0.975) * np.sqrt(self.variance)
+        return self.value - margin, self.value + margin
+
+    def p(self) -> np.ndarray:
+        """Two-sided, against a true value of zero."""
+        from scipy.special import stdtr
+
+        t = divide(np.abs(self.value), np.sqrt(self.variance))
+        return 2 * stdtr(np.maximum(self.freedom, 1), -t.astype(np.float64))
+
+
+def shift_difference(first: Shift, second: Shift) -> Estimate:
+    """The first less the second. Both have the same folds, so the noise that they share cancels.
+
+    A jackknife of a squared distance counts its null variance twice, so that is taken off once.
+    """
+    at_zero = null_variance(first.chance - second.chance)
+    jackknife = ((first.pulls - second.pulls) ** 2).sum(axis=0)
+    variance = np.maximum(jackknife - at_zero, at_zero)
+    return Estimate(first.value - second.value, variance, np.minimum(first.freedom, second.freedom))
+
+
+def position(means: Means, axis: np.ndarray) -> Estimate:
+    """The cosine of each mean context with an axis of length 1."""
+    value, pulls = _cosines(means, axis)
+    return Estimate(value, (pulls**2).sum(axis=0), even_folds(means.shares) - 1)
+
+
+def position_difference(pairs: Means, axis: np.ndarray) -> Estimate:
+    """Of means of shape (pairs, 2): the first one's position less the second's."""
+    value, pulls = _cosines(pairs, axis)
+    own = (pulls**2).sum(axis=0)
+    # Satterthwaite's rule. Where both sides fill the same folds, those are all that there is.
+    doubt = divide(own**2, np.maximum(even_folds(pairs.shares) - 1, 0)).sum(axis=1)
+    freedom = np.minimum(divide(own.sum(axis=1) ** 2, doubt), len(pulls) - 1)
+    variance = ((pulls[..., 0] - pulls[..., 1]) ** 2).sum(axis=0)
+    return Estimate(value[:, 0] - value[:, 1], variance, freedom)
+
+
+def _cosines(means: Means, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """With the folds' pulls on them.
+
+    Noise lengthens a mean, which would draw small slices towards zero, so it is taken off.
+    """
+    noise = dots(means.pulls, means.pulls).sum(axis=0)
+    square = np.maximum(dots(means.mean, means.mean) - noise, noise / 2)
+    value = divide(means.mean @ axis, np.sqrt(square)).clip(-1, 1)
+    along = divide(means.pulls @ axis, np.sqrt(square))
+    return value, along - value * divide(dots(means.pulls, means.mean), square)
