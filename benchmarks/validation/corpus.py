@@ -75,6 +75,8 @@ def write(words: list[str], slices: dict[str, Documents], file: Path, units: Uni
     tokens = pa.ListArray.from_arrays(offsets, pa.array(words).take(np.concatenate(documents)))
     labels = [name for name, own in slices.items() for _ in own]
     columns = {"part": labels, "text": pc.binary_join(tokens, " ")}
+    if "/" in labels[0]:  # Two variables.
+        columns["part"], columns["decade"] = zip(*(name.split("/") for name in labels), strict=True)
     if units:
         columns["writer"] = [
             f"u{unit}" if unit else None for name in slices for unit in units[name]
@@ -91,4 +93,4 @@ def running(
         file = Path(folder, "corpus.parquet")
         write(words, slices, file, units)
         settings = {"tokens.examples": False, "unit": "writer" if units else None, **settings}
-        yield langvar.run(inputs=file, by="part", out=Path(folder, "run"), **settings)
+        yield langvar.run(inputs=file, out=Path(folder, "run"), **{"by": "part"} | settings)

@@ -6,7 +6,7 @@ python -m benchmarks.validation.shifts DATA [--checks planted placebo] [--seeds 
 import argparse
 import logging
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
@@ -115,7 +115,7 @@ def planted(setup: Setup) -> Figures:
     return found
 
 
-def _random_groups(setup: Setup, name: str, count: int, spanning: bool) -> Any:
+def random_groups(setup: Setup, name: str, count: int, spanning: bool) -> Any:
     corpus, random = setup.corpus(name), np.random.default_rng([setup.seed, count])
     names = ["2010s"] if name == "UN" else list(corpus.slices)
     documents = [document for own in names for document in corpus.slices[own]]
@@ -132,7 +132,7 @@ def placebo(setup: Setup) -> Figures:
     """Random groups of units, between which nothing differs."""
     found, words, pairs = {}, [], []
     for name, count, spanning in PLACEBOS:
-        with _random_groups(setup, name, count, spanning) as result:
+        with random_groups(setup, name, count, spanning) as result:
             words.append(result.shifts())
             pairs.append(result.slice_shifts.dropna())
         which = f"{name}, {count} groups{' that share units' if spanning else ''}"
@@ -237,27 +237,22 @@ def dating(setup: Setup) -> Figures:
     }
 
 
-CHECKS = {
-    check.__name__: check
-    for check in (labelled, planted, placebo, sizes, coverage, families, stability, dating)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(description: str, functions: Sequence[Callable[[Setup], Figures]]) -> None:
+    checks = {check.__name__: check for check in functions}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--checks", nargs="+", choices=CHECKS, default=list(CHECKS))
+    parser.add_argument("--checks", nargs="+", choices=checks, default=list(checks))
     parser.add_argument("--seeds", type=int, default=3, help="runs seeds 1 to this")
     parser.add_argument("--cores", type=int)
     given = parser.parse_args()
     logging.getLogger("langvar").setLevel(logging.ERROR)
     for name in given.checks:
-        print(f"\n{name}: {CHECKS[name].__doc__.splitlines()[0]}", flush=True)
+        print(f"\n{name}: {checks[name].__doc__.splitlines()[0]}", flush=True)
         setups = (Setup(given.data, seed, given.cores) for seed in range(1, given.seeds + 1))
-        for figure, values in pd.DataFrame(map(CHECKS[name], setups)).items():
+        for figure, values in pd.DataFrame(map(checks[name], setups)).items():
             spread = f"{values.min():.3g} to {values.max():.3g}"
             print(f"  {figure:60}{values.mean():.3g} ({spread})", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(__doc__, [labelled, planted, placebo, sizes, coverage, families, stability, dating])
