@@ -13,6 +13,7 @@ import typer
 
 import langvar
 from langvar.cli.commands import app
+from langvar.hypotheses.study import Study
 from langvar.job import KEYS, PRESETS
 from langvar.store.summary import FORMAT_VERSION
 
@@ -23,16 +24,21 @@ FUNCTIONS = {
     "run": "job client settings",
 }
 METHODS = {
+    "contrast": "first second client",
     "course": "word",
     "evaluate": "gold measures ranks",
     "explain": "word neighbours examples",
     "export": "slice file binary align_to",
+    "keyness": "a b control_for client",
+    "nearest": "texts client",
     "plot_course": "word ax",
     "plot_heatmap": "measure ax",
+    "plot_keyness": "a b control_for ax",
     "plot_map": "ax",
     "plot_profile": "slice measure ax",
     "plot_terms": "terms ax",
-    "shifts": "a b within",
+    "shifts": "a b within control_for client",
+    "study": "target control_for client",
     "to_xarray": "",
     "vectors": "slice align_to",
     "words": "a b within measure min_pairs stable stop_words",
@@ -41,6 +47,17 @@ ATTRIBUTES = (
     "anchors changes distances fields location slice_shifts slices summary term_pairs term_slices "
     "terms"
 )
+STUDY_METHODS = {
+    "axis": "first second",
+    "axis_pairs": "first second",
+    "concordance": "slice limit",
+    "contexts": "a b",
+    "contrast": "first second",
+    "neighbours": "count",
+    "plot": "a b ax",
+    "plot_axis": "first second ax",
+}
+STUDY_ATTRIBUTES = "forms pairs slices"
 RUN = (
     "--by --out --text --title --time --unit --join --language --format --preset --scheduler "
     "--cores --until --set"
@@ -48,14 +65,18 @@ RUN = (
 FLAGS = {
     "clean": "",
     "compare": "--out --scheduler --cores --set",
+    "contrast": "--target --csv --scheduler",
     "demo": "--out",
     "evaluate": "--measure --rank --csv",
     "explain": "--neighbours --examples",
     "export": "--binary --align-to",
+    "keyness": "--control-for --plot --top --csv --scheduler",
+    "nearest": "--text --format --top --csv --scheduler",
     "plan": RUN,
     "report": "",
     "run": RUN,
-    "shifts": "--within --slices --top --csv --all",
+    "shifts": "--within --control-for --slices --top --csv --all --scheduler",
+    "study": "--control-for --axis --pair --slice --table --plot --top --csv --scheduler",
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
 }
 JOB = {
@@ -92,9 +113,13 @@ def parameters(function):
 def test_python_names():
     assert set(langvar.__all__) == {*FUNCTIONS, "LangvarError", "Result", "__version__"}
     assert {name: parameters(getattr(langvar, name)) for name in FUNCTIONS} == FUNCTIONS
-    public = {name for name in dir(langvar.Result) if not name.startswith("_")}
-    assert public == {*METHODS, *ATTRIBUTES.split()}
-    assert {name: parameters(getattr(langvar.Result, name)) for name in METHODS} == METHODS
+    for kind, methods, attributes in [
+        (langvar.Result, METHODS, ATTRIBUTES),
+        (Study, STUDY_METHODS, STUDY_ATTRIBUTES),
+    ]:
+        public = {name for name in dir(kind) if not name.startswith("_")}
+        assert public == {*methods, *attributes.split()}
+        assert {name: parameters(getattr(kind, name)) for name in methods} == methods
 
 
 def test_commands_and_job_keys():

@@ -10,6 +10,8 @@ from langvar.analyses.declarations import WordMeasure
 
 #: A q up to this is called "more than chance".
 Q_LEVEL = 0.1
+#: The same for the p of one comparison.
+P_LEVEL = 0.05
 _NUMERAL = re.compile(r"\d+'?(s|st|nd|rd|th|º|ª)")
 
 

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from langvar.cli import hypotheses
 from langvar.cli import options as o
 from langvar.cli.clean import clean
 from langvar.version import __version__
 
 if TYPE_CHECKING:
     from langvar.job import Job
-    from langvar.store.stored_run import StoredRun
 
 app = typer.Typer(
     add_completion=False,
@@ -37,12 +37,6 @@ def _langvar(
     """Measure how language differs between slices of a corpus. Start with: langvar demo"""
 
 
-def _stored(location: str) -> "StoredRun":
-    from langvar.store.stored_run import StoredRun
-
-    return StoredRun.at(location)
-
-
 def _execute(job: "Job") -> None:
     from langvar import api
     from langvar.cli import display, progress
@@ -53,7 +47,7 @@ def _execute(job: "Job") -> None:
     except KeyboardInterrupt:
         shown.note("Interrupted. Finished work is kept: run the same command to continue.")
         raise typer.Exit(130) from None
-    display.print_run(_stored(job.out))
+    display.print_run(o.stored(job.out))
 
 
 @app.command()
@@ -139,27 +133,31 @@ def shifts(
     a: o.First = None,
     b: o.Second = None,
     within: o.Within = None,
+    control_for: o.ControlFor = None,
     slices: Annotated[
         bool, typer.Option("--slices", help="The shifts between whole slices instead.")
     ] = False,
     top: o.Top = 30,
     csv: o.Csv = False,
     everything: o.All = False,
+    scheduler: o.Scheduler = None,
 ) -> None:
     """Rank words by how their contexts shift: over all slices, for a pair, or within a group."""
+    from langvar.analyses.scanner import Scanner
     from langvar.analyses.shifts import findings, queries
-    from langvar.cli import display
+    from langvar.cli import answers, display
 
-    stored = _stored(run)
+    stored = o.stored(run)
     if slices:
         pairs = findings.pairs_among(stored, a, b, within)
         display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
         return
-    ranked = queries.table(stored, a, b, within)
+    ranked = queries.table(Scanner(stored, scheduler), a, b, within, control_for)
     if csv:
         display.print_csv(ranked)
     else:
-        ranked = ranked if a or within else findings.with_dates(stored, ranked)
+        answers.note_control(stored, a, b, control_for)
+        ranked = ranked if a or within or control_for else findings.with_dates(stored, ranked)
         ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
     display.warn_if_by_chance(ranked, sys.stderr if csv else None)
 
@@ -201,7 +199,7 @@ def words(
     if csv:
         display.print_csv(ranked)
     else:
-        ranked, any_pairs = with_date_ranges(_stored(run), ranked), everything or min_pairs > 1
+        ranked, any_pairs = with_date_ranges(o.stored(run), ranked), everything or min_pairs > 1
         ranked = display.print_ranking(ranked, top, any_pairs=any_pairs, any_word=everything)
     if not stable:
         display.warn_if_by_chance(ranked, sys.stderr if csv else None)
@@ -210,14 +208,14 @@ def words(
 @app.command()
 def explain(
     run: o.Run,
-    word: Annotated[str, typer.Argument(metavar="WORD")],
+    word: Annotated[str, typer.Argument(metavar="WORD", help="Or a 'quoted phrase'.")],
     neighbours: Annotated[int, typer.Option(metavar="N", min=0, help="Nearest words.")] = 10,
     examples: Annotated[int, typer.Option(metavar="N", min=0, help="Sentences a slice.")] = 2,
 ) -> None:
     """Show how each slice uses a word: its frequency, nearest words and example sentences."""
     from langvar.cli import display
 
-    display.print_word(_stored(run), word, neighbours, examples)
+    display.print_word(o.stored(run), word, neighbours, examples)
 
 
 @app.command()
@@ -250,7 +248,8 @@ def report(run: o.Run) -> None:
     """Rebuild a run's report.html."""
     from langvar import api
 
-    print(f"Report: {api.write_report(_stored(run))}")
+    print(f"Report: {api.write_report(o.stored(run))}")
 
 
 app.command()(clean)
+app.add_typer(hypotheses.app)

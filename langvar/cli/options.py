@@ -8,6 +8,7 @@ from langvar.errors import LangvarError
 
 if TYPE_CHECKING:
     from langvar.job import Job
+    from langvar.store.stored_run import StoredRun
 
 
 def text(metavar: str, help: str) -> Any:
@@ -62,6 +63,9 @@ Second = Annotated[str | None, Argument(metavar="B]", help="The slice to compare
 Within = Annotated[
     list[str] | None, text("PATTERN", "A group of slices, such as 'math.*'. Repeatable.")
 ]
+ControlFor = Annotated[
+    str | None, text("FIELD", "One of two variables: compare by the other, within its levels.")
+]
 Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]
 All = Annotated[bool, Option("--all", help="Show the words that are left out by default too.")]
@@ -69,6 +73,12 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),
 ]
+
+
+def stored(location: str) -> "StoredRun":
+    from langvar.store.stored_run import StoredRun
+
+    return StoredRun.at(location)
 
 
 def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any) -> "Job":

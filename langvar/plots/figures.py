@@ -1,32 +1,18 @@
 """The figures, in matplotlib."""
 
-import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from langvar.plots import labels, layout
+from langvar.plots.canvas import MOST_LABELS, SliceAxis, canvas, label_step, look, time_axis
 from langvar.plots.layout import COLOURS, Arrangement, shortened
 
 _RAMP = LinearSegmentedColormap.from_list("langvar", layout.RAMP).with_extremes(bad="#eceef2")
-_MARKERS = "os^DvP"
-_MOST_LABELS = 30
-
-
-@dataclass(frozen=True)
-class SliceAxis:
-    """The slices of a figure, in the run's order."""
-
-    names: list[str]
-    #: Their midpoints in years, if they are times.
-    times: list[float] | None
 
 
 def heatmap(
@@ -38,10 +24,10 @@ def heatmap(
     ax: Axes | None,
 ) -> Figure:
     names = [slices.names[number] for number in arranged.order]
-    figure, ax = _canvas(ax, 7, 5.6)
+    figure, ax = canvas(ax, 7, 5.6)
     low, high = layout.colour_range(matrix, from_zero)
     image = ax.imshow(matrix[np.ix_(arranged.order, arranged.order)], _RAMP, vmin=low, vmax=high)
-    step = _step(names) if slices.times else 1
+    step = label_step(names) if slices.times else 1
     size = min(10, 250 * step / len(names))
     labels.ticks(ax.xaxis, range(0, len(names), step), names[::step], rotation=90, fontsize=size)
     labels.ticks(ax.yaxis, range(0, len(names), step), names[::step], fontsize=size)
@@ -56,16 +42,20 @@ def heatmap(
     return figure
 
 
-def slice_map(places: pd.DataFrame, arranged: Arrangement, timed: bool, ax: Axes | None) -> Figure:
-    """`places` has `slice, x, y`."""
-    figure, ax = _canvas(ax, 7.5, 5.6)
-    if timed:
-        ax.plot(places["x"], places["y"], color="0.7", linewidth=1, zorder=0)
+def slice_map(
+    places: pd.DataFrame, arranged: Arrangement, paths: Sequence[list[str]], ax: Axes | None
+) -> Figure:
+    """`places` has `slice, x, y`. Each of the `paths` is some slices in time order."""
+    figure, ax = canvas(ax, 7.5, 5.6)
+    for path in paths:
+        own = places.set_index("slice").loc[path]
+        ax.plot(own["x"], own["y"], color="0.7", linewidth=1, zorder=0)
+    if len(paths) == 1:
         ax.scatter(places["x"], places["y"], c=_RAMP(np.linspace(0.22, 1, len(places))))
-        places = places[:: _step(places["slice"])]
+        places = places[:: label_step(places["slice"])]
     else:
         for group, own in places.groupby(np.array(arranged.groups)):
-            ax.scatter(own["x"], own["y"], **_look(group))
+            ax.scatter(own["x"], own["y"], **look(group))
         if len(arranged.labels) > 1:
             labels.legend(ax, ax.collections[-len(arranged.labels) :], arranged.labels)
     labels.points(ax, places["slice"], places[["x", "y"]].to_numpy())
@@ -81,7 +71,7 @@ def profile(
     ax: Axes | None,
 ) -> Figure:
     """The distances from one slice to each, and their level of chance if they have one."""
-    figure, ax = _canvas(ax, 6.4, 4 if slices.times else 1.6 + 0.22 * len(distances))
+    figure, ax = canvas(ax, 6.4, 4 if slices.times else 1.6 + 0.22 * len(distances))
     if slices.times:
         _through_time(
             ax, slices, {measure: distances} | ({} if chance is None else {"chance": chance})
@@ -102,7 +92,7 @@ def profile(
 
 
 def course(slices: SliceAxis, word: str, path: pd.DataFrame, ax: Axes | None) -> Figure:
-    figure, ax = _canvas(ax, 6.4, 4)
+    figure, ax = canvas(ax, 6.4, 4)
     has_shifts = "shift" in path and path["shift"].notna().any()
     columns = ("shift", "shift_from_previous") if has_shifts else ("from_first", "from_previous")
     series = dict(
@@ -120,54 +110,22 @@ def course(slices: SliceAxis, word: str, path: pd.DataFrame, ax: Axes | None) ->
 
 def terms(names: list[str], points: pd.DataFrame, chosen: list[str], ax: Axes | None) -> Figure:
     """`points` has `term, slice, x, y`. Those of the `chosen` terms are labelled."""
-    figure, ax = _canvas(ax, 7.5, 5)
+    figure, ax = canvas(ax, 7.5, 5)
     marks = []
     for number, name in enumerate(names):
         own = points[points["slice"] == name]
-        ax.scatter(own["x"], own["y"], s=5, alpha=0.15, linewidths=0, **_look(number))
+        ax.scatter(own["x"], own["y"], s=5, alpha=0.15, linewidths=0, **look(number))
         own = own[own["term"].isin(chosen)]
-        marks.append(ax.scatter(own["x"], own["y"], zorder=3, **_look(number)))
+        marks.append(ax.scatter(own["x"], own["y"], zorder=3, **look(number)))
     points = points[points["term"].isin(chosen)]
     labels.points(ax, points["term"], points[["x", "y"]].to_numpy())
     labels.legend(ax, marks, names)
     return figure
 
 
-class _Figure(Figure):
-    """Shows itself in Jupyter, where a plain Figure does so only after pyplot has been used."""
-
-    def _repr_png_(self) -> bytes:
-        picture = io.BytesIO()
-        self.savefig(picture, format="png")
-        return picture.getvalue()
-
-
-def _canvas(ax: Axes | None, width: float, height: float) -> tuple[Figure, Axes]:
-    if ax is None:
-        ax = _Figure((width, height), layout="constrained").subplots()
-        ax.spines[["top", "right"]].set_visible(False)
-    figure = ax.get_figure(root=True)
-    assert figure is not None
-    return figure, ax
-
-
-def _look(group: int) -> dict[str, Any]:
-    return {"color": COLOURS[group % len(COLOURS)], "marker": _MARKERS[group % len(_MARKERS)]}
-
-
-def _step(names: Sequence[str]) -> int:
-    """Of how many slices in time order one is labelled."""
-    if len(names) <= _MOST_LABELS:
-        return 1
-    return int(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(0, len(names))[1])
-
-
 def _through_time(ax: Axes, slices: SliceAxis, series: dict[str, np.ndarray]) -> None:
-    names, times = slices.names, np.array(slices.times)
-    marker = "." if len(names) <= _MOST_LABELS else ""
+    """A line breaks where there is no value."""
+    marker = "." if len(slices.names) <= MOST_LABELS else ""
     for (label, values), colour, dashes in zip(series.items(), COLOURS, ("-", "--"), strict=False):
-        known = ~np.isnan(values)
-        ax.plot(times[known], values[known], marker + dashes, color=colour, label=label)
-    ax.axhline(0, color="0.8", linewidth=0.8, zorder=0)
-    step, slant = _step(names), {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    labels.ticks(ax.xaxis, times[::step], names[::step], **slant)
+        ax.plot(np.array(slices.times), values, marker + dashes, color=colour, label=label)
+    time_axis(ax, slices)

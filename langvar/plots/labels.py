@@ -18,18 +18,27 @@ def ticks(axis: Axis, places: Any, names: Sequence[str], **style: Any) -> None:
     axis.set_ticks(places, [*map(shortened, names)], parse_math=False, **style)
 
 
-def legend(ax: Axes, marks: Sequence[Any], names: Sequence[str]) -> None:
-    texts = [*map(shortened, names)]
-    drawn = ax.legend(marks, texts, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
+def legend(ax: Axes, marks: Sequence[Any], names: Sequence[str], inside: bool = False) -> None:
+    """One that is `inside` the axes has the names in full."""
+    if inside:
+        drawn = ax.legend(marks, names, frameon=False)
+    else:
+        texts = [*map(shortened, names)]
+        drawn = ax.legend(marks, texts, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     for text in drawn.get_texts():
         text.set_parse_math(False)
 
 
 def points(ax: Axes, names: Sequence[str], places: np.ndarray) -> None:
-    """Label marks on axes without units, each in the nearest place that is still free."""
+    """Label marks on axes without units."""
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color="0.8")
     ax.margins(0.15)
+    beside(ax, names, places)
+
+
+def beside(ax: Axes, names: Sequence[str], places: np.ndarray) -> None:
+    """Label marks, each in the nearest place that is still free."""
     ax.autoscale_view()
     if (figure := ax.get_figure(root=True)) and (engine := figure.get_layout_engine()):
         engine.execute(figure)  # Or the axes would change size under the labels.

@@ -36,8 +36,15 @@ class Arrangement:
     labels: list[str]
 
 
-def arrange(names: list[str], matrix: np.ndarray, timed: bool) -> Arrangement:
-    """Time order as it is; otherwise clustered by average linkage."""
+def arrange(
+    names: list[str], matrix: np.ndarray, timed: bool, levels: list[str] | None = None
+) -> Arrangement:
+    """Time order as it is, by the slices' levels if given, or else by average linkage."""
+    if levels:
+        numbers, known = pd.factorize(pd.Series(levels))
+        return Arrangement(
+            np.argsort(numbers, kind="stable").tolist(), [], numbers.tolist(), [*known]
+        )
     if timed or len(names) < 3:
         return Arrangement(list(range(len(names))), [], [0] * len(names), [""])
     from scipy.cluster import hierarchy

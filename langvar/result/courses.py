@@ -8,14 +8,16 @@ from langvar.store.stored_run import StoredRun
 
 
 def course(run: StoredRun, word: str) -> pd.DataFrame:
-    if "words" in run.catalog.outputs:
+    if "words" in run.catalog.outputs and not run.variables:
         path = words.course(run, word)
     else:
         path = pd.DataFrame({"slice": run.catalog.names})
         path[["from_previous", "q", "from_first"]] = float("nan")
-    if "shifts" not in run.catalog.outputs or shifts.state_of(run).times is None:
+    if run.variables:
+        run.require_analysis("shifts", "courses for each group")
+    if "shifts" not in run.catalog.outputs or (shifted := shifts.course(run, word)) is None:
         return path
-    shifted = shifts.course(run, word).rename(columns={"from_previous": "shift_from_previous"})
+    shifted = shifted.rename(columns={"from_previous": "shift_from_previous"})
     # A slice that is too small for a model has a row too, if the word counts there.
     wanted = {*path["slice"], *shifted["slice"][shifted["count"] > 0]}
     rows = pd.DataFrame(

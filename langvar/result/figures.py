@@ -9,8 +9,10 @@ from matplotlib.figure import Figure
 from langvar.analyses.rankings import widely_used
 from langvar.analyses.terms.findings import points as term_points
 from langvar.errors import LangvarError, suggest
-from langvar.plots import figures, layout
+from langvar.plots import estimates, figures, layout
+from langvar.plots.canvas import SliceAxis
 from langvar.read.slicing.slicer import arrange
+from langvar.read.slicing.variables import group_and_time
 from langvar.read.source import Source
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
@@ -26,7 +28,9 @@ def heatmap(run: StoredRun, name: str | None, ax: Axes | None) -> Figure:
 
 
 def slice_map(run: StoredRun, ax: Axes | None) -> Figure:
-    return figures.slice_map(run.table("slices"), _arranged(run), bool(run.catalog.times), ax)
+    names = run.catalog.names
+    paths = [names] if run.catalog.times else [line.names for line in run.timelines(names).values()]
+    return figures.slice_map(run.table("slices"), _arranged(run), paths, ax)
 
 
 def profile(run: StoredRun, origin: str, name: str | None, ax: Axes | None) -> Figure:
@@ -41,10 +45,16 @@ def profile(run: StoredRun, origin: str, name: str | None, ax: Axes | None) -> F
 
 
 def course(run: StoredRun, word: str, path: pd.DataFrame, ax: Axes | None) -> Figure:
+    if both := group_and_time(run.variables):
+        (group, time), label = both, "shift from the group's first slice, with its 95% interval"
+        path = path.dropna(subset="shift").set_index("slice")
+        series = {name: own.rename(time.level_of) for name, own in path.groupby(group.level_of)}
+        return estimates.bands(SliceAxis(time.levels, time.times), series, "shift", label, word, ax)
     names = path["slice"].tolist()
-    times = run.catalog.times if names == run.catalog.names else None
-    by = Source(by=run.job.get("by", "year"))
-    return figures.course(figures.SliceAxis(names, times or arrange(names, by)[1]), word, path, ax)
+    # Slices that are too small for a model are not in the catalog's times.
+    times = arrange(names, Source(by=run.catalog.by or run.job.get("by", "year")))[1]
+    times = run.catalog.times if names == run.catalog.names else times
+    return figures.course(SliceAxis(names, times), word, path, ax)
 
 
 def terms(
@@ -70,10 +80,12 @@ def terms(
     return figures.terms(run.catalog.names, points, chosen, ax)
 
 
-def _axis(run: StoredRun) -> figures.SliceAxis:
-    return figures.SliceAxis(run.table("slices")["slice"].tolist(), run.catalog.times)
+def _axis(run: StoredRun) -> SliceAxis:
+    return SliceAxis(run.table("slices")["slice"].tolist(), run.catalog.times)
 
 
 def _arranged(run: StoredRun) -> layout.Arrangement:
     slices, main = _axis(run), pairs.matrix(run, pairs.measure_named(run, None))
-    return layout.arrange(slices.names, main, slices.times is not None)
+    groups = (group_and_time(run.variables) or run.variables)[:1]
+    levels = [group.level_of[name] for group in groups for name in slices.names]
+    return layout.arrange(slices.names, main, slices.times is not None, levels)

@@ -6,6 +6,7 @@ from langvar.analyses import registry
 from langvar.analyses.record import Analysis, WordAccount
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
+from langvar.result.phrases import is_phrase
 from langvar.store.stored_run import StoredRun
 
 
@@ -48,6 +49,8 @@ def _extremes(table: pd.DataFrame, measure: str) -> list[str]:
 def word_account(run: StoredRun, given: str) -> WordAccount:
     """What all the analyses have to say about one word."""
     catalog = run.catalog
+    if is_phrase(run, given):
+        return WordAccount(["`langvar study` gives its shifts, with their intervals."])
     (word,) = read_words([given], catalog.tokenizer)
     sentences: list[str] = []
     tables: dict[str, pd.DataFrame] = {}

@@ -1,7 +1,7 @@
 """The object that `langvar.run` and `langvar.open` return."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import pandas as pd
 
+from langvar.analyses.scanner import Scanner
 from langvar.embed.kinds import Models
 from langvar.errors import LangvarError
 from langvar.job import Until
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from langvar.hypotheses.study import Study
 
 
 class Result:
@@ -58,7 +61,7 @@ class Result:
         """For slices in time order, a row for each two neighbours.
 
         The columns of `distances`, with the `years` between their midpoints and the `rate`, which
-        is `divergence` a year.
+        is `divergence` a year. With two variables, each group has its own rows.
         """
         self._require("distances", "distances", "distances")
         self._run.require_times()
@@ -81,15 +84,23 @@ class Result:
         b: str | None = None,
         *,
         within: str | Sequence[str] | None = None,
+        control_for: str | None = None,
+        client: Any = None,
     ) -> pd.DataFrame:
         """Words by how far their contexts shift: over all slices, for a pair, or within a group.
 
         Parameters
         ----------
         a, b
-            Two slices.
+            Two slices. Or, with two variables, two levels of one, which are compared within the
+            levels of the other.
         within
-            Slice names or patterns, such as ``"math.*"``.
+            Slice names or patterns, such as ``"math.*"``. The name of a variable is `control_for`.
+        control_for
+            One of two variables. Words are ranked by the other, within the levels of this one.
+        client
+            Where to read the tokens: a `distributed.Client`, a scheduler's address, or
+            ``"processes"``. By default, this machine's threads.
 
         Returns
         -------
@@ -98,7 +109,62 @@ class Result:
         """
         from langvar.analyses.shifts import queries
 
-        return queries.table(self._run, a, b, within)
+        return queries.table(Scanner(self._run, client), a, b, within, control_for)
+
+    def study(
+        self, target: str | Iterable[str], *, control_for: str | None = None, client: Any = None
+    ) -> "Study":
+        """Test a hypothesis about words that you chose, from all their uses.
+
+        Parameters
+        ----------
+        target
+            A word, a phrase (``"human rights"``), a pattern (``"immigra*"``), or a list of those,
+            which is pooled as one.
+        control_for, client
+            As for `shifts`.
+        """
+        from langvar.hypotheses.study import Study
+        from langvar.hypotheses.target import parse
+
+        return Study(Scanner(self._run, client), parse(self._run, target), control_for)
+
+    def contrast(
+        self, first: Sequence[str], second: Sequence[str], *, client: Any = None
+    ) -> pd.DataFrame:
+        """The shift between two slices, less that between two others: `difference, low, high, p`.
+
+        ``contrast((a, b), (a, c))`` is negative if `a` is closer to `b` than to `c`.
+        """
+        from langvar.hypotheses.contrasts import contrast
+        from langvar.hypotheses.whole_slices import WholeSlices
+
+        return contrast(first, second, WholeSlices(Scanner(self._run, client)).shift)
+
+    def keyness(
+        self, a: str, b: str, *, control_for: str | None = None, client: Any = None
+    ) -> pd.DataFrame:
+        """Which words one slice, or one level, uses more than another.
+
+        Returns
+        -------
+        `word`, the `log_ratio` in base 2 of its relative frequency in `a` to that in `b`, its 95%
+        interval `low, high`, then `p, q, count_a, count_b`. The words that `a` most surely favours
+        come first, and those of `b` last.
+        """
+        from langvar.hypotheses.keyness import keyness
+
+        return keyness(Scanner(self._run, client), a, b, control_for)
+
+    def nearest(self, texts: Any, *, client: Any = None) -> pd.DataFrame:
+        """The slices by their shift from a new text, the nearest first: `slice, shift, low, high`.
+
+        `texts` is a string, some strings with one for each document, or files and folders.
+        """
+        from langvar.hypotheses import new_text
+        from langvar.hypotheses.whole_slices import WholeSlices
+
+        return WholeSlices(Scanner(self._run, client)).nearest(new_text.of_python(self._run, texts))
 
     def words(
         self,
@@ -205,7 +271,8 @@ class Result:
         standardized within each pair, so they do not compare from row to row.
 
         A run with shifts adds columns that do: `shift` from the first slice, its 95% interval
-        `low, high`, and `shift_from_previous`.
+        `low, high`, and `shift_from_previous`. With two variables it has only those, and each
+        group starts from its own first slice.
         """
         from langvar.result import courses, explain
 
@@ -216,7 +283,7 @@ class Result:
         return courses.course(self._run, word)
 
     def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
-        """How each slice uses a word: `slice, count, per_million, neighbours, examples`.
+        """How each slice uses a word or phrase: `slice, count, per_million, neighbours, examples`.
 
         In a run with shifts, the neighbours are the words nearest to its mean context over all
         its uses. Otherwise they come from the slice's model, which may have seen only a sample.
@@ -225,9 +292,11 @@ class Result:
         The examples are real sentences, picked for company that is closer to the word in this
         slice than in the others. They come from the stored sample, not from the inputs.
         """
-        from langvar.result import explain
+        from langvar.result import explain, phrases
 
         self._run.require("vectors", "vectors")
+        if phrases.is_phrase(self._run, word):
+            return phrases.explain(self.study(word), neighbours, examples, self._run)
         word = explain.known_word(self._run.folder, self._run.catalog, word)
         return explain.explain(self._run, word, neighbours, examples)
 
@@ -305,6 +374,16 @@ class Result:
         from langvar.result import figures
 
         return figures.course(self._run, word, self.course(word), ax)
+
+    def plot_keyness(
+        self, a: str, b: str, *, control_for: str | None = None, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Each word's `keyness` against its shift: talked about more, or used differently."""
+        from langvar.hypotheses.keyness import beside_shifts
+        from langvar.plots import estimates
+
+        words = beside_shifts(Scanner(self._run), a, b, control_for)
+        return estimates.keyness(words, str(a), str(b), ax)
 
     def plot_terms(
         self, terms: str | Sequence[str] | None = None, *, ax: "Axes | None" = None

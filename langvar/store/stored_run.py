@@ -10,7 +10,7 @@ import pandas as pd
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute
 from langvar.job import Until, reaches
-from langvar.read.slicing.variables import Variable, variables_of
+from langvar.read.slicing.variables import Timeline, Variable, timelines, variables_of
 from langvar.store.catalog import Catalog, Trained, read_catalog
 from langvar.store.folder import Folder
 from langvar.store.summary import JOB, Summary, finished_summary, read_job
@@ -35,6 +35,10 @@ class StoredRun:
     def variables(self) -> list[Variable]:
         """Both, if the run is sliced by two, and otherwise none."""
         return variables_of(self.catalog.by, [text.name for text in self.catalog.slices])
+
+    def timelines(self, names: list[str]) -> dict[str, Timeline]:
+        """By group, in a run whose two variables are a group and a time: those of these slices."""
+        return timelines(variables_of(self.catalog.by, names))
 
     @cached_property
     def job(self) -> dict[str, Any]:
@@ -66,7 +70,7 @@ class StoredRun:
             )
 
     def require_times(self) -> None:
-        if self.catalog.times is None:
+        if self.catalog.times is None and not any(one.times for one in self.variables):
             raise LangvarError(
                 "This run's slices are not times. Slice with --by year, decade or month."
             )

@@ -9,6 +9,7 @@ from langvar.analyses.distances.columns import CHANGES_TABLE, DISTANCES_TABLE, V
 from langvar.analyses.distances.matrices import Matrices
 from langvar.analyses.record import Outcome
 from langvar.hashing import digest
+from langvar.read.slicing.variables import Timeline, timelines, variables_of
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
@@ -21,6 +22,8 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     """A joint model has no anchors, and imported vectors have no text."""
     folder, anchors, names = context.folder, catalog.anchors, catalog.names
     method = context.job.compare.procrustes
+    by_group = timelines(variables_of(catalog.by, names))
+    lines = [Timeline(names, catalog.times)] if catalog.times else list(by_group.values())
 
     def make(attempt_dir: str) -> list[str]:
         matrices = {} if catalog.imported else {"jsd": compute.frequencies(context, catalog)}
@@ -31,8 +34,9 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         flat = pa.table({measure: matrix.ravel() for measure, matrix in matrices.items()})
         work.save_table(folder, attempt_dir, _MATRICES, flat)
         tables = {DISTANCES_TABLE.name: _pairs(names, matrices, *np.triu_indices(len(names), 1))}
-        if catalog.times:
-            tables[CHANGES_TABLE.name] = _changes(names, catalog.times, matrices)
+        if lines:
+            changes = [_changes(names, line, matrices) for line in lines]
+            tables[CHANGES_TABLE.name] = pa.concat_tables(changes)
         for name, table in tables.items():
             work.save_table(folder, attempt_dir, name, table)
         return list(tables)
@@ -41,7 +45,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     name = digest(
         version,
         names,
-        catalog.times,
+        lines,
         texts,
         anchors and anchors.digest,
         method,
@@ -54,11 +58,11 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     return Outcome(Output(marker.attempt_dir, marker.content), matrices, mapped)
 
 
-def _changes(names: list[str], times: list[float], matrices: Matrices) -> pa.Table:
+def _changes(names: list[str], line: Timeline, matrices: Matrices) -> pa.Table:
     """Neighbours in time. Only a corrected distance starts from zero, so only it has a rate."""
-    earlier = np.arange(len(names) - 1)
-    table = _pairs(names, matrices, earlier, earlier + 1)
-    years = pa.array(np.diff(times))
+    numbers = np.array([names.index(name) for name in line.names])
+    table = _pairs(names, matrices, numbers[:-1], numbers[1:])
+    years = pa.array(np.diff(line.times))
     rate = pc.divide(table["divergence"], years)
     return table.add_column(2, "years", years).append_column("rate", rate)
 

@@ -45,6 +45,14 @@ SHIFTS_TABLE = Table(
         "b": "The later one.",
     },
 )
+VARIABLES_TABLE = Table(
+    "variable_shifts",
+    {
+        "variable": "One of a run's two. Its levels stand for the slices in the other columns, "
+        "and are compared within the levels of the other variable.",
+        **SHIFTS_TABLE.columns,
+    },
+)
 SLICE_SHIFTS_TABLE = Table(
     "slice_shifts",
     {

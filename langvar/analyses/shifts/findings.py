@@ -6,14 +6,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.rankings import Q_LEVEL, Ranking, word_findings
+from langvar.analyses.rankings import P_LEVEL, Q_LEVEL, Ranking, word_findings
 from langvar.analyses.record import Nearest, WordAccount
-from langvar.analyses.shifts import queries
+from langvar.analyses.shifts import by_variable, queries
 from langvar.analyses.shifts.columns import SHIFT
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.stored_run import StoredRun
 
-_P_LEVEL = 0.05
 _STABLE_ROWS = 500
 #: The most frequent words are stable in any corpus. This many stand in for a list of stop words.
 _FUNCTION_WORDS = 100
@@ -25,18 +24,23 @@ def findings(run: StoredRun) -> list[str]:
     pairs = run.table("slice_shifts").dropna()
     if pairs.empty:
         return []
-    return [_of_slices(pairs), *_beside_divergence(run, pairs), *_of_words(run)]
+    return [
+        _of_slices(pairs),
+        *_beside_divergence(run, pairs),
+        *_of_words(run),
+        *by_variable.findings(run, pairs),
+    ]
 
 
 def _of_slices(pairs: pd.DataFrame) -> str:
     if len(pairs) == 1:
         pair = pairs.iloc[0]
-        verdict = "more" if pair["p"] < _P_LEVEL else "no more"
+        verdict = "more" if pair["p"] < P_LEVEL else "no more"
         return f"The shift between them is {_estimate(pair)}, which is {verdict} than chance."
     slices = len({*pairs["a"], *pairs["b"]})
     return (
-        f"By shift, {(pairs['p'] < _P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} "
-        f"slices differ (p < {_P_LEVEL}); about 5% would if nothing differed."
+        f"By shift, {(pairs['p'] < P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} "
+        f"slices differ (p < {P_LEVEL}); about 5% would if nothing differed."
     )
 
 
@@ -49,10 +53,10 @@ def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     if "distances" not in run.catalog.outputs:
         return []
     both = pairs.merge(run.table("distances"), on=["a", "b"]).dropna(subset="chance")
-    by_shift, by_divergence = both["p"] < _P_LEVEL, both["divergence"] > both["chance"]
+    by_shift, by_divergence = both["p"] < P_LEVEL, both["divergence"] > both["chance"]
     found = []
     # Each measure is wrong about one pair in twenty when nothing differs.
-    if (by_shift != by_divergence).sum() > 2 * _P_LEVEL * len(both):
+    if (by_shift != by_divergence).sum() > 2 * P_LEVEL * len(both):
         alone = (by_shift & ~by_divergence).sum(), (by_divergence & ~by_shift).sum()
         found.append(
             f"Shift and divergence disagree: of {len(both):,} compared, only shift finds a "
@@ -87,7 +91,7 @@ def _with_pairs(words: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_words(run: StoredRun) -> list[str]:
-    words = _with_pairs(run.table("shifts"))
+    words = run.table("shifts")
     if words.empty:
         return ["No word is frequent enough in two slices to have a shift (see shifts.min_count)."]
     return word_findings(words, "shift")
@@ -114,10 +118,10 @@ def explain(run: StoredRun, word: str) -> WordAccount:
     for _, at, first, last in dates[dates["word"] == word].itertuples(index=False):
         others = "" if first == last else f" Any of {first} to {last} fits."
         sentences.append(f"Its use changed in {at}.{others}")
-    if state.times is None:
+    if (course := queries.course(run, word)) is None:
         return WordAccount(sentences)
     heading = "Course (shift from the slice before; and from the first, with its interval)"
-    return WordAccount(sentences, {heading: queries.course(run, word)})
+    return WordAccount(sentences, {heading: course})
 
 
 def nearest(run: StoredRun, words: Sequence[str], count: int, may_scan: bool) -> Nearest:

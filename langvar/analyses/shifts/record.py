@@ -42,7 +42,12 @@ SHIFTS = Analysis(
     in_presets=False,
     run=stage.run,
     estimate=_estimate,
-    tables=(columns.SHIFTS_TABLE, columns.SLICE_SHIFTS_TABLE, columns.DATES_TABLE),
+    tables=(
+        columns.SHIFTS_TABLE,
+        columns.SLICE_SHIFTS_TABLE,
+        columns.DATES_TABLE,
+        columns.VARIABLES_TABLE,
+    ),
     pair_measures=(columns.SLICE_SHIFT,),
     word_measures=(columns.SHIFT,),
     findings=findings.findings,

@@ -43,6 +43,13 @@ def add_slice(
         )
 
 
+def in_use(space: Space, rows: np.ndarray) -> np.ndarray:
+    """For each word that has a mean in the space: whether it is among these rows."""
+    found = np.zeros(len(space.means), bool)
+    found[rows[(rows >= 0) & (rows < len(found))]] = True
+    return found
+
+
 class WordScan:
     """Some words' contexts in some slices, from one pass over their tokens.
 
@@ -70,8 +77,7 @@ class WordScan:
         free = self._starts.copy()
         for number, (known, uses) in enumerate(vocabularies(folder, texts)):
             rows, enough = positions(known, space.words), np.count_nonzero(uses >= FEWEST_FOLDS)
-            own = rows[:enough]
-            self.in_use[number, own[(own >= 0) & (own < len(space.means))]] = True
+            self.in_use[number] = in_use(space, rows[:enough])
             found = positions(known[:enough], self.words)
             (ids,) = np.nonzero(found >= 0)
             if len(ids):

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.analyses.comparisons import Comparison
 from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.shifts.scanning import WordScan
 from langvar.embed.context_rows import WIDE
@@ -83,21 +84,30 @@ def join_leaders(tables: Sequence[pa.Table]) -> pa.Table:
 
 
 def score(
-    scan: WordScan, times: np.ndarray | None = None, leaders: PairLeaders | None = None
+    scan: WordScan,
+    times: np.ndarray | None = None,
+    leaders: PairLeaders | None = None,
+    comparison: Comparison | None = None,
 ) -> pa.Table:
-    """A row for each word that counts in two slices. Slices are numbers, and -1 is none."""
+    """A row for each word that counts in two slices. Slices are numbers, and -1 is none.
+
+    With a `comparison` of levels, its sides take the place of the slices.
+    """
     measured = np.zeros((len(_MEASURED), len(scan.words)))
     counted = np.full((len(_COUNTED), len(scan.words)), -1)
     for words, entries, means in scan.batches():
-        slices, present, wide = scan.slices[entries], means.weight > 0, means.first(WIDE)
+        slices, uses = scan.slices[entries], scan.uses[entries]
+        if comparison and comparison.within:
+            means, slices, uses = comparison.of_entries(means, slices, uses)
+        present, wide = means.weight > 0, means.first(WIDE)
         overall, p, products = shift(wide), p_values(means), products_of(wide)
         measured[:, words] = overall.value, *overall.interval(), p
         shifts, bounds = pair_shifts(wide, products)
         if leaders:
             leaders.add(words, slices, shifts, bounds)
-        furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), entries.shape[1])
+        furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), slices.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)
-        counted[:4, words] = present.sum(axis=1), (scan.uses[entries] * present).sum(axis=1), *sides
+        counted[:4, words] = present.sum(axis=1), (uses * present).sum(axis=1), *sides
         if times is not None and (p <= Q_LEVEL).any():
             places = dates(wide, products, times[slices])
             counted[4:, words] = _slices_of_dates(places, slices, present)

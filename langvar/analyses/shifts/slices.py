@@ -1,5 +1,6 @@
 """Whole slices: the centre of each, and the shift between each two."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -9,10 +10,10 @@ import pyarrow as pa
 
 from langvar.analyses.shifts import choice
 from langvar.analyses.shifts.scanning import add_slice, new_sums
-from langvar.analyses.shifts.space import read_space
+from langvar.analyses.shifts.space import Space, read_space
 from langvar.analyses.shifts.text import FOLDS, CappedSlice, positions, vocabularies
 from langvar.embed.context_rows import WIDE, WIDTH
-from langvar.measure.shift_means import Centres, centre_of, means_of
+from langvar.measure.shift_means import Centres, Means, centre_of, means_of
 from langvar.measure.shift_slices import Profiles, slice_shifts
 from langvar.stages.context import Context
 from langvar.store import work
@@ -67,16 +68,22 @@ def _scan_group(
     pooled = space.means[positions(common, space.words)]
     centres = np.zeros((len(texts), FOLDS + 1, WIDTH), np.float32)
     profiles = Profiles.empty(len(texts), min(compared, len(common)), FOLDS, WIDE)
-    for number, (words, _) in enumerate(vocabularies(folder, texts)):
-        sums = new_sums(space, len(common))
-        rows = positions(words, space.words)
-        add_slice(sums, folder, texts[number], rows, positions(words, common))
-        means = means_of(sums.sums, sums.weights)
+    for number, means in enumerate(word_means(folder, space, texts, common)):
         mean, pulls = centre_of(means, pooled)
         centres[number] = np.vstack([pulls, mean])
         profiles.put(number, means.pick(slice(compared)).first(WIDE))
     work.leave_arrays(folder, paths.attempt_dir, f"centres-{start}", {"centres": centres})
     work.leave_arrays(folder, paths.attempt_dir, f"profiles-{start}", profiles._asdict())
+
+
+def word_means(
+    folder: Folder, space: Space, texts: list[CappedSlice], wanted: pa.Array
+) -> Iterator[Means]:
+    """Each slice's mean contexts for these words, with no centre taken off."""
+    for text, (words, _) in zip(texts, vocabularies(folder, texts), strict=True):
+        sums = new_sums(space, len(wanted))
+        add_slice(sums, folder, text, positions(words, space.words), positions(words, wanted))
+        yield means_of(sums.sums, sums.weights)
 
 
 def _compare_row(attempt_dir: str, folder: Folder, starts: list[int]) -> None:

@@ -5,15 +5,16 @@ from functools import partial
 
 import msgspec
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
+from langvar.analyses.comparisons import Comparison, of_each_variable
 from langvar.analyses.rankings import widely_used
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
+from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
 from langvar.analyses.shifts.text import CappedSlice, positions
 from langvar.code_version import code_version
@@ -21,6 +22,7 @@ from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.read.slicing.slicer import arrange
+from langvar.read.slicing.variables import variables_of
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
@@ -59,6 +61,8 @@ class _Blocks:
     spread_dir: str
     count: int
     digest: str
+    #: In a run with two variables: each one's levels, within those of the other.
+    variables: dict[str, Comparison]
 
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
@@ -153,8 +157,9 @@ def _measure(
         centres_dir=whole.attempt_dir,
     )
     count = scoring.block_count(spread.content)
-    name = digest(version, name, state.rule, state.times, count)
-    blocks = _Blocks(state, texts, spread.attempt_dir, count, name)
+    variables = of_each_variable(variables_of(context.job.by, state.names), state.names)
+    name = digest(version, name, state.rule, state.times, count, list(variables))
+    blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables)
     memory = TASK_BYTES + ENTRY_BYTES * spread.content // count
 
     def rank(attempt_dir: str) -> Output:
@@ -202,6 +207,9 @@ def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:
         scores = scoring.score(scan, times, leaders if has_leaders else None)
         work.save_table(folder, attempt_dir, "scores", scores)
         work.save_table(folder, attempt_dir, "leaders", leaders.table(scan.words))
+        for index, levels in enumerate(blocks.variables.values()):
+            scores = scoring.score(scan, comparison=levels)
+            work.save_table(folder, attempt_dir, f"scores-{index}", scores)
 
     return ensure(folder, WORK, digest(blocks.digest, number), type(None), make)[0].attempt_dir
 
@@ -217,6 +225,13 @@ def _write_tables(
     pairs = work.load_table(folder, state.centres_dir, "slice_shifts")
     tables = _publish(folder, attempt_dir, of_blocks("scores"), state, pairs)
     work.save_table(folder, attempt_dir, "leaders", scoring.join_leaders(of_blocks("leaders")))
+    if blocks.variables:
+        rankings, least = [], state.rule.least(state.tokens)
+        for index, (variable, levels) in enumerate(blocks.variables.items()):
+            words = scoring.ranking(of_blocks(f"scores-{index}"), levels.sides, least).shifts
+            rankings.append(words.add_column(0, "variable", pa.repeat(variable, len(words))))
+        work.save_table(folder, attempt_dir, VARIABLES_TABLE.name, pa.concat_tables(rankings))
+        tables.append(VARIABLES_TABLE.name)
 
     count = min(_FEATURED_WORDS, _FEATURED_ENTRIES // len(state.names))
     featured = _featured(work.load_table(folder, attempt_dir, "shifts"), count)
@@ -232,8 +247,7 @@ def _write_tables(
 
 def _featured(shifts: pa.Table, count: int) -> pa.ChunkedArray:
     """The top words, and twice as many of the top among those that most slices have."""
-    slices = shifts["slices"].to_numpy()
-    is_wide = widely_used(pd.DataFrame({"pairs": slices * (slices - 1)})).to_numpy()
+    is_wide = widely_used(shifts.select(["slices"]).to_pandas()).to_numpy()
     depth = np.where(is_wide, np.cumsum(is_wide), 2 * np.arange(len(shifts)))
     return shifts["word"].take(np.argsort(depth, kind="stable")[:count])
 

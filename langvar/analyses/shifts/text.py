@@ -59,7 +59,8 @@ def vocabularies(
     """Each slice's words by token id, and the uses that its capped text should have of each."""
     tables = read_vocabularies(folder, (text.stored for text in texts))
     for text, table in zip(texts, tables, strict=True):
-        uses = np.rint(table["count"].to_numpy() * text.share).astype(np.int64)
+        share = text.tokens / text.stored.tokens if text.stored.thinned else text.share
+        uses = np.rint(table["count"].to_numpy() * share).astype(np.int64)
         yield table["word"].combine_chunks(), uses
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
+from langvar.analyses.rankings import is_ordinary
 from langvar.analyses.shifts.scanning import WordScan
+from langvar.analyses.shifts.space import Space
 from langvar.analyses.shifts.text import positions
 from langvar.embed.context_rows import WIDE, unit_rows
 from langvar.measure.shift import shift
@@ -30,29 +32,37 @@ def no_usage() -> pa.Table:
 
 def usage_table(scan: WordScan, neighbours: int, is_timed: bool) -> pa.Table:
     """A row for each word in each slice where it counts. Slices are numbers."""
-    candidates = _candidates(scan)
-    itself = positions(scan.words, scan.space.words[: len(candidates)])
+    candidates = Candidates(scan.space)
+    itself = positions(scan.words, candidates.words)
     tables = [no_usage()]
     for batch, entries, means in scan.batches():
         present = means.weight > 0
         word, slices = batch[np.nonzero(present)[0]], scan.slices[entries[present]]
         course = _course(means.first(WIDE))[:, present] if is_timed else None
-        allowed = scan.in_use[slices] & (np.arange(len(candidates)) != itself[word, None])
-        cosines = np.where(allowed, means.mean[present] @ candidates.T, -np.inf)
+        allowed = scan.in_use[slices] & (np.arange(len(candidates.words)) != itself[word, None])
         columns = [
             scan.words.take(word),
             slices,
             scan.uses[entries[present]],
             *(np.full((len(COURSE), len(word)), np.nan, np.float32) if course is None else course),
-            _highest(cosines, neighbours, scan.space.words),
+            candidates.nearest(means.mean[present], allowed, neighbours),
         ]
         tables.append(pa.table(columns, schema=_SCHEMA))
     return pa.concat_tables(tables)
 
 
-def _candidates(scan: WordScan) -> np.ndarray:
+class Candidates:
     """The nearest words are those whose contexts, in all slices together, are most alike."""
-    return unit_rows(scan.space.means - scan.space.means.mean(axis=0))
+
+    def __init__(self, space: Space) -> None:
+        self.words = space.words[: len(space.means)]
+        self._rows = unit_rows(space.means - space.means.mean(axis=0))
+        self._is_ordinary = is_ordinary(self.words.to_pandas()).to_numpy()
+
+    def nearest(self, means: np.ndarray, allowed: np.ndarray, count: int) -> pa.Array:
+        """A list for each mean context. `allowed` has a row for each, over `words`."""
+        cosines = np.where(allowed & self._is_ordinary, means @ self._rows.T, -np.inf)
+        return _highest(cosines, count, self.words)
 
 
 def _highest(cosines: np.ndarray, count: int, words: pa.Array) -> pa.Array:

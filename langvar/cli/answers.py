@@ -1,0 +1,172 @@
+"""Printing a study, a contrast and keyness."""
+
+import sys
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from langvar.analyses import comparisons
+from langvar.analyses.rankings import P_LEVEL, Q_LEVEL
+from langvar.analyses.shifts.by_variable import sharing
+from langvar.cli.display import plain, print_table
+from langvar.errors import LangvarError, listing
+from langvar.read.slicing.variables import group_and_time
+from langvar.store.stored_run import StoredRun
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from langvar.hypotheses.study import Study
+
+_CONTEXT_WORDS, _USES, _SIDE_CHARACTERS = 12, 4, 48
+
+
+@dataclass(frozen=True)
+class StudyView:
+    """A study, with what the command line chose of it."""
+
+    run: StoredRun
+    study: "Study"
+    control_for: str | None
+    ends: tuple[str, str] | None
+    pair: tuple[str, str] | None
+    slice: str | None
+
+    def table(self, name: str, limit: int | None = None) -> pd.DataFrame:
+        study = self.study
+        if name.startswith("axis"):
+            if self.ends is None:
+                raise LangvarError("Name the axis, as in --axis 'threat,danger:victim,refugee'.")
+            return (study.axis if name == "axis" else study.axis_pairs)(*self.ends)
+        if name == "neighbours":
+            nearest = study.neighbours()
+            return nearest.assign(neighbours=nearest["neighbours"].map(", ".join))
+        if name == "contexts":
+            return study.contexts(*self._closest_look())
+        if name == "concordance":
+            return study.concordance(self.slice, limit=limit)
+        return getattr(study, name)
+
+    def _closest_look(self) -> tuple[str, str]:
+        """The pair that was asked for, or else the one that differs most surely."""
+        if self.pair:
+            return self.pair
+        pairs = self._telling(self.study.pairs)
+        return tuple(pairs.loc[pairs["low"].idxmax(), ["a", "b"]])
+
+    def _telling(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """With two variables, the pairs that differ in the group alone, in time order."""
+        variables = group_and_time(self.run.variables) or self.run.variables
+        if self.control_for or not variables:
+            return pairs
+        group, other = variables
+        own = sharing(pairs, other)
+        own = own.sort_values("b", key=lambda b: b.map(group.level_of), kind="stable")
+        own = own.sort_values("a", key=lambda a: a.map(group.level_of), kind="stable")
+        return own if len(own) else pairs
+
+    def _chosen(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        if not self.pair:
+            return self._telling(pairs)
+        sides = pairs[["a", "b"]]
+        if not self.control_for and self.run.variables and "/" not in self.pair[0]:
+            variable, other = comparisons.variable_with(self.run, list(self.pair))
+            pairs = sharing(pairs, other)
+            sides = pairs[["a", "b"]].map(variable.level_of.get)
+        return pairs[sides.isin(self.pair).all(axis=1)]
+
+    def print_all(self, top: int) -> None:
+        forms = self.study.forms
+        spelled = listing([f"{form} ({count:,})" for form, count in forms.to_numpy()], 8)
+        print(
+            plain(f"{forms['count'].sum():,} uses{' pooled as one' * (len(forms) > 1)}: {spelled}")
+        )
+        if self.control_for:
+            print(f"Every figure is within the levels of {plain(self.control_for)}.")
+        self._section("Frequency", self.study.slices, "slices", top)
+        try:
+            pairs = self.study.pairs
+        except LangvarError as error:
+            print(f"\n{plain(str(error))}")
+            self._print_uses([self.slice])
+            return
+        self._section(
+            "Shift (p is for one pair chosen in advance)", self._chosen(pairs), "pairs", top
+        )
+        if self.ends:
+            heading = "Position, from {1} (-) to {0} (+)".format(*self.ends)
+            self._section(heading, self.table("axis"), "axis", top)
+            differences = self._chosen(self.table("axis-pairs"))
+            self._section("Position in a less that in b", differences, "axis-pairs", top)
+        nearest = self.table("neighbours")
+        self._section("Nearest words", nearest[nearest["neighbours"] != ""], "neighbours", top)
+        a, b = self._closest_look()
+        words = self.study.contexts(a, b)
+        print(f"\nContext words that tell {plain(a)} from {plain(b)} (q <= {Q_LEVEL}):")
+        for name, own in _favoured(words, a, b):
+            print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
+        self._print_uses([self.slice] if self.slice else [a, b])
+
+    def _section(self, heading: str, table: pd.DataFrame, name: str, top: int) -> None:
+        print(f"\n{plain(heading)}:")
+        print_table(table, top, f"; see --top, or --table {name} --csv")
+
+    def _print_uses(self, names: list[str | None]) -> None:
+        print("\nSome uses (--table concordance --csv gives them all):")
+        samples = [self.study.concordance(name, limit=_USES) for name in names]
+        # A level's lines come from all its slices.
+        lines = pd.concat(own[:: max(len(own) // _USES, 1)][:_USES] for own in samples)
+        width = max(map(len, lines["slice"]), default=0)
+        for name, left, match, right, source in lines.to_numpy():
+            sides = left[-_SIDE_CHARACTERS:].rjust(_SIDE_CHARACTERS), right[:_SIDE_CHARACTERS]
+            mark = "*" if source == "tokens" else " "
+            print(plain(f"{mark} {name:{width}} {sides[0]} [{match}] {sides[1]}"))
+        if (lines["source"] == "tokens").any():
+            print("* The run did not keep this sentence as written, so these are its tokens.")
+
+
+def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFrame]]:
+    """Each side's words, the surest first."""
+    passed = words[words["q"] <= Q_LEVEL]
+    return [(a, passed[passed["log_ratio"] > 0]), (b, passed[passed["log_ratio"] < 0][::-1])]
+
+
+def print_favoured(words: pd.DataFrame, a: str, b: str, top: int) -> None:
+    print(f"Of {len(words):,} words, by more than chance (q <= {Q_LEVEL}):")
+    for name, own in _favoured(words, a, b):
+        print(f"\n{plain(name)} uses {len(own):,} more" + ":."[own.empty])
+        if len(own):
+            print_table(own, top, "; see --top and --csv")
+    print(f"\nA log_ratio of 1 is twice as often in {plain(a)}, and -1 half as often.")
+
+
+def note_control(run: StoredRun, a: str | None, b: str | None, control_for: str | None) -> None:
+    """Say so where two levels were compared, and not two slices."""
+    if run.variables and a and b and "/" not in a:
+        _, other = comparisons.variable_with(run, [a, b], control_for)
+        print(plain(f"{a} and {b} are compared within each {other.name}."))
+
+
+def print_contrast(
+    row: pd.Series, pairs: tuple[tuple[str, str], tuple[str, str]], target: list[str] | None
+) -> None:
+    first, second = (" and ".join(pair) for pair in pairs)
+    subject = f"The shift of {listing(target)}" if target else "The shift"
+    verdict = "larger than" if row["difference"] > 0 else "smaller than"
+    verdict = verdict if row["p"] < P_LEVEL else "not clearly different from"
+    p = "p < 0.001" if row["p"] < 0.001 else f"p = {row['p']:.2g}"
+    figures = f"{row['difference']:.2g}, 95% interval {row['low']:.2g} to {row['high']:.2g}, {p}"
+    print(plain(f"\n{subject} between {first} is {verdict} that between {second} ({figures})."))
+
+
+def save(figure: "Figure", file: str) -> None:
+    if not file.lower().endswith((".svg", ".pdf", ".png")):
+        raise LangvarError(
+            f"Cannot tell what kind of figure {file} is. End it in .svg, .pdf or .png."
+        )
+    try:
+        figure.savefig(file, dpi=200)
+    except OSError as error:
+        raise LangvarError(f"Cannot write {file}: {error.strerror}. Check the path.") from None
+    print(f"Wrote {file}", file=sys.stderr)

@@ -1,0 +1,148 @@
+"""The commands that put a question to a finished run's tokens."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from langvar.cli import options as o
+from langvar.errors import LangvarError
+
+app = typer.Typer()
+
+StudyTable = Literal[
+    "slices", "pairs", "forms", "neighbours", "contexts", "concordance", "axis", "axis-pairs"
+]
+SliceA = Annotated[str, typer.Argument(metavar="A", help="A slice, or a level of a variable.")]
+SliceB = Annotated[str, typer.Argument(metavar="B")]
+Plot = Annotated[str | None, o.text("FILE", "Save a figure, as .svg, .pdf or .png.")]
+
+
+@app.command()
+def study(
+    run: o.Run,
+    target: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="TARGET...",
+            help="A word, a 'quoted phrase' or a 'pattern*'. Several are pooled as one.",
+        ),
+    ],
+    control_for: o.ControlFor = None,
+    axis: Annotated[
+        str | None, o.text("WORDS:WORDS", "Two ends, such as 'threat,danger:victim,refugee'.")
+    ] = None,
+    pair: Annotated[
+        tuple[str, str] | None, o.text("A B", "The two slices or levels to look at closely.")
+    ] = None,
+    slice: Annotated[str | None, o.text("NAME", "The slice or level of the concordance.")] = None,
+    table: Annotated[StudyTable | None, typer.Option(help="Print this table alone.")] = None,
+    plot: Plot = None,
+    top: o.Top = 20,
+    csv: Annotated[
+        bool, typer.Option("--csv", help="Print --table as CSV; by default slices, or the axis.")
+    ] = False,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Test a hypothesis about a word, a phrase or a list: its frequency, shift and uses."""
+    from langvar import api
+    from langvar.cli import answers, display
+
+    ends = None if axis is None else _ends(axis)
+    result = api.open(run)
+    found = result.study(target, control_for=control_for, client=scheduler)
+    view = answers.StudyView(o.stored(run), found, control_for, ends, pair, slice)
+    if table or csv:
+        name = table or ("axis" if ends else "slices")
+        display.print_rows(view.table(name, None if csv else top), top, csv)
+    else:
+        view.print_all(top)
+    if plot:
+        answers.save(found.plot_axis(*ends) if ends else found.plot(*pair or ()), plot)
+
+
+def _ends(axis: str) -> tuple[str, str]:
+    first, _, second = axis.partition(":")
+    if not first.strip() or not second.strip() or ":" in second:
+        raise LangvarError(
+            f"--axis takes two lists of words with a colon between, such as "
+            f"'threat,danger:victim,refugee', not {axis!r}."
+        )
+    return first, second
+
+
+@app.command()
+def contrast(
+    run: o.Run,
+    a: SliceA,
+    b: SliceB,
+    c: Annotated[str, typer.Argument(metavar="C")],
+    d: Annotated[
+        str | None, typer.Argument(metavar="[D]", help="Without it, the second pair is A and C.")
+    ] = None,
+    target: Annotated[
+        list[str] | None, o.text("WORD", "A target, in place of whole slices. Repeatable.")
+    ] = None,
+    csv: o.Csv = False,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Test whether A and B differ more than C and D: is A nearer to B than to C, did a gap grow?"""
+    from langvar import api
+    from langvar.cli import answers, display
+
+    result, pairs = api.open(run), ((a, b), (a, c) if d is None else (c, d))
+    if target:
+        found = result.study(target, client=scheduler).contrast(*pairs)
+    else:
+        found = result.contrast(*pairs, client=scheduler)
+    display.print_rows(found, 1, csv)
+    if not csv:
+        answers.print_contrast(found.iloc[0], pairs, target)
+
+
+@app.command()
+def keyness(
+    run: o.Run,
+    a: SliceA,
+    b: SliceB,
+    control_for: o.ControlFor = None,
+    plot: Plot = None,
+    top: o.Top = 20,
+    csv: o.Csv = False,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Show the words that one slice uses more than another. --plot sets that against shift."""
+    from langvar import api
+    from langvar.cli import answers, display
+
+    result = api.open(run)
+    words = result.keyness(a, b, control_for=control_for, client=scheduler)
+    if csv:
+        display.print_csv(words)
+    else:
+        answers.note_control(o.stored(run), a, b, control_for)
+        answers.print_favoured(words, a, b, top)
+    if plot:
+        answers.save(result.plot_keyness(a, b, control_for=control_for), plot)
+
+
+@app.command()
+def nearest(
+    run: o.Run,
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="The new text: files or folders.")
+    ],
+    text: o.Text = None,
+    format: o.Format = None,
+    top: o.Top = 20,
+    csv: o.Csv = False,
+    scheduler: o.Scheduler = None,
+) -> None:
+    """Rank the slices by how near they are to a new text, without a new run."""
+    from langvar.analyses.scanner import Scanner
+    from langvar.cli import display
+    from langvar.hypotheses import new_text
+    from langvar.hypotheses.whole_slices import WholeSlices
+
+    stored = o.stored(run)
+    slices = WholeSlices(Scanner(stored, scheduler))
+    display.print_rows(slices.nearest(new_text.of_files(stored, inputs, text, format)), top, csv)

@@ -1,0 +1,43 @@
+"""`explain` for a phrase or a pattern, which is a study of it."""
+
+import contextlib
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from langvar.hypotheses import TooFewUses
+from langvar.read.wordlists import read_words
+from langvar.store.slices import read_vocabularies
+from langvar.store.stored_run import StoredRun
+
+if TYPE_CHECKING:
+    from langvar.hypotheses.study import Study
+
+
+def is_phrase(run: StoredRun, given: str) -> bool:
+    """Whether the run's tokenizer makes anything but one plain word of it."""
+    if given.isalnum() or run.catalog.imported:
+        return False
+    from langvar.hypotheses.target import parse  # The tokenizer is slow to import.
+
+    (word,) = read_words([given], run.catalog.tokenizer)
+    vocabularies = read_vocabularies(run.folder, run.catalog.slices)
+    is_word = any(vocabulary["word"].index(word).as_py() >= 0 for vocabulary in vocabularies)
+    return not is_word and parse(run, given).word is None
+
+
+def explain(study: "Study", neighbours: int, examples: int, run: StoredRun) -> pd.DataFrame:
+    """The columns that a word has. The examples are uses taken at random."""
+    rows = study.slices.set_index("slice")[["count", "per_million"]]
+    nearest: dict[str, list[str]] = {}
+    if "shifts" in run.catalog.outputs:
+        with contextlib.suppress(TooFewUses):
+            nearest = dict(study.neighbours(neighbours).to_numpy())
+    lines: dict[str, list[str]] = {name: [] for name in rows.index}
+    for name, *parts, source in study.concordance(limit=examples).to_numpy():
+        lines[name].append(f"… {' '.join(parts).strip()} …" + " (tokens)" * (source == "tokens"))
+    rows["neighbours"] = [nearest.get(name, []) for name in rows.index]
+    rows["examples"] = list(lines.values())
+    rows["neighbours_from"] = np.where(rows["neighbours"].map(bool), rows["count"], np.nan)
+    return rows.reset_index()
