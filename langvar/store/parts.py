@@ -159,7 +159,7 @@ def _as_blocks(rows: Rows) -> Iterator[pa.RecordBatch]:
     codes = codes[order]
     if words is None:
         cuts = _cuts(codes, np.full(len(table), table.nbytes // len(table)))
-        table = table.take(order)
+        table = table if (np.diff(order) == 1).all() else table.take(order)
     else:
         cuts = _cuts(codes, table_bytes(passages.lengths(table)[order], np.ones(len(table), np.int64)))
         table, old_ids, bounds = passages.with_own_ids(table, order, cuts[:-1])

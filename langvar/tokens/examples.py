@@ -30,17 +30,18 @@ class Examples:
         missing = int(slices.max(initial=-1)) + 1 - len(self._limits)
         self._limits = np.append(self._limits, np.full(max(missing, 0), _ALL, np.uint64))
         wanted = keys < self._limits[slices]
-        text = text.take(rows[wanted])
+        if np.count_nonzero(wanted) < len(text):
+            text = text.take(rows[wanted])
         if (pc.max(pc.binary_length(text)).as_py() or 0) > _DOCUMENT_CHARACTERS:
             text = pc.utf8_slice_codeunits(text, 0, _DOCUMENT_CHARACTERS)
         self._held.append(pa.table([slices[wanted], keys[wanted], text], schema=SCHEMA))
         self._added += text.nbytes
-        if self._added > TASK_BYTES:
+        if self._added > 2 * TASK_BYTES:
             self.table()
 
     def table(self) -> pa.Table:
         """The sample so far, by slice and key."""
-        table = pa.concat_tables(self._held).combine_chunks()  # Chunks are slower to sort.
+        table, self._held = pa.concat_tables(self._held).combine_chunks(), []
         order = passages.key_order(table, ["text"])
         slices, keys = table["slice"].to_numpy()[order], table["key"].to_numpy()[order]
         distinct = np.ones(len(order), bool)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from langvar.jit import kernel, read_only
+from langvar.jit import kernel, read_only, step
+from langvar.tokens.intrinsics import prefetch
 
 
 def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -63,13 +64,14 @@ def _take_groups(
     for group in range(len(groups) - 1):
         first = count
         for run in range(groups[group], groups[group + 1]):
+            _fetch_ahead(ids, starts, run)
             start, out = starts[run], offsets[run]
-            for step in range(offsets[run + 1] - out):
+            for at in range(offsets[run + 1] - out):
                 # No branch: the processor could not foresee which words are new.
-                old = old_ids[np.uint64(count)] = np.uint32(ids[np.uint64(start + step)])
+                old = old_ids[np.uint64(count)] = np.uint32(ids[np.uint64(start + at)])
                 known = latest[old]
                 is_new = np.int64(known < first)
-                latest[old] = taken[np.uint64(out + step)] = known + is_new * (count - known)
+                latest[old] = taken[np.uint64(out + at)] = known + is_new * (count - known)
                 count += is_new
         bounds[group + 1] = count
 
@@ -104,9 +106,18 @@ def _look_up(table: Any, ids: Any, found: Any) -> bool:
 @kernel
 def _take_runs(ids: Any, starts: Any, offsets: Any, taken: Any) -> None:
     for run in range(len(starts)):
+        _fetch_ahead(ids, starts, run)
         start, out = starts[run], offsets[run]
-        for step in range(offsets[run + 1] - out):
-            taken[np.uint64(out + step)] = ids[np.uint64(start + step)]
+        for at in range(offsets[run + 1] - out):
+            taken[np.uint64(out + at)] = ids[np.uint64(start + at)]
+
+
+@step
+def _fetch_ahead(ids: Any, starts: Any, run: int) -> None:
+    """Runs lie anywhere in memory, and most fill two lines of the cache."""
+    later = np.uint64(starts[min(run + 6, len(starts) - 1)])
+    prefetch(ids, later)
+    prefetch(ids, later + np.uint64(16))
 
 
 def thin_evenly(

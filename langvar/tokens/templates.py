@@ -12,6 +12,7 @@ import numpy as np
 
 from langvar.hashing import rekey
 from langvar.jit import kernel, read_only, step
+from langvar.tokens.intrinsics import LANES, lower, prefetch
 
 #: Shorter documents are often alike by chance.
 SHORTEST = 10
@@ -21,11 +22,13 @@ REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
 #: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
 _ORIGINAL = np.uint64((1 << 20) - 1)
 #: Hashes of a document's pairs of words. Two of them make a band, which finds an original.
-_HASHES = 16
+_HASHES = LANES
 #: An original is worth comparing with if so many hashes agree.
 _AGREEING = 4
 #: So many copies lend their bands to their original, so that later ones find it more surely.
 _LENDERS = 50
+#: A document is signed so many turns early, which gives its bands time to come from memory.
+_AHEAD = 4
 _MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -55,8 +58,7 @@ class Families:
             is_copy,
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
             (
-                np.empty(longest, np.uint32),
-                np.empty(_HASHES, np.uint32),
+                np.empty((_AHEAD, _HASHES), np.uint32),
                 np.empty(8 << longest.bit_length(), np.uint64),
             ),
         )
@@ -75,12 +77,14 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
     """Mark the copies and remember the others."""
     counts, text, ends, signatures, copies, bands = memory
     originals, entered = counts[0], counts[1]
-    pairs, signature, triples = scratch
-    for document in range(len(is_copy)):
-        start, stop = bounds[0][document], bounds[1][document]
-        if stop - start < SHORTEST:
+    (starts, stops), (waiting, triples) = bounds, scratch
+    for later in range(len(is_copy) + _AHEAD - 1):
+        if later < len(is_copy) and stops[later] - starts[later] >= SHORTEST:
+            _sign(ids, starts[later], stops[later], hashes, waiting[later % _AHEAD], bands)
+        document = later - _AHEAD + 1
+        if document < 0 or stops[document] - starts[document] < SHORTEST:
             continue
-        _sign(ids, start, stop, hashes, pairs, signature)
+        start, stop, signature = starts[document], stops[document], waiting[document % _AHEAD]
         found = _likeliest(signature, bands, signatures)
         if found and _is_copy(
             ids, start, stop, text, ends[found - 1], ends[found], hashes, triples
@@ -102,16 +106,14 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
 
 
 @step
-def _sign(ids: Any, start: int, stop: int, hashes: Any, pairs: Any, signature: Any) -> None:
-    count = stop - start - 1
-    for at in range(count):
-        first, second = _hash(ids, start + at, hashes), _hash(ids, start + at + 1, hashes)
-        pairs[np.uint64(at)] = (first * _ODD + second) * _ODD >> np.uint64(32)
+def _sign(ids: Any, start: int, stop: int, hashes: Any, signature: Any, bands: Any) -> None:
     for lane in range(_HASHES):
-        least, mixer = np.uint32(0xFFFFFFFF), _MIXERS[lane]
-        for at in range(count):
-            least = min(least, np.uint32(pairs[np.uint64(at)] * mixer))
-        signature[lane] = least
+        signature[lane] = 0xFFFFFFFF
+    for at in range(start, stop - 1):
+        pair = (_hash(ids, at, hashes) * _ODD + _hash(ids, at + 1, hashes)) * _ODD
+        lower(signature, _MIXERS, np.uint32(pair >> np.uint64(32)))
+    for lane in range(0, _HASHES, 2):
+        prefetch(bands, _band(signature, lane, bands)[0])
 
 
 @step
@@ -125,11 +127,17 @@ def _byte(value: Any) -> Any:
 
 
 @step
+def _band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
+    """The first slot to look for a band in, and its hash with all of an original's bits set."""
+    mixed = ((np.uint64(signature[lane]) << np.uint64(32)) + signature[lane + 1]) * _ODD
+    mixed = (mixed ^ mixed >> np.uint64(32)) * _ODD | _ORIGINAL
+    return mixed >> np.uint64(36) & np.uint64(len(bands) - 1), mixed
+
+
+@step
 def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
     """The slot that holds a band or is free for it, and the band's hash."""
-    mixed = ((np.uint64(signature[lane]) << np.uint64(32)) + signature[lane + 1]) * _ODD
-    mixed, mask = (mixed ^ mixed >> np.uint64(32)) * _ODD | _ORIGINAL, np.uint64(len(bands) - 1)
-    slot = mixed >> np.uint64(36) & mask
+    (slot, mixed), mask = _band(signature, lane, bands), np.uint64(len(bands) - 1)
     while bands[slot] and bands[slot] | _ORIGINAL != mixed:
         slot = slot + np.uint64(1) & mask
     return slot, mixed ^ _ORIGINAL
