@@ -37,7 +37,7 @@ def _ensure_input_group(
     input_group = work.input_group
 
     def make(attempt_dir: str) -> int:
-        sizes = reading.measure(input_group, source)
+        sizes = reading.measure(input_group, source, work.threads)
         table = pa.table([list(sizes), list(sizes.values())], schema=_SCHEMA)
         parquet.write(folder, f"{attempt_dir}/sizes.parquet", table)
         return len(sizes)

@@ -10,11 +10,13 @@ from msgspec import Struct
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
+from langvar.read.wordlists import read_words
 from langvar.stages.context import Context
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
 from langvar.store.parts import TITLES, PartReader, read_tokenized
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens import languages
 from langvar.tokens.titles import TitleCounts
 
 
@@ -31,12 +33,15 @@ class _Choice:
     parts: str
     count: int
     given: list[str] | None
-    stop_words: list[str] | None
+    stop_words: list[str]
 
 
 def run(context: Context, slices: list[StoredSlice], parts: list[str]) -> list[str]:
     """`parts` are the digests of the tokenized input groups, which hold the titles' counts."""
     given, stop_words = context.lists.terms, context.lists.stop_words
+    if stop_words is None:
+        listed = () if given else languages.stop_words(context.job.language)
+        stop_words = read_words(listed, context.job.tokenizer)
     choice = _Choice(slices, " ".join(parts), context.job.terms.count, given, stop_words)
 
     def make(_: str) -> _Chosen:
@@ -73,7 +78,7 @@ def _choose(folder: Folder, choice: _Choice) -> _Chosen:
         for rows in reader.rows(TITLES):
             counts.merge(rows.coded_by(pa.array(names, pa.string())))
     titles = counts.table().sort_by([("count", "descending"), ("word", "ascending")])
-    stop_words = set(_english_stop_words() if choice.stop_words is None else choice.stop_words)
+    stop_words = set(choice.stop_words)
     terms: set[str] = set()
     untitled = []
     for stored, vocabulary in zip(choice.slices, vocabularies, strict=True):
@@ -85,12 +90,6 @@ def _choose(folder: Folder, choice: _Choice) -> _Chosen:
             islice((w for w in words if _is_word(w) and w not in stop_words), choice.count)
         )
     return _Chosen(sorted(terms), untitled)
-
-
-def _english_stop_words() -> frozenset[str]:
-    from gensim.parsing.preprocessing import STOPWORDS
-
-    return STOPWORDS
 
 
 def _is_word(token: str) -> bool:

@@ -25,9 +25,10 @@ from langvar.store.parts import PartSet, PartWriter, Rows
 from langvar.threads import map_ahead
 from langvar.tokens import passages
 from langvar.tokens.examples import Examples
+from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
 from langvar.tokens.titles import count_titles
-from langvar.tokens.tokenizer import Style, tokenize
+from langvar.tokens.tokenizer import tokenize
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
 #: One thread decompresses, and it cannot feed more than so many others.
@@ -39,7 +40,7 @@ _MARKERS_A_TASK = 250
 class Settings:
     version: str
     source: Source
-    style: Style
+    tokenizer: Tokenizer
     examples: bool
 
 
@@ -107,7 +108,7 @@ def run(
     """Tokenize every input group. Gives the outputs' digests and their totals."""
     job = context.job
     examples = job.tokens.examples and not input_groups[0].weighted
-    settings = Settings(code_version(__name__), source, job.tokens.tokenizer, examples)
+    settings = Settings(code_version(__name__), source, job.tokenizer, examples)
     task, work = partial(_ensure, settings), readings(input_groups, local_cores(context))
     outputs = context.map("tokenize", task, work, lambda one: one.memory, as_bag=True)
     context.keep("tokenize", outputs)
@@ -153,10 +154,10 @@ class _TokenizedBatch:
     looks_unsegmented: bool
 
 
-def _tokenized(style: Style, numbered: tuple[int, Batch]) -> _TokenizedBatch:
+def _tokenized(tokenizer: Tokenizer, numbered: tuple[int, Batch]) -> _TokenizedBatch:
     """All that can be done for a batch without the others, and so on any thread."""
     number, batch = numbered
-    tokens, count = tokenize(batch.text, style), len(batch.slice)
+    tokens, count = tokenize(batch.text, tokenizer), len(batch.slice)
     weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
     units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
     table = passages.build(
@@ -166,7 +167,9 @@ def _tokenized(style: Style, numbered: tuple[int, Batch]) -> _TokenizedBatch:
         batch,
         Rows(table, pa.array(batch.names, pa.string()), tokens.words),
         tokens.documents[passages.column(table, "passage") == 0],
-        None if batch.title is None else count_titles(tokenize(batch.title, style), batch.slice),
+        None
+        if batch.title is None
+        else count_titles(tokenize(batch.title, tokenizer), batch.slice),
         sample_words(table, tokens.words),
         number == 0 and tokens.look_unsegmented(),
     )
@@ -176,11 +179,14 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
     # The readers count on threads of their own, so what is counted here is kept apart.
     read, tally, threads = Tally(), Tally(), work.threads
     sizes, examples = SizeTally(), Examples()
-    batches = enumerate(reading.read(work.input_group, settings.source, read))
+    batches = enumerate(reading.read(work.input_group, settings.source, read, threads))
     with PartWriter(folder, attempt_dir, overlaps=threads > 1) as writer:
-        for one in cancellable()(map_ahead(partial(_tokenized, settings.style), batches, threads)):
+        for one in cancellable()(
+            map_ahead(partial(_tokenized, settings.tokenizer), batches, threads)
+        ):
             table, names = one.rows.table, one.rows.names
             tally.drop("no words", len(one.batch.slice) - len(one.documents))
+            tally.count("no words", one.batch.names, np.delete(one.batch.slice, one.documents))
             if one.looks_unsegmented:
                 tally.warn(
                     "Much of the text has no spaces between its words, so whole phrases count as "
