@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from backports import zstd
 
-_LINE = (
+LINE = (
     '{"score_hidden":false,"name":"t1_c%06x","link_id":"t3_%06x","body":"%s %s%s","downs":0,'
     '"created_utc":"%d","score":%d,"author":"user_%d","distinguished":null,"id":"c%06x",'
     '"archived":false,"parent_id":"t1_c%06x","subreddit":"sub%d","author_flair_css_class":null,'
@@ -46,7 +46,7 @@ def _block(
         strict=True,
     )
     text = "".join(
-        _LINE
+        LINE
         % (n, any_, sentences[a], sentences[b], "" if n % 20 else f" w{any_:x}",
            1420070400 + n // 20, any_ % 30, any_ % 999_983, n, any_, sub, any_ % 30, sub)
         for n, (a, b), sub, any_ in draws

@@ -45,10 +45,7 @@ def print_estimate(estimate: Estimate) -> None:
     stages = ", ".join(
         f"{stage} {_duration(seconds)}" for stage, seconds in estimate.seconds.items()
     )
-    wall = sum(
-        seconds / min(estimate.cores, estimate.tasks[stage])
-        for stage, seconds in estimate.seconds.items()
-    )
+    wall, scratch = estimate.wall_seconds, estimate.scratch_bytes
     print(f"\nRecords   ~{_about(estimate.records)}")
     print(f"Tokens    ~{_about(sum(tokens.values()))} in {len(tokens):,} slice(s)")
     if design:
@@ -59,6 +56,8 @@ def print_estimate(estimate: Estimate) -> None:
         print(f"Analyses  {', '.join(estimate.analyses)}")
     print(f"Storage   ~{_bytes(estimate.storage_bytes)}")
     print(f"Memory    ~{_bytes(estimate.task_bytes)} a worker thread (the largest task)")
+    print(f"Scratch   {f'~{_bytes(scratch)} a worker thread, in TMPDIR' if scratch else 'none'}")
+    print(f"Requests  ~{_about(estimate.requests)}, if the inputs and the run are on S3")
     print(f"Time      ~{_duration(wall)} on {estimate.cores} core(s); on one: {stages}")
     for warning in estimate.warnings:
         print(f"Warning: {plain(warning)}")

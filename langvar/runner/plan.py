@@ -1,8 +1,10 @@
 """Estimates for a job, from the start of a few of its inputs and a moment of timed work."""
 
+import math
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ from msgspec import structs
 from langvar.analyses import registry
 from langvar.analyses.record import Analysis, Cost, Workload
 from langvar.design.experiment import Design, design
+from langvar.embed.kinds import Models
 from langvar.embed.text import Chunk
 from langvar.errors import LangvarError
 from langvar.job import Job
@@ -20,17 +23,23 @@ from langvar.read.discovery import discover
 from langvar.read.files.groups import InputGroup
 from langvar.read.reading import preview
 from langvar.read.slicing.slicer import arrange
+from langvar.runner import requests
 from langvar.runtime.cluster import CPU_COUNT
+from langvar.stages import controls, partition, train
 from langvar.stages import tokenize as tokenizing
-from langvar.stages import train
-from langvar.tokens import sorting
-from langvar.tokens.tokenizer import Style, tokenize
+from langvar.store.samples import HELD_TOKENS
+from langvar.tokens import examples, sorting
+from langvar.tokens.settings import Tokenizer
+from langvar.tokens.sizes import SliceSize
+from langvar.tokens.tokenizer import tokenize
 
 _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
-# sorting, storing and partitioning for each second of reading and tokenizing.
-_TOKEN_BYTES, _ROW_BYTES, _AFTER_TOKENIZING = 1.7, 10, 1.0
-# Heaps' law: distinct words grow as this power of the tokens.
+# storing parts, and of partitioning, for each second of reading and tokenizing.
+_TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 0.35, 0.7
+#: Raw text is stored in about this share of its bytes, of which a token has so many.
+_EXAMPLE_SHARE, _TEXT_BYTES = 0.45, 6
+# Heaps' law: distinct words grow as this power of the tokens, or as they do in the sample.
 _HEAPS = 0.55
 
 
@@ -44,12 +53,16 @@ class Estimate:
     sampled: float
     records: int
     tokens: dict[str, int]
-    storage_bytes: int
-    task_bytes: int
-    #: By stage: core-seconds, and the tasks that share them.
-    seconds: dict[str, float]
-    tasks: dict[str, int]
     cores: int
+    storage_bytes: int = 0
+    task_bytes: int = 0
+    #: The most that one task keeps in its worker's temporary folder.
+    scratch_bytes: int = 0
+    #: If the inputs and the run are on S3.
+    requests: int = 0
+    #: By stage: core-seconds, and the tasks that share them.
+    seconds: dict[str, float] = field(default_factory=dict)
+    tasks: dict[str, int] = field(default_factory=dict)
     analyses: list[str] = field(default_factory=list)
     design: Design | None = None
     warnings: list[str] = field(default_factory=list)
@@ -58,6 +71,10 @@ class Estimate:
         self.seconds[stage], self.tasks[stage] = cost.seconds, cost.tasks
         self.storage_bytes += cost.storage_bytes
         self.task_bytes = max(self.task_bytes, cost.task_bytes)
+
+    @property
+    def wall_seconds(self) -> float:
+        return sum(own / min(self.cores, self.tasks[name]) for name, own in self.seconds.items())
 
 
 @dataclass
@@ -74,9 +91,9 @@ class _Preview:
     text: Chunk | None = None
     distinct: int = 0
 
-    def add(self, batches: list[Batch], style: Style, scale: float) -> None:
+    def add(self, batches: list[Batch], tokenizer: Tokenizer, scale: float) -> None:
         for batch in batches:
-            tokens = tokenize(batch.text, style)
+            tokens = tokenize(batch.text, tokenizer)
             sizes = np.bincount(tokens.documents, np.diff(tokens.offsets), len(batch.text))
             self.rows += scale * len(sizes)
             self.stored += scale * len(tokens.ids)
@@ -85,9 +102,19 @@ class _Preview:
             if len(tokens.ids) > (len(self.text.tokens) if self.text else 0):
                 self.text, self.distinct = Chunk(tokens.ids, tokens.offsets), len(tokens.words)
 
+    @cached_property
+    def _growth(self) -> float:
+        assert self.text is not None
+        in_half = len(np.unique(self.text.tokens[: len(self.text.tokens) // 2 + 1]))
+        return min(max(math.log2(self.distinct / in_half), _HEAPS), 1)
+
     def distinct_words(self, tokens: int) -> int:
         assert self.text is not None
-        return int(self.distinct * (tokens / len(self.text.tokens)) ** _HEAPS)
+        return int(self.distinct * (tokens / len(self.text.tokens)) ** self._growth)
+
+    def size_of(self, uses: int) -> SliceSize:
+        share = uses / self.tokens.total()
+        return SliceSize(math.ceil(share * self.stored), math.ceil(share * self.rows), uses)
 
 
 def estimate(job: Job) -> Estimate:
@@ -101,10 +128,6 @@ def estimate(job: Job) -> Estimate:
             "estimated. Check --text, --by and --format, and slices.include and slices.exclude."
         )
     sizes = dict(sample.tokens.most_common(job.slices.top))
-    share = sum(sizes.values()) / sample.tokens.total()
-    stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
-    seconds = {"count": sample.seconds / 2} if job.slices.top else {}
-    seconds["tokenize"] = sample.seconds * (1 + share * _AFTER_TOKENIZING)
     found = Estimate(
         formats=sorted({input_group.format for input_group in input_groups}),
         files=len({location for input_group in input_groups for location in input_group.locations}),
@@ -113,13 +136,10 @@ def estimate(job: Job) -> Estimate:
         sampled=sample.bytes_read / total,
         records=round(sample.records),
         tokens={name: sizes[name] for name in arrange(sizes, job.source)[0]},
-        storage_bytes=int(2 * stored),  # Once as parts, and once as slices.
-        task_bytes=max(tokenizing.TASK_MEMORY, sorting.memory(max(sizes.values()))),
-        seconds=seconds,
-        tasks=dict.fromkeys(seconds, len(input_groups)),
         cores=job.cores or CPU_COUNT,
         warnings=warnings,
     )
+    _add_ingest(found, job, sample, input_groups)
     analyses = registry.of_job(job)
     if job.reaches("vectors"):
         try:
@@ -131,11 +151,11 @@ def estimate(job: Job) -> Estimate:
 
 def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _Preview:
     """Input groups at even steps through the list stand for their neighbours."""
-    sample, style = _Preview(), job.tokens.tokenizer
+    sample, tokenizer = _Preview(), job.tokenizer
     groups = np.array_split(
         np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
     )
-    tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), style)
+    tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), tokenizer)
     source, _ = join_table.attach(job.source)
     preview(input_groups[0], source, Tally(), 1)
     for group in groups:
@@ -143,7 +163,7 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
         started = time.thread_time()
         batches, fraction = preview(input_group, source, tally, _SAMPLE_BYTES // len(groups))
         scale = sum(input_groups[number].size for number in group) / (input_group.size * fraction)
-        sample.add(batches, style, scale)
+        sample.add(batches, tokenizer, scale)
         sample.seconds += scale * (time.thread_time() - started)
         sample.records += scale * tally.read
         sample.bytes_read += input_group.size * fraction
@@ -151,20 +171,75 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
     return sample
 
 
+def _add_ingest(
+    found: Estimate, job: Job, sample: _Preview, input_groups: list[InputGroup]
+) -> None:
+    weighted, share = input_groups[0].weighted, sum(found.tokens.values()) / sample.tokens.total()
+    sizes = {name: sample.size_of(uses) for name, uses in found.tokens.items()}
+    groups = partition.slice_groups(job, sizes, weighted)
+    readings = tokenizing.readings(input_groups, found.cores)
+    threads, memory = sum(one.threads for one in readings), max(one.memory for one in readings)
+    stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
+    kept = sum(one.sorted_bytes.sum() for one in groups) / sum(one.span.size for one in groups)
+    in_parts = in_slices = 0.0
+    if job.tokens.examples and not weighted:
+        texts = [_TEXT_BYTES * size.tokens for size in sizes.values()]
+        in_slices = _EXAMPLE_SHARE * sum(min(own, examples.SLICE_BYTES) for own in texts)
+        in_parts = _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
+
+    if job.slices.top:
+        found.add("count", Cost(sample.seconds / 2, threads, memory))
+    seconds = sample.seconds * (1 + share * _STORING)
+    found.add("tokenize", Cost(seconds, threads, memory, int(stored + in_parts)))
+    memory = max(
+        partition.memory(one, sample.distinct_words(sum(size.tokens for size in one.sizes)))
+        for one in groups
+    )
+    seconds = sample.seconds * share * _PARTITIONING
+    found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored + in_slices)))
+    found.scratch_bytes = max(sorting.scratch(int(one.sorted_bytes.sum())) for one in groups)
+    found.requests = requests.of_reading(input_groups, 2 if job.slices.top else 1)
+    found.requests += requests.of_partitioning(len(input_groups), [one.span for one in groups])
+
+
 def _add_later_stages(
     found: Estimate, job: Job, analyses: list[Analysis], sample: _Preview, weighted: bool
 ) -> None:
     plan = design(job.sizing, found.tokens, weighted) if registry.trains_models(job) else None
     assert sample.text is not None
-    rate = _training_rate(job, sample.text)
+    rate = _training_rate(job, sample.text) if plan else math.nan
     workload = Workload(job, found.tokens, weighted, plan, sample.distinct_words, rate)
     if plan:
         found.design = plan
         found.warnings += plan.budget.warnings
+        if plan.pools:
+            _add_controls(found, plan, sample)
         found.add("train", _training_cost(workload))
+        models = plan.model_sizes()
+        passes = [1 if weighted or own <= HELD_TOKENS else plan.budget.epochs + 2 for own in models]
+        found.requests += requests.of_models(models, passes, len(plan.slices))
     for analysis in analyses:
         found.analyses.append(analysis.name)
         found.add(analysis.name, analysis.estimate(workload))
+        read = [min(own, job.shifts.tokens) for own in found.tokens.values()][: job.shifts.slices]
+        read = read if analysis.needs == Models.TOKENS else []
+        found.requests += requests.of_analysis(found.tasks[analysis.name], read)
+
+
+def _add_controls(found: Estimate, plan: Design, sample: _Preview) -> None:
+    """Pools are alike, and each is stored as a slice is."""
+    shares = [
+        (portion.tokens, sample.distinct_words(sample.size_of(found.tokens[name]).tokens))
+        for name, portion in plan.pools[0].shares.items()
+    ]
+    tokens, pools = sum(own for own, _ in shares), len(plan.pools)
+    rows = round(tokens * sample.rows / sample.stored)
+    size, stored = sorting.table_bytes(tokens, rows), _TOKEN_BYTES * tokens + _ROW_BYTES * rows
+    seconds = sample.seconds * _PARTITIONING * tokens / sample.stored
+    cost = Cost(pools * seconds, pools, controls.memory(shares, size), int(pools * stored))
+    found.add("controls", cost)
+    found.scratch_bytes = max(found.scratch_bytes, sorting.scratch(size))
+    found.requests += pools * requests.of_slices(len(shares), tokens)
 
 
 def _training_cost(workload: Workload) -> Cost:

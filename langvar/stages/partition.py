@@ -108,7 +108,7 @@ def run(context: Context, digests: list[str], index: Index, weighted: bool) -> l
     work = [structs.replace(g, sources=own) for g, own in zip(missing, own_sources, strict=True)]
     results = [(done, True) for done in found if done]
     if work:
-        results += context.map("partition", partial(_ensure, settings), work, memory, as_bag=True)
+        results += context.map("partition", partial(_ensure, settings), work, _memory, as_bag=True)
     context.keep("partition", [(done[0].stored.attempt_dir, reused) for done, reused in results])
     context.check_lock()
     outputs.discard(context.folder, shuffled)
@@ -140,8 +140,12 @@ def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> li
     return groups
 
 
-def memory(group: SliceGroup) -> int:
-    words, letters = most_words(group.sizes)
+def _memory(group: SliceGroup) -> int:
+    return memory(group, *most_words(group.sizes))
+
+
+def memory(group: SliceGroup, words: int, letters: int | None = None) -> int:
+    """For a group with so many distinct words, of so many bytes in all."""
     held = group.span.size
     needed = sorting.memory(held) + vocabulary.memory(words, letters)
     if len(group.names) > 1:  # At worst, each token is a word of its slice alone.

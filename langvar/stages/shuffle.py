@@ -2,7 +2,7 @@
 
 If every task read from every part, requests would grow as files times slices. So a round cuts the
 slices into bands, and joins each band's rows from many parts into a few. Most runs need no round,
-and a round serves some seventy times as many tasks as none.
+and a round serves some fifty times as many tasks as none.
 """
 
 import math
@@ -65,10 +65,10 @@ def run(
 ) -> tuple[list[list[PartSet]], list[str]]:
     """For each span, in order, the parts to read. Also the folders to discard afterwards."""
     found: dict[Span, list[PartSet]] = {}
-    bands, made = [_Band(spans, sources)], list[str]()
+    waiting, made = [_Band(spans, sources)], list[str]()
     while True:
         merges: list[tuple[list[Span], list[_Merge]]] = []
-        for band in bands:
+        for band in waiting:
             if is_needed(band.sources, band.spans):
                 merges += [(own.spans, _merges(own)) for own in _narrower(band, is_first=not made)]
             else:
@@ -79,7 +79,7 @@ def run(
         merged = context.map("shuffle", _ensure_merged, work, _memory, as_bag=True)
         made += [one.attempt_dir for one in merged]
         results = iter(merged)
-        bands = [_Band(own_spans, [next(results) for _ in own]) for own_spans, own in merges]
+        waiting = [_Band(own_spans, [next(results) for _ in own]) for own_spans, own in merges]
 
 
 def _overlaps(sources: list[PartSet], spans: list[Span]) -> list[range]:
@@ -100,25 +100,31 @@ def _whole(spans: list[Span]) -> Span:
     return Span(spans[0].first, spans[-1].last, sum(span.size for span in spans))
 
 
-def band_count(spans: int, affordable: int) -> int:
-    """The fewest bands whose full parts need no further round, if today's can be read so often."""
+def bands(sources: list[PartSet], spans: list[Span], is_first: bool) -> list[list[Span]]:
+    """As few as need no further round, unless these parts are too small to be read so often.
+
+    A first round may only join small parts. Later ones must divide, so that they end.
+    """
     spans_a_band = max(parts.PART_BYTES // (4 * parts.BLOCK_BYTES), 1)
-    return max(min(math.ceil(spans / spans_a_band), affordable), 1)
+    affordable = _affordable_reads(sources) // sum(one.count for one in sources)
+    count = max(min(math.ceil(len(spans) / spans_a_band), affordable), 1 if is_first else 2)
+    cuts = [len(spans) * number // count for number in range(count + 1)]
+    return [spans[start:stop] for start, stop in pairwise(cuts)]
+
+
+def task_count(size: int) -> int:
+    """The tasks that join a band of so many bytes."""
+    return math.ceil(size / (_PARTS_A_TASK * parts.PART_BYTES))
 
 
 def _narrower(band: _Band, is_first: bool) -> list[_Band]:
-    """A first round may only join small parts. Later ones must divide, so that they end."""
-    affordable = _affordable_reads(band.sources) // sum(one.count for one in band.sources)
-    count = max(band_count(len(band.spans), affordable), 1 if is_first else 2)
-    cuts = [len(band.spans) * number // count for number in range(count + 1)]
-    spans = [band.spans[start:stop] for start, stop in pairwise(cuts)]
+    spans = bands(band.sources, band.spans, is_first)
     return list(map(_Band, spans, _by_span(band.sources, list(map(_whole, spans)))))
 
 
 def _merges(band: _Band) -> list[_Merge]:
     span, sizes = _whole(band.spans), np.array([one.size for one in band.sources])
-    count = math.ceil(span.size / (_PARTS_A_TASK * parts.PART_BYTES))
-    tasks = ((np.cumsum(sizes) - sizes) * (count / sizes.sum())).astype(int)
+    tasks = ((np.cumsum(sizes) - sizes) * (task_count(span.size) / sizes.sum())).astype(int)
     shares: dict[int, list[PartSet]] = {}
     for task, source in zip(tasks.tolist(), band.sources, strict=True):
         shares.setdefault(task, []).append(source)

@@ -161,7 +161,9 @@ def _as_blocks(rows: Rows) -> Iterator[pa.RecordBatch]:
         cuts = _cuts(codes, np.full(len(table), table.nbytes // len(table)))
         table = table if (np.diff(order) == 1).all() else table.take(order)
     else:
-        cuts = _cuts(codes, table_bytes(passages.lengths(table)[order], np.ones(len(table), np.int64)))
+        cuts = _cuts(
+            codes, table_bytes(passages.lengths(table)[order], np.ones(len(table), np.int64))
+        )
         table, old_ids, bounds = passages.with_own_ids(table, order, cuts[:-1])
     for number, (start, stop) in enumerate(pairwise(cuts)):
         block, own = table.slice(start, stop - start), codes[start:stop]

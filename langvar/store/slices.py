@@ -15,6 +15,7 @@ from langvar.tokens.units import UnitTally
 ROW_GROUP_TOKENS = 1_000_000
 #: Slices are read in another order than they are stored in, so some row groups are remembered.
 _REMEMBERED_GROUPS = 16
+_JOINED_ROWS = 50_000
 
 #: Small slices share row groups. Each has the rows from the first of these numbers to the second.
 RowRange = tuple[int, int]
@@ -108,6 +109,19 @@ def read_vocabulary(folder: Folder, stored: StoredSlice) -> pa.Table:
 def read_vocabularies(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Table]:
     file = "vocabulary.parquet"
     return _read(folder, ((s.attempt_dir, file, s.vocabulary, s.vocabulary_rows) for s in slices))
+
+
+def read_counts(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Table]:
+    """The slices' vocabularies, with small ones joined."""
+    held, rows = [], 0
+    for table in read_vocabularies(folder, slices):
+        held.append(table)
+        rows += len(table)
+        if rows >= _JOINED_ROWS:
+            yield pa.concat_tables(held).combine_chunks()
+            held, rows = [], 0
+    if held:
+        yield pa.concat_tables(held).combine_chunks()
 
 
 def read_row_groups(
