@@ -1,8 +1,9 @@
 """The compiled loop that splits UTF-8 into tokens and numbers their distinct spellings.
 
-It takes ASCII letters and digits sixteen at a time, and decodes other characters one by one.
+It finds the tokens of plain ASCII in 64 bytes at a time, and decodes other characters one by one.
 """
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -10,18 +11,25 @@ from llvmlite import ir
 from numba import types
 
 from langvar.jit import intrinsic, kernel, step
+from langvar.tokens import BREAK
 from langvar.tokens.spelling import APOSTROPHE, BOUNDARY, GAP, LETTER, MARK, QUOTE
 
 #: A document is stored as passages of at most this many tokens.
 PASSAGE_TOKENS = 2000
 #: The bytes that are looked at together. More than that must be readable after the text's end.
-WIDTH = 16
+WIDTH = 64
+#: Tokens are found ahead and then numbered, about so many at a time: two short loops are quicker.
+AHEAD = 512
+#: A spelling of fewer bytes fits in its code.
+_CODE_BYTES = 16
+#: Of ASCII's punctuation and controls, only these can do more than end a token of `words`.
+_SPECIAL = b"'\"_" + BREAK.encode()
 
 _ONE = np.uint64(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 #: By a spelling's length: which bits of its first eight bytes, and of the next eight, are its own.
 _OWN_BITS = np.array(
-    [divmod((1 << 8 * size) - 1, 1 << 64)[::-1] for size in range(WIDTH)], np.uint64
+    [divmod((1 << 8 * size) - 1, 1 << 64)[::-1] for size in range(_CODE_BYTES)], np.uint64
 )
 _HEBREW_LEAD = 0xD7
 #: The second bytes of the letters that are written onto a Hebrew word, or onto its opening quote.
@@ -39,53 +47,88 @@ def scan(
     bounds: Any,
     classes: Any,
     elided: Any,
-    spelled: Any,
-    ends: Any,
-    codes: Any,
-    table: Any,
+    spans: Any,
+    dictionary: Any,
     ids: Any,
     offsets: Any,
     documents: Any,
 ) -> tuple[int, int]:
     """Number the tokens, and keep each new spelling. Gives the spellings, or -1, and the passages.
 
-    Spelling i is `spelled[ends[i]:ends[i + 1]]`, and its slot of the hash `table` holds i + 1.
-    Common words come early, so their `codes` lie together and stay in the cache.
+    `spans` has room for AHEAD + WIDTH tokens' starts and ends. `_number` explains `dictionary`.
     """
-    count = spellings = passages = 0
+    numbered = count = spellings = passages = 0
+    only_spaces = classes[ord(".")] != GAP
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
         while at <= stop:
-            start, kind, length = at, GAP, 1
-            at += _alphanumerics(data, at)
-            byte = data[np.uint64(at)]
-            # Most tokens are ASCII, and so is the space or the punctuation after them.
-            if (at >= stop) | (byte >= 0x80) | (classes[byte] != GAP):
-                at, kind = _token_end(data, start, min(at, stop), stop, classes, elided), BOUNDARY
+            start, kind, waiting = at, GAP, count - numbered
+            if count - offsets[np.uint64(passages)] < PASSAGE_TOKENS - WIDTH:
+                at, waiting = _plain_tokens(data, at, stop, only_spaces, spans, waiting)
+            if at == start:
+                at, kind = _token_end(data, start, stop, classes, elided), BOUNDARY
+                spans[np.uint64(waiting), 0], spans[np.uint64(waiting), 1] = start, at
+                waiting += start < at
+                length = 1
                 if at < stop:
                     kind, length = _character(data, at, classes)
-                    length *= kind != LETTER  # A letter follows an elided word.
-            if start < at:
-                low, high = _code(data, start, at)
-                slot = _find(table, codes, low, high, data, start, at, spelled, ends)
-                if not table[slot]:
-                    codes[spellings, 0], codes[spellings, 1] = low, high
-                    for index in range(at - start):
-                        spelled[ends[spellings] + index] = data[start + index]
-                    ends[spellings + 1] = ends[spellings] + at - start
-                    table[slot] = spellings = spellings + 1
-                    if 2 * spellings > len(table):
-                        return -1, 0
-                ids[np.uint64(count)] = table[slot] - 1
-                count += 1
+                at += length * (kind != LETTER)  # A letter follows an elided word.
+            count = numbered + waiting
             held = count - offsets[np.uint64(passages)]
             if held == PASSAGE_TOKENS or (kind == BOUNDARY and held > 0):
                 documents[passages] = document
                 passages += 1
                 offsets[passages] = count
-            at += length
-            at += (data[np.uint64(at)] == 0x20) & (at < stop)
+            if waiting >= AHEAD or (at > bounds[-1] and document == len(bounds) - 2):
+                spellings = _number(data, spans, waiting, dictionary, spellings, ids, numbered)
+                numbered = count
+                if spellings < 0:
+                    return -1, 0
     return spellings, passages
+
+
+@step
+def _plain_tokens(
+    data: Any, at: int, stop: int, only_spaces: bool, spans: Any, waiting: int
+) -> tuple[int, int]:
+    """Add the tokens that end within WIDTH bytes, before anything special. Gives the next `at`."""
+    letters, spaces, special = _masks(data, at)
+    if only_spaces:
+        special = ~(letters | spaces)
+    reach = min(_lowest_bit(special), stop - at)
+    within = ~np.uint64(0) if reach == WIDTH else (_ONE << np.uint64(reach)) - _ONE
+    starts, ends = letters & ~(letters << _ONE), ~letters & letters << _ONE & within
+    while ends:
+        spans[np.uint64(waiting), 0] = at + _lowest_bit(starts)
+        spans[np.uint64(waiting), 1] = at + _lowest_bit(ends)
+        starts, ends, waiting = starts & starts - _ONE, ends & ends - _ONE, waiting + 1
+    return at + min(_lowest_bit(starts), reach), waiting
+
+
+@step
+def _number(
+    data: Any, spans: Any, count: int, dictionary: Any, spellings: int, ids: Any, first: int
+) -> int:
+    """Give some tokens their ids. Returns the number of spellings, or -1 if the table is full.
+
+    Spelling i is `spelled[ends[i]:ends[i + 1]]`, and its slot of the hash `table` holds i + 1.
+    Common words come early, so their `codes` lie together and stay in the cache.
+    """
+    spelled, ends, codes, table = dictionary
+    for token in range(count):
+        start, stop = spans[np.uint64(token), 0], spans[np.uint64(token), 1]
+        low, high = _code(data, start, stop)
+        slot = _find(table, codes, low, high, data, start, stop, spelled, ends)
+        if not table[slot]:
+            codes[spellings, 0], codes[spellings, 1] = low, high
+            for index in range(stop - start):
+                spelled[ends[spellings] + index] = data[start + index]
+            ends[spellings + 1] = ends[spellings] + stop - start
+            table[slot] = spellings = spellings + 1
+            if 2 * spellings > len(table):
+                return -1
+        ids[np.uint64(first + token)] = table[slot] - 1
+    return spellings
 
 
 @step
@@ -102,20 +145,24 @@ def _character(data: Any, at: int, classes: Any) -> tuple[int, int]:
 
 
 @step
-def _token_end(data: Any, start: int, at: int, stop: int, classes: Any, elided: Any) -> int:
-    """Where the token that has reached `at` ends. It is `start` if none begins there."""
+def _token_end(data: Any, start: int, stop: int, classes: Any, elided: Any) -> int:
+    """Where the token at `start` ends. It is `start` if none begins there."""
+    at = start
     while at < stop:
         kind, length = _character(data, at, classes)
-        if kind != LETTER and (at == start or kind in (GAP, BOUNDARY)):
-            break
         after = at + length
+        if kind == LETTER:
+            at = after
+            continue
+        if at == start or kind in (GAP, BOUNDARY):
+            break
         if kind == APOSTROPHE and _is_elided(data, start, at, elided):
             return after
         if kind < MARK and (after == stop or _character(data, after, classes)[0] != LETTER):
             break
         if kind == QUOTE and not _in_abbreviation(data, start, at, stop):
             break
-        at = min(after + _alphanumerics(data, after), stop)
+        at = after
     return at
 
 
@@ -145,9 +192,9 @@ def _in_abbreviation(data: Any, start: int, at: int, stop: int) -> bool:
 
 @step
 def _code(data: Any, start: int, stop: int) -> tuple[Any, Any]:
-    """Two numbers. Under WIDTH bytes they are the spelling and its length."""
+    """Two numbers. For a short spelling they are its bytes and its length."""
     size = stop - start
-    if size < WIDTH:
+    if size < _CODE_BYTES:
         low = _eight_bytes(data, start) & _OWN_BITS[np.uint64(size), 0]
         high = _eight_bytes(data, start + 8) & _OWN_BITS[np.uint64(size), 1]
         return low, high | np.uint64(size) << np.uint64(56)
@@ -176,7 +223,7 @@ def _find(
     while table[slot]:
         known = np.uint64(table[slot] - 1)
         if (codes[known, 0] == low) & (codes[known, 1] == high):
-            if stop - start < WIDTH:
+            if stop - start < _CODE_BYTES:
                 break
             at, shift = start, ends[known] - start
             while at < stop and data[np.uint64(at)] == spelled[np.uint64(at + shift)]:
@@ -204,22 +251,35 @@ def _eight_bytes(_: Any, data: Any, at: Any) -> Any:
 
 
 @intrinsic
-def _alphanumerics(_: Any, data: Any, at: Any) -> Any:
-    """How many of the WIDTH bytes from `at` are ASCII letters and digits, before any other."""
+def _lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set, or 64."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def _masks(_: Any, data: Any, at: Any) -> Any:
+    """A bit for each of WIDTH bytes: ASCII's letters and digits, spaces, and special bytes."""
     vector = ir.VectorType(ir.IntType(8), WIDTH)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        loaded = _load(context, builder, signature, args, vector)
+
         def each(value: int) -> Any:
             return ir.Constant(vector, [value] * WIDTH)
 
-        def outside(values: Any, first: str, count: int) -> Any:
-            return builder.icmp_unsigned(">=", builder.sub(values, each(ord(first))), each(count))
+        def among(first: int, count: int, values: Any = loaded) -> Any:
+            return builder.icmp_unsigned("<", builder.sub(values, each(first)), each(count))
 
-        loaded = _load(context, builder, signature, args, vector)
-        other = builder.and_(
-            outside(builder.or_(loaded, each(0x20)), "a", 26), outside(loaded, "0", 10)
-        )
-        count = builder.cttz(builder.bitcast(other, ir.IntType(WIDTH)), ir.IntType(1)(0))
-        return builder.zext(count, ir.IntType(64))
+        def mask(*tests: Any) -> Any:
+            return builder.bitcast(reduce(builder.or_, tests), ir.IntType(WIDTH))
 
-    return types.int64(data, types.intp), emit
+        letters = mask(among(ord("a"), 26, builder.or_(loaded, each(0x20))), among(ord("0"), 10))
+        special = mask(among(0x80, 0x80), *(among(byte, 1) for byte in _SPECIAL))
+        masks = letters, mask(among(ord(" "), 1)), special
+        return context.make_tuple(builder, signature.return_type, masks)
+
+    return types.UniTuple(types.uint64, 3)(data, types.intp), emit

@@ -17,7 +17,6 @@ from langvar.jit import kernel, read_only
 from langvar.tokens import scanner, spelling
 from langvar.tokens.gather import look_up
 from langvar.tokens.languages import DOTLESS_I, elided
-from langvar.tokens.scanner import PASSAGE_TOKENS as PASSAGE_TOKENS
 from langvar.tokens.settings import Style, Tokenizer
 
 #: A batch's table of spellings starts small enough for the cache, and grows when it fills.
@@ -38,9 +37,10 @@ class Tokens:
 
     def keys(self) -> np.ndarray:
         """For each passage, its document's identity: a 64-bit hash of all its passages."""
-        of_passages = _hash_runs(word_hashes(self.words)[self.ids], self.offsets)
+        of_passages = _hash_runs(word_hashes(self.words), self.ids, self.offsets)
         bounds = np.append(np.flatnonzero(np.diff(self.documents, prepend=-1)), len(of_passages))
-        return np.repeat(_hash_runs(of_passages, bounds), np.diff(bounds))
+        of_documents = _hash_runs(of_passages, np.arange(len(of_passages)), bounds)
+        return np.repeat(of_documents, np.diff(bounds))
 
     def look_unsegmented(self) -> bool:
         """Whether many of the words are whole phrases, in a script that has no spaces."""
@@ -63,11 +63,12 @@ def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
     spelled, ids = np.empty(len(data), np.uint8), np.empty(most, np.int32)
     ends, offsets, documents = (np.empty(most + 1, np.int64) for _ in range(3))
     ends[0] = offsets[0] = 0
+    spans = np.empty((scanner.AHEAD + scanner.WIDTH, 2), np.int64)
     count, slots = -1, _FEWEST_SLOTS
     while count < 0:
         table = np.zeros(min(slots, 2 << most.bit_length()), np.int32)
         codes = np.empty((len(table) // 2 + 1, 2), np.uint64)
-        found = spelled, ends, codes, table, ids, offsets, documents
+        found = spans, (spelled, ends, codes, table), ids, offsets, documents
         count, passages = scanner.scan(data, bounds, *rules, *found)
         slots *= 4
     words = columns.from_bytes(spelled[: ends[count]].copy(), ends[: count + 1].copy())
@@ -77,8 +78,8 @@ def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
 
 def word_hashes(words: pa.Array) -> np.ndarray:
     """A 64-bit hash of each word, whatever its id."""
-    bounds, data = _buffers(words)
-    return _hash_runs(rekey(np.arange(256, dtype=np.uint64), 0)[data[: bounds[-1]]], bounds)
+    of_bytes, bounds = rekey(np.arange(256, dtype=np.uint64), 0), columns.offsets_of(words)
+    return _hash_runs(of_bytes, columns.bytes_of(words), bounds - bounds[0])
 
 
 def _folded(words: pa.Array, ids: np.ndarray, tokenizer: Tokenizer) -> tuple[pa.Array, np.ndarray]:
@@ -94,24 +95,18 @@ def _folded(words: pa.Array, ids: np.ndarray, tokenizer: Tokenizer) -> tuple[pa.
     return merged.dictionary, look_up(columns.integers(merged.indices), ids)
 
 
-def _buffers(strings: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """A `large_string` array's offsets and bytes."""
-    data = np.frombuffer(strings.buffers()[2] or b"", np.uint8)
-    return read_only(columns.offsets_of(strings), np.int64), read_only(data, np.uint8)
-
-
-def _hash_runs(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """An order-sensitive hash of each run `values[bounds[i]:bounds[i + 1]]` of random numbers."""
+def _hash_runs(values: np.ndarray, ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """An order-sensitive hash of the random `values` of each run `ids[bounds[i]:bounds[i + 1]]`."""
     hashes = np.empty(len(bounds) - 1, np.uint64)
-    _chain(values, np.array(bounds), hashes)
+    _chain(values, read_only(ids, np.int32), np.array(bounds), hashes)
     return rekey(hashes, 0)
 
 
 @kernel
-def _chain(values: Any, bounds: Any, hashes: Any) -> None:
+def _chain(values: Any, ids: Any, bounds: Any, hashes: Any) -> None:
     for run in range(len(hashes)):
         state = np.uint64(0)
         for at in range(bounds[run], bounds[run + 1]):
-            state = (state + values[np.uint64(at)]) * np.uint64(0xBF58476D1CE4E5B9)
+            state = (state + values[np.uint32(ids[np.uint64(at)])]) * np.uint64(0xBF58476D1CE4E5B9)
             state ^= state >> np.uint64(29)
         hashes[run] = state
