@@ -8,7 +8,7 @@ from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.slicer import arrange
-from langvar.stages import census, join, partition, tokenize
+from langvar.stages import census, join, partition, residue, tokenize
 from langvar.stages.context import Context
 from langvar.stages.partition import Partitioned
 from langvar.store.slices import StoredSlice
@@ -57,6 +57,11 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
     _report_templates(context, done)
     if not input_groups[0].weighted:
         _name_unit(context, tally.unit, done)
+        duplicates = {
+            "duplicate": {one.stored.name: one.duplicates for one in done},
+            "near-duplicate": {one.stored.name: one.near_duplicates for one in done},
+        }
+        residue.report(context, tally, duplicates)
     by_name = {stored.name: stored for stored in slices}
     return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
 

@@ -94,16 +94,12 @@ def _address_start(data: np.ndarray, start: int, mark: int, at: int, stop: int) 
     if dot <= start or data[dot] != _DOT or not is_in(_DOMAINS, data, dot + 1, mark):
         return -1
     first = dot
-    while first > start and _continues_host(data[first - 1], data[first]):
-        first -= 1
+    while first > start:
+        before = first - 1 - (data[first - 1] == _DOT or data[first - 1] == _HYPHEN)
+        if before < start or not (is_letter(data[before]) or is_digit(data[before])):
+            break
+        first = before
     return first if first < dot else -1
-
-
-@step
-def _continues_host(byte: int, following: int) -> bool:
-    if byte == _DOT or byte == _HYPHEN:
-        return following != _DOT
-    return is_letter(byte) or is_digit(byte)
 
 
 @step

@@ -6,7 +6,9 @@ import pyarrow.compute as pc
 
 from langvar import columns
 
-_NOTICE = r"(?i:\\?\[ ?(?:deleted|removed)(?: by (?:user|reddit|moderator)[^\n\x1e]*)? ?\\?\])\s*$"
+#: The reason that follows "Removed by Reddit" may hold a link, with brackets of its own.
+_REASON = r" by (?:user|reddit|moderator)(?:[^\[\]\n]|\[[^\[\]\n]*\]\()*"
+_NOTICE = rf"(?i:\\?\[ ?(?:deleted|removed)(?:{_REASON})? ?\\?\])\s*$"
 
 
 def is_notice(text: pa.Array) -> np.ndarray:
