@@ -12,7 +12,12 @@ def absolute(location: str) -> str:
     """A location that means the same on every worker, whatever its working folder."""
     if "://" in location:
         return location.rstrip("/")
-    return os.path.abspath(os.path.expanduser(location))
+    return with_slashes(os.path.abspath(os.path.expanduser(location)))
+
+
+def with_slashes(path: str) -> str:
+    """A local path in the one form that the rest of langvar knows, which Windows takes too."""
+    return path.replace(os.sep, "/")
 
 
 def locate(location: str, anonymous: bool = False) -> tuple[Any, str]:

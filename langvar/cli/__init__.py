@@ -29,7 +29,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Words come in any script, terminals do not.
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would write to a file or a pipe in a code page, such as cp1252.
+            encoding = "utf-8" if os.name == "nt" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     # Kubernetes and batch queues stop a job with SIGTERM. It ends a run as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.unraisablehook = _interrupt_again

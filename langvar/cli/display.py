@@ -1,6 +1,7 @@
 """Results on standard output."""
 
 import re
+import sys
 import textwrap
 from typing import TYPE_CHECKING, TextIO
 
@@ -107,7 +108,9 @@ def print_csv(frame: "pd.DataFrame") -> None:
 
     from langvar.store.tables import to_csv
 
-    print(to_csv(pa.Table.from_pandas(frame, preserve_index=False)), end="")
+    # As bytes, since Windows would add a return to each line's end, and choose its own encoding.
+    sys.stdout.flush()
+    sys.stdout.buffer.write(to_csv(pa.Table.from_pandas(frame, preserve_index=False)).encode())
 
 
 def print_word(run: "StoredRun", word: str, neighbours: int, examples: int) -> None:

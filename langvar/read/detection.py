@@ -8,8 +8,10 @@ from langvar.read.formats import (
     arxiv,
     coha_ngrams,
     coha_text,
+    conllu,
     csv,
     google_ngrams,
+    id_text,
     jsonl,
     parquet,
     reddit,
@@ -28,7 +30,9 @@ _ALL = [
     google_ngrams.FORMAT,
     coha_ngrams.FORMAT,
     coha_text.FORMAT,
+    conllu.FORMAT,
     csv.FORMAT,
+    id_text.FORMAT,
     text.FORMAT,
 ]
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
@@ -63,10 +67,11 @@ def unknown(path: str) -> LangvarError:
     if reason := naming.unwanted(path):
         return LangvarError(
             f"Cannot read {path}: {reason}. Give text, JSON Lines, CSV or Parquet, "
-            "plain or as gzip, bzip2, xz, zstd or zip."
+            "plain or as gzip, bzip2, xz, zstd, zip or tar."
         )
     return LangvarError(
-        f"Cannot tell the format of {path}. If it holds text, name the format with --format."
+        f"Cannot tell the format of {path}. If it is an archive, unpack it. If it holds text, "
+        "name the format with --format."
     )
 
 

@@ -67,8 +67,11 @@ def _inspect_all(
     seen: dict[str, _Inspection] = {}
     inspections: dict[File, _Inspection] = {}
     lacking: tuple[int, MissingField | None] = 0, None
+    runs = _run_folders(files)
     for file in files:
         why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
+        if file.location.startswith(runs):
+            why = "the folder of another run"
         kind = _file_kind(file)
         try:
             inspection = why or seen.get(kind) or _inspect(file, source)
@@ -87,6 +90,13 @@ def _inspect_all(
     if lacking[1] and not inspections:
         raise lacking[1]
     return inspections
+
+
+def _run_folders(files: list[File]) -> tuple[str, ...]:
+    """The subfolders that langvar has written, which hold examples and word lists."""
+    locations = {file.location for file in files if file.depth}
+    jobs = (path.removesuffix("job.toml") for path in locations if path.endswith("/job.toml"))
+    return tuple(folder for folder in jobs if f"{folder}summary.json" in locations)
 
 
 def _file_kind(file: File) -> str:

@@ -36,7 +36,7 @@ class MissingField(LangvarError):
 
 
 @dataclass(frozen=True)
-class Variable:
+class ChosenVariable:
     #: Its name in the job.
     by: str
     #: None if the file's path gives its value.
@@ -51,7 +51,7 @@ class Fields:
 
     text: str
     title: str | None
-    variables: tuple[Variable, ...]
+    variables: tuple[ChosenVariable, ...]
     #: None if the unit is the document, the file or the folder.
     unit: str | None = None
     #: Fields that look like a unit, if there is none.
@@ -147,7 +147,7 @@ def choose(
         return chosen if unit in chosen.keys else replace(chosen, unit=unit)
     if unit is None and source.unit not in PATHS:
         raise _missing_field("--unit", source.unit, every, path)
-    by_file = Variable("file", None) in variables
+    by_file = ChosenVariable("file", None) in variables
     if unit in chosen.keys or (unit is None and by_file):
         raise unit_fills_slice(source)
     return replace(chosen, unit=unit)
@@ -172,7 +172,7 @@ def _joined(known: Sequence[str], source: Source, path: str) -> tuple[str | None
 
 def _variables(
     source: Source, known: Sequence[str], time: str | None, path: str
-) -> tuple[Variable, ...]:
+) -> tuple[ChosenVariable, ...]:
     if "," not in source.by or find([source.by], known):
         return (_variable(source, known, time, path),)
     if len(source.variables) == 1:
@@ -191,18 +191,18 @@ def _variables(
     return first, second
 
 
-def _variable(source: Source, known: Sequence[str], time: str | None, path: str) -> Variable:
+def _variable(source: Source, known: Sequence[str], time: str | None, path: str) -> ChosenVariable:
     """For a source of one variable. `time` is the field that holds the time."""
     by, own = source.by, find([source.by], known)
     # A field named year wins over the time, unless --time points elsewhere.
     elsewhere = source.time and time != own and (time is not None or source.time in PATHS)
     if source.periodic and (own is not None or by in ("time", *PERIODS)):
-        return Variable(by, time if source.time else own or time, is_time=True)
+        return ChosenVariable(by, time if source.time else own or time, is_time=True)
     if by in PERIODS and (own is None or elsewhere):
-        return Variable(by, time, is_time=True)
+        return ChosenVariable(by, time, is_time=True)
     if own is None and by not in PATHS:
         raise _missing_field("--by", by, known, path)
-    return Variable(by, own)
+    return ChosenVariable(by, own)
 
 
 def _need(

@@ -6,12 +6,14 @@ import posixpath
 import sys
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
-from langvar.read.files import compression, naming
+from langvar.read.files import compression, naming, tar
 from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
 from langvar.read.files.member import HEAD, MAX_RECORD, Member
@@ -30,6 +32,8 @@ def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
         member.window = compression.window(file) if kind == "zstd" else 0
         if kind == "zip":
             yield from _zip_members(member, file, state)
+        elif naming.is_tar(member.path):
+            yield from _tar_members(member, file, state)
         elif kind == "parquet":
             yield replace(member, file=file)
         else:
@@ -57,9 +61,11 @@ def _new_member(
     return Member(file_range, path, names, Decoder(state.source.options.encoding))
 
 
-def _start(member: Member, file: Any, state: ReadState, scale: float = 1) -> None:
-    """Give a member its stream and its head."""
-    content = _Metered(compression.decompressed(file), file, member, state, scale)
+def _start(
+    member: Member, file: Any, state: ReadState, scale: float = 1, outer: Any = None
+) -> None:
+    """Give a member its stream and its head. Its progress is that of `file`, or of any `outer`."""
+    content = _Metered(compression.decompressed(file), outer or file, member, state, scale)
     member.stream = member.decoder.open(io.BufferedReader(content, HEAD))
     member.head = member.unread = member.read(HEAD)
     if member.head.lstrip().startswith(b"{") and b"\n" not in member.head:
@@ -119,11 +125,13 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
     except (*compression.DAMAGE, ValueError, NotImplementedError) as error:
         state.damaged(whole, error)
         return
-    entries = [e for e in archive.infolist() if e.file_size and not naming.hidden(e.filename)]
-    paths = [entry.filename for entry in entries]
+    # PowerShell writes backslashes.
+    found = [(e, e.filename.replace("\\", "/")) for e in archive.infolist() if e.file_size]
+    entries = {entry: path for entry, path in found if not naming.hidden(path)}
+    paths = list(entries.values())
     inner = {by: _inner_names(whole, paths, by) for by in state.source.paths}
     scale = file_range.size / max(sum(entry.compress_size for entry in entries), 1)
-    for entry, path in zip(entries, paths, strict=True):
+    for entry, path in entries.items():
         if state.enough():
             return
         names = {by: inner[by][path] for by in inner}
@@ -141,6 +149,50 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
         except (*compression.DAMAGE, ValueError) as error:
             state.damaged(member, error)
         yield member
+
+
+def _tar_members(whole: Member, file: io.BufferedReader, state: ReadState) -> Iterator[Member]:
+    # Telling namesakes apart takes a pass of its own, which is too much for a sample.
+    paths = _tar_paths(file) if state.source.paths and state.limit is None else []
+    inner = {by: _inner_names(whole, paths, by) for by in state.source.paths}
+    before, entries = state.consumed, tar.files(file)
+    while True:
+        try:
+            path, stream = next(entries)
+            if naming.hidden(path):
+                continue
+            if state.enough():
+                return
+            names = {by: inner[by].get(path) or _sampled_name(whole, path, by) for by in inner}
+            member = _new_member(whole.file_range, f"{whole.path}/{path}", names, state)
+            if reason := naming.unwanted(path):
+                state.note(member, f"Passed over ({reason}): {{}}.")
+                continue
+            _start(member, stream, state, outer=file)
+        except StopIteration:
+            return
+        except compression.DAMAGE as error:
+            state.damaged(whole, error)
+            return
+        yield member
+        if state.stopped:
+            return
+        state.consumed = before + file.tell()
+
+
+def _tar_paths(file: io.BufferedReader) -> list[str]:
+    paths = []
+    with suppress(*compression.DAMAGE):  # Reading reports it.
+        for path, _ in tar.files(file):
+            paths.append(path)
+    file.seek(0)
+    return list(filterfalse(naming.hidden, paths))
+
+
+def _sampled_name(whole: Member, path: str, by: str) -> str:
+    """What a file or a folder in an archive is called if it has no namesake."""
+    name = naming.slice_names([path], by)[path]
+    return posixpath.join(whole.names[by], name) if by == "file" else name or whole.names[by]
 
 
 def _inner_names(whole: Member, paths: list[str], by: str) -> dict[str, str]:

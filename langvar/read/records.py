@@ -12,7 +12,7 @@ from langvar import columns
 from langvar.errors import LangvarError, listing
 from langvar.read import units
 from langvar.read.batch import Batch
-from langvar.read.fields import OF_TABLE, Fields, Variable, find
+from langvar.read.fields import OF_TABLE, ChosenVariable, Fields, find
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.joining import NO_ROW
@@ -42,6 +42,7 @@ class Records:
         self._needs = next(timed, state.slicer).periods.needs
         pattern, precise = state.source.options.time_format, self._needs != "year"
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
+        self._clock.latest_year = state.source.options.latest_year or self._clock.latest_year
         self._done = 0
         #: The last table that was looked up in the joined one, and the rows that it found.
         self._found: tuple[Table | None, np.ndarray] = None, np.zeros(0, np.int64)
@@ -99,7 +100,7 @@ class Records:
         return levels[0] if len(levels) == 1 else self._state.slicer.of_levels(*levels)
 
     def _levels(
-        self, variable: Variable, table: Table, count: int, days: np.ndarray | None
+        self, variable: ChosenVariable, table: Table, count: int, days: np.ndarray | None
     ) -> np.ndarray:
         slicer, name = self._state.slicer.levels(variable.by), variable.field
         if name is None and not variable.is_time:
@@ -199,8 +200,12 @@ class Records:
     def _string(self, value: Any, name: str) -> str:
         if isinstance(value, bytes):
             return self._decode(value)
-        if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            return "\n".join(value)
+        if isinstance(value, list):
+            parts = [item.get("text") if isinstance(item, dict) else item for item in value]
+            # Telegram cuts a message where its style changes, which may be inside a word.
+            styled = any(isinstance(item, dict) and "type" in item for item in value)
+            if all(isinstance(part, str) for part in parts):
+                return ("" if styled else "\n").join(map(str, parts))
         if isinstance(value, list | dict):
             raise LangvarError(
                 f"{self._member.path}: the field {name!r} holds objects, not text. Name another "
@@ -229,6 +234,12 @@ class Records:
                 self._member,
                 "Times of six digits were read as a year and a month: {}. Confirm that with "
                 "--set read.time_format=%Y%m, or give %y%m%d if they are dates.",
+            )
+        if self._clock.short_years and self._state.source.options.latest_year is None:
+            last = self._clock.latest_year
+            self._state.tally.warn(
+                f"Years of two digits were read as {last - 99} to {last}. Give the last year that "
+                "they can stand for with --set read.latest_year=YEAR."
             )
         codes = slicer.of_days(days)
         if len(rows := np.flatnonzero(days == times.AMBIGUOUS)):

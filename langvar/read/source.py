@@ -10,11 +10,32 @@ from msgspec import Meta, Struct, structs
 
 from langvar.errors import LangvarError, suggest
 
-FORMATS = ("text", "jsonl", "csv", "parquet", "reddit", "google-ngrams", "coha", "arxiv")
+FORMATS = (
+    "text",
+    "id-text",
+    "jsonl",
+    "csv",
+    "parquet",
+    "conllu",
+    "reddit",
+    "google-ngrams",
+    "coha",
+    "arxiv",
+)
 #: Variables that are cut from a record's time, and those that its file's path gives.
 PERIODS, PATHS = ("year", "decade", "month"), ("file", "folder")
 #: The usual names of the field that holds the time.
-TIME = ("date", "created_utc", "created_at", "timestamp", "datetime", "created", "year", "time")
+TIME = (
+    "date",
+    "created_utc",
+    "created_at",
+    "timestamp",
+    "datetime",
+    "created",
+    "year",
+    "time",
+    "timestamp_ms",
+)
 TIME_FORMATS = ("day-first", "month-first", "seconds", "milliseconds")
 BOTS = (
     "AutoModerator",
@@ -38,6 +59,8 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     quoting: Literal["double", "backslash", "none"] | None = None
     #: One of TIME_FORMATS, or a `strptime` pattern.
     time_format: str | None = None
+    #: The last year that two digits can stand for. None is the present one.
+    latest_year: Annotated[int, Meta(ge=100, le=9999)] | None = None
     #: Reddit authors to leave out, in any letter case.
     bots: tuple[str, ...] = BOTS
     anonymous: bool = False

@@ -7,7 +7,7 @@ from langvar.read import join_table
 from langvar.read.batch import Tally
 from langvar.read.source import Source
 from langvar.stages.context import Context
-from langvar.store.inputs import store_input
+from langvar.store.inputs import store_input, stored_input
 
 
 def shared_source(context: Context) -> Source:
@@ -19,6 +19,7 @@ def shared_source(context: Context) -> Source:
     if source.joined is None:
         return source
     copy = store_input(context.folder, source.joined.rows)
+    context.used_dirs.update(filter(None, [stored_input(context.folder, copy)]))
     return structs.replace(source, joined=structs.replace(source.joined, rows=copy))
 
 

@@ -37,11 +37,6 @@ def write_table(folder: Folder, name: str, table: pa.Table) -> None:
     folder.write(f"tables/{name}.csv", to_csv(table).encode())
 
 
-def remove_table(folder: Folder, name: str) -> None:
-    for ending in ("parquet", "csv"):
-        folder.remove(f"tables/{name}.{ending}")
-
-
 def write_counts(folder: Folder, slices: Iterable[StoredSlice]) -> None:
     """`tables/counts.parquet`, a slice at a time."""
     with parquet.writing(folder, "tables/counts.parquet") as append:

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from langvar.read.batch import Tally
 from langvar.read.discovery import discover
+from langvar.read.join_table import attach
 from langvar.read.reading import read
 from langvar.read.source import ReadOptions, Source, check
 
@@ -30,6 +31,7 @@ class Outcome:
     #: The hash of each row's unit, and the unit's name.
     units: list
     unit: str | None
+    unmatched: dict
 
 
 def source(by, **keys):
@@ -45,6 +47,7 @@ def load(inputs, by, skip="", **keys):
     units = []
     inputs = inputs if isinstance(inputs, list) else [inputs]
     input_groups, warnings = discover([str(path) for path in inputs], job, str(skip))
+    job, _ = attach(job)
     for input_group in input_groups:
         for batch in read(input_group, job, tally):
             batch.text.validate(full=True)
@@ -58,7 +61,9 @@ def load(inputs, by, skip="", **keys):
             units += [None] * len(batch.text) if batch.unit is None else batch.unit.tolist()
     assert tally.read == len(rows) + sum(tally.dropped.values())
     warned = "\n".join(warnings + tally.warnings)
-    return Outcome(rows, titles, tally.dropped, warned, input_groups, units, tally.unit)
+    return Outcome(
+        rows, titles, tally.dropped, warned, input_groups, units, tally.unit, tally.unmatched
+    )
 
 
 def write(path, content):

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import tarfile
 import zipfile
 
 import pytest
@@ -10,8 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar.errors import LangvarError
+from langvar.read.batch import Tally
+from langvar.read.discovery import discover
 from langvar.read.files import compression
-from tests.read.reader import lines, load, numbered, seeded, write
+from langvar.read.reading import preview
+from tests.read.reader import lines, load, numbered, seeded, source, write
 
 PACK = {
     "gzip": gzip.compress,
@@ -19,6 +23,16 @@ PACK = {
     "xz": lambda data: lzma.compress(data, preset=0),
     "zstd": lambda data: zstd.compress(data, options={zstd.CompressionParameter.checksum_flag: 1}),
 }
+
+
+def tarred(entries, mode="w"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as file:
+        for name, content in entries.items():
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            file.addfile(entry, io.BytesIO(content))
+    return buffer.getvalue()
 
 
 def archive(entries):
@@ -33,18 +47,20 @@ def archive(entries):
 @seeded
 @given(st.lists(st.binary(max_size=60), min_size=1, max_size=3), st.integers(1, 90))
 def test_streams_survive_any_chunking(kind, contents, step):
-    data = b"".join(PACK[kind](content * 5) for content in contents) + b"\0" * 4
+    data = b"".join(PACK[kind](content * 5) + bytes(len(content) % 7) for content in contents)
     stream = compression.decompressed(io.BufferedReader(io.BytesIO(data)))
     out = iter(lambda: stream.read(step), b"")
     assert b"".join(out) == b"".join(content * 5 for content in contents)
 
 
 @pytest.mark.parametrize("kind", PACK)
-@pytest.mark.parametrize("padding", [4, 8, 12, 20_000])
+@pytest.mark.parametrize("padding", [1, 4, 70_000])
 def test_padding_passes_only_after_a_complete_stream(tmp_path, kind, padding):
     records, rows = numbered(50)
     data = PACK[kind](lines(records))
     assert load(write(tmp_path / "a.jsonl", data + bytes(padding)), "kind").rows == rows
+    twice = write(tmp_path / "a.jsonl", data + bytes(padding) + data)
+    assert load(twice, "kind").rows == rows * 2
     for damaged in data[:-30] + bytes(padding), data + b"?" + data[1:]:
         with pytest.raises(LangvarError, match="truncated or corrupt"):
             load(write(tmp_path / "a.jsonl", damaged), "kind")
@@ -111,10 +127,42 @@ def test_a_zstd_window_of_two_gibibytes(tmp_path):
     assert (outcome.rows, outcome.input_groups[0].window) == (rows, 2 << 30)
 
 
-def test_every_member_of_an_archive_is_read(tmp_path):
-    entries = {"x/1.txt": "one", "y/1.txt.gz": gzip.compress(b"two"), "3.txt": "three"}
-    path = write(tmp_path / "all.zip", archive({**entries, "__MACOSX/._1.txt": "?", "a.png": "?"}))
+PACKED = {
+    "all.zip": archive,
+    "all.ZIP": lambda entries: archive({k.replace("/", "\\"): v for k, v in entries.items()}),
+    "all.tar": tarred,
+    "all.tgz": lambda entries: tarred({f"./{k}": v for k, v in entries.items()}, "w:gz"),
+    "all.tar.zst": lambda entries: zstd.compress(tarred(entries)),
+}
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_every_member_of_an_archive_is_read(tmp_path, name):
+    entries = {"x/1.txt": b"one", "y/1.txt.gz": gzip.compress(b"two"), "3.txt": b"three"}
+    others = {"__MACOSX/._1.txt": b"?", "a.png": b"?", "meta.csv": b"id,year\n1,1990\n"}
+    path = write(tmp_path / name, PACKED[name]({**others, **entries}))
     outcome = load(path, "folder")
     assert outcome.rows == [("x", "one"), ("y", "two"), ("all", "three")]
-    assert "all.zip/a.png" in outcome.warnings
+    assert f"{name}/a.png" in outcome.warnings and f"{name}/meta.csv" in outcome.warnings
     assert [name for name, _ in load(path, "file").rows] == ["all/x/1", "all/y/1", "all/3"]
+
+
+@pytest.mark.parametrize("at", [1024, 1100, 1540, 2048])
+def test_a_tar_archive_that_is_cut_or_damaged(tmp_path, at):
+    data = tarred({"1990.txt": b"one", "1991.txt": b"two words"})
+    damaged = data[:1030] + b"?" + data[1031:]
+    for content in data[:at], damaged:
+        path = write(tmp_path / "a.tar", content)
+        with pytest.raises(LangvarError, match=r"a\.tar.* is truncated or corrupt"):
+            load(path, "year")
+        assert load(path, "year", truncated="keep").rows[0] == ("1990", "one")
+
+
+@pytest.mark.parametrize("files", [1, 400])
+def test_a_sample_of_a_tar_archive_knows_its_share(tmp_path, files):
+    records, _ = numbered(40_000)
+    entries = {f"{n}.jsonl": lines(records[n::files]) for n in range(files)}
+    [group], _ = discover([str(write(tmp_path / "a.tar", tarred(entries)))], source("kind"), "")
+    batches, share = preview(group, source("kind"), Tally(), 500_000)
+    assert share < 0.5
+    assert sum(len(batch.text) for batch in batches) / share == pytest.approx(40_000, rel=0.1)

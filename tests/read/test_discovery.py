@@ -89,6 +89,37 @@ def test_what_is_not_corpus_is_passed_over(tmp_path):
     assert not any(name in outcome.warnings for name in unseen)
 
 
+def test_what_programs_leave_beside_the_data_is_not_read(tmp_path):
+    records, rows = numbered(3)
+    write(tmp_path / "part-0.json", lines(records))
+    for name in "_temporary/0/part-0.json", "_committed_1", "_delta_log/0.json", "old/x.json":
+        write(tmp_path / name, lines(records))
+    for name in "old/job.toml", "old/summary.json":
+        write(tmp_path / name, "{}")
+    for given in tmp_path, tmp_path / "**/*":
+        outcome = load(given, "kind")
+        assert outcome.rows == rows
+        assert all(word in outcome.warnings for word in ("Spark", "vacuumed", "another run"))
+
+
+@pytest.mark.parametrize("corpus", ["a.json", "z.json"])
+def test_metadata_beside_the_text_is_passed_over(tmp_path, corpus):
+    records, rows = numbered(30)
+    write(tmp_path / corpus, lines(records))
+    metadata = {
+        "corpus.json": "{}",
+        "ids.json": "[1, 2]",
+        "speakers.json": '{"ann": {"meta": {"age": 3}}, "bo": {"meta": {"age": 4}}}',
+        "meta.tsv": "id\tkind\n1\ta\n",
+    }
+    paths = [write(tmp_path / name, content) for name, content in metadata.items()]
+    for given in tmp_path, [tmp_path / corpus, *paths]:
+        outcome = load(given, "kind")
+        assert outcome.rows == rows and "taken for metadata" in outcome.warnings
+    with pytest.raises(LangvarError, match=f"{corpus} has no field 'txet'"):
+        load(tmp_path, "kind", text="txet")
+
+
 def test_namesakes_stay_apart(tmp_path):
     for name in "a/x/1.txt", "b/x/1.txt", "b/y/cs.CL.txt", "b/y/2.txt", "b/y/2.md":
         write(tmp_path / name, name)

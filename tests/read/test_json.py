@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,6 +20,7 @@ LAYOUTS = {
     "indented array": lambda records: json.dumps(records, indent=2),
     "indented objects": lambda records: "\n".join(json.dumps(r, indent=1) for r in records),
     "wrapped": lambda records: json.dumps({"count": 1, "data": records}),
+    "script": lambda records: f"window.YTD.tweets.part0 = {json.dumps(records, indent=1)};",
 }
 
 
@@ -36,6 +38,25 @@ def test_any_layout_in_chunks_of_any_size(tmp_path, texts, layout, step):
         for module in opening, member:
             patch.setattr(module, "HEAD", len(LAYOUTS[layout](records[:1])) + 8)
         assert load(path, "meta.kind").rows == [("a", text) for text in texts]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table", "records"])
+@pytest.mark.parametrize(("name", "indent"), [("text", 0), ("speech", 0), ("text", 2)])
+def test_every_way_in_which_pandas_saves_a_table_with_its_names(tmp_path, orient, name, indent):
+    records, rows = numbered(5)
+    frame = pd.DataFrame(records, list("vwxyz")).rename(columns={"text": name})
+    frame.to_json(tmp_path / "a.json", orient=orient, indent=indent)
+    assert load(tmp_path / "a.json", "kind", text=None if name == "text" else name).rows == rows
+
+
+def test_the_exports_of_telegram(tmp_path):
+    styled = ["a ", {"type": "bold", "text": "bo"}, {"type": "italic", "text": "ld"}, " word"]
+    chat = {"name": "town", "messages": [{"type": "service"}, {"from": "ann", "text": styled}]}
+    assert load(write(tmp_path / "a.json", json.dumps(chat)), "from").rows == [
+        ("ann", "a bold word")
+    ]
+    account = write(tmp_path / "b.json", json.dumps({"chats": {"list": [chat]}}, indent=1))
+    assert load(account, "chat").rows == [("town", "a bold word")]
 
 
 def test_values_of_every_type(tmp_path):

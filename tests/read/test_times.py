@@ -59,7 +59,7 @@ def test_seconds_since_1970_in_any_unit(moment):
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
-        ([1990, "1990", 1990.0, " 1990.0 "], 19900000),
+        ([1990, "1990", 1990.0, " 1990.0 ", "1990Q3"], 19900000),
         (["2015-03", "03/2015", "Mar 2015", 201503, "2015.03"], 20150300),
         ([None, "", "NA", float("nan")], MISSING),
         (["2015-02-30", "3/4/15", 41702, 15, True, "soon", "1990-1995", [1], float("inf")], BAD),
@@ -158,6 +158,14 @@ DATES = ["1949-12-31", "1950-01-01", "1974-07-01", "1975-01-01"]
 def test_periods(tmp_path, by, keys, names):
     path = write(tmp_path / "a.jsonl", lines({"date": date, "text": "x"} for date in DATES))
     assert [name for name, _ in load(path, by, **keys).rows] == names
+
+
+def test_years_of_two_digits_are_never_in_the_future(tmp_path):
+    path = write(tmp_path / "a.csv", "date,text\n3/21/68,x\n3/21/05,y\n")
+    guessed = load(path, "year", time_format="%m/%d/%y")
+    assert guessed.rows == [("1968", "x"), ("2005", "y")] and "latest_year" in guessed.warnings
+    told = load(path, "year", time_format="%m/%d/%y", latest_year=1904)
+    assert (told.rows, told.warnings) == ([("1868", "x"), ("1805", "y")], "")
 
 
 def test_a_field_wins_and_a_year_is_no_month(tmp_path):

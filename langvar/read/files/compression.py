@@ -5,17 +5,28 @@ import gzip
 import io
 import lzma
 import re
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
 from functools import partial
-from types import SimpleNamespace
+from itertools import chain
 from typing import Any
 
 from backports import zstd
 
 #: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
-DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError, zipfile.BadZipFile)
+DAMAGE = (
+    EOFError,
+    OSError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
+#: The compressed bytes that are taken at a time.
+_STEP = 64 << 10
 
 _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -25,12 +36,13 @@ _MAGIC = {
     "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
     "parquet": re.compile(rb"PAR1[\x00-\x1f]"),
 }
-_OPEN: dict[str | None, Callable[..., Any]] = {
-    "gzip": gzip.open,
-    "bzip2": bz2.open,
-    "xz": partial(lzma.open, format=lzma.FORMAT_XZ),
+_DECOMPRESSORS: dict[str | None, Callable[[], Any]] = {
+    "bzip2": bz2.BZ2Decompressor,
+    "xz": partial(lzma.LZMADecompressor, lzma.FORMAT_XZ),
     # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
-    "zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
+    "zstd": partial(
+        zstd.ZstdDecompressor, options={zstd.DecompressionParameter.window_log_max: 31}
+    ),
 }
 
 
@@ -51,37 +63,44 @@ def window(file: Any) -> int:
 
 def decompressed(file: Any) -> Any:
     """The content of a buffered file, which may be plain."""
-    opener = _OPEN.get(container(file))
-    return file if opener is None else _Decompressed(file, opener)
+    kind = container(file)
+    if kind == "gzip":
+        return _Gzip(fileobj=file, mode="rb")
+    return _Streams(file, _DECOMPRESSORS[kind]) if kind in _DECOMPRESSORS else file
 
 
-class _Decompressed(io.RawIOBase):
-    """The library's stream. Padding of NUL bytes may follow it, and nothing else may."""
+class _Gzip(gzip.GzipFile):
+    def readinto(self, buffer: Any) -> int:
+        """One step at a time, so that what comes before any damage is handed over."""
+        return self.readinto1(buffer)
 
-    def __init__(self, file: Any, opener: Callable[..., Any]) -> None:
-        self._file, self._tail, self._at_end = file, b"", False
-        self._stream = opener(SimpleNamespace(read=self._read_file))
+
+class _Streams(io.RawIOBase):
+    """Compressed streams with any NUL bytes between and after them.
+
+    The libraries' own readers refuse such padding, or else stop there in silence.
+    """
+
+    def __init__(self, file: Any, new_decompressor: Callable[[], Any]) -> None:
+        self._file, self._new_decompressor = file, new_decompressor
+        self._decompressor = new_decompressor()
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
-            size = self._stream.readinto1(buffer)
-        except (EOFError, zstd.ZstdError) as error:  # xz and zstd refuse padding.
-            complete = "Unknown frame" in str(error) or re.search(rb"YZ\0+$", self._tail)
-            if not (complete and self._is_padded()):
-                raise
-            size, self._stream = 0, io.BytesIO()
-        if not (size or self._at_end or self._is_padded()):  # xz and bzip2 pass over anything.
-            raise EOFError("what follows a complete stream cannot be decompressed")
-        return size
-
-    def _read_file(self, size: int) -> bytes:
-        data = self._file.read(size)
-        self._tail, self._at_end = (self._tail + data[-16:])[-16:], not data
-        return data
-
-    def _is_padded(self) -> bool:
-        rest = iter(partial(self._read_file, 1 << 20), b"")
-        return not any(data.strip(b"\0") for data in rest) and self._tail.endswith(bytes(4))
+        content = b""
+        while not content:
+            data = b""
+            if self._decompressor.eof:
+                rest = chain(
+                    [self._decompressor.unused_data], iter(partial(self._file.read, _STEP), b"")
+                )
+                if not (data := next(filter(None, (part.lstrip(b"\0") for part in rest)), b"")):
+                    return 0
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (data := self._file.read(_STEP)):
+                raise EOFError("the file ends inside a compressed stream")
+            content = self._decompressor.decompress(data, len(buffer))
+        buffer[: len(content)] = content
+        return len(content)

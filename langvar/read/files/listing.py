@@ -2,6 +2,7 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -12,7 +13,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from langvar.errors import LangvarError
-from langvar.filesystem import absolute, locate, reason
+from langvar.filesystem import absolute, locate, reason, with_slashes
 from langvar.read.files import naming
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -53,7 +54,7 @@ def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
 
 
 def _resolve(location: str) -> str:
-    return location if "://" in location else os.path.realpath(location)
+    return location if "://" in location else with_slashes(os.path.realpath(location))
 
 
 def _find(given: str, anonymous: bool) -> list[File]:
@@ -73,7 +74,9 @@ def _find(given: str, anonymous: bool) -> list[File]:
 def _local(location: str) -> Iterator[File]:
     """Not through fsspec, which passes over linked folders and unreadable ones in silence."""
     named = os.path.exists(location)
-    for path in [location] if named else sorted(glob.glob(location, recursive=True)):
+    for path in (
+        [location] if named else sorted(map(with_slashes, glob.glob(location, recursive=True)))
+    ):
         if not named and naming.hidden(os.path.basename(path)):
             continue
         if os.path.isdir(path):
@@ -85,14 +88,15 @@ def _local(location: str) -> Iterator[File]:
 
 
 def _walk(top: str) -> Iterator[File]:
-    for folder, inner, names in os.walk(top, onerror=_fail, followlinks=True):
+    for found, inner, names in os.walk(top, onerror=_fail, followlinks=True):
+        folder = with_slashes(found)
         above = Path(folder).parents[: len(Path(folder).parents) - len(Path(top).parents)]
         if any(map(Path(folder).samefile, above)):
             inner.clear()  # A link back to a parent.
             continue
         inner[:] = sorted(filterfalse(naming.hidden, inner))
         for name in filterfalse(naming.hidden, names):
-            yield _stat(os.path.join(folder, name), named=False)
+            yield _stat(posixpath.join(folder, name), named=False)
 
 
 def _fail(error: OSError) -> None:

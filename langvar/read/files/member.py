@@ -66,7 +66,7 @@ class Member:
     def too_large(self, number: int, unit: str = "line") -> LangvarError:
         return LangvarError(
             f"{self.place(number, unit)}: a record is larger than the limit of "
-            f"{MAX_RECORD >> 20} MiB. Split it, or check --format."
+            f"{MAX_RECORD >> 20} MiB. Save the file with one record a line, or check --format."
         )
 
     def wrong_encoding(self, error: Any) -> LangvarError:

@@ -7,12 +7,18 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
-_COMPRESSED = re.compile(r"(\.(gz|gzip|bz2|xz|zst|zstd|zip))+$", re.IGNORECASE)
+_TAR = "tar|tgz|tbz2?|txz|tzst"
+_COMPRESSED = re.compile(rf"(\.(gz|gzip|bz2|xz|zst|zstd|zip|{_TAR}))+$", re.IGNORECASE)
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
-_NOTES = re.compile(r"(readme|licen[cs]e|copying|(md5|sha\d+)sums?)(\.(txt|md|rst))?", re.I)
+_NOTES = re.compile(
+    r"(\d*_?readme([-_].*)?|licen[cs]e|copying|citation|changelog|metadata|(md5|sha\d+)sums?)"
+    r"(\.(txt|md|rst))?",
+    re.IGNORECASE,
+)
+_OF_SPARK = re.compile(r"(^|/)(_temporary/|_spark_metadata/|_(committed|started)_\w+$)")
 _FOREIGN = re.compile(
     r"\.(pdf|docx?|xls[xm]?|pptx?|od[tsp]|rtf|epub|html?|xml|png|jpe?g|gif|svg|tiff?|mp[34]|wav"
-    r"|tar|tgz|7z|rar|py|ipynb|r|sh|toml|ya?ml|ini|pkl|np[yz]|torrent|crdownload|part)"
+    r"|7z|rar|py|ipynb|r|sh|toml|ya?ml|ini|pkl|np[yz]|torrent|crdownload|part)"
 )
 
 #: The format that each suffix stands for.
@@ -21,6 +27,7 @@ SUFFIXES = {
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "csv"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    ".conllu": "conllu",
 }
 
 
@@ -32,6 +39,10 @@ def suffix(path: str) -> str:
 
 def uncompressed(path: str) -> str:
     return _COMPRESSED.sub("", path)
+
+
+def is_tar(path: str) -> bool:
+    return bool(re.search(rf"\.({_TAR})(\.|$)", path[len(uncompressed(path)) :].lower()))
 
 
 def bare(path: str) -> str:
@@ -66,6 +77,10 @@ def hidden(relative: str) -> bool:
 def unwanted(path: str) -> str | None:
     """Why a file that a folder or an archive happens to hold is not part of the corpus."""
     name = posixpath.basename(path)
+    if _OF_SPARK.search(path):
+        return "Spark's working files"
+    if "/_delta_log/" in f"/{path}":
+        return "a Delta table's log; rows of its old versions count too, until it is vacuumed"
     if _NOTES.fullmatch(name):
         return "notes about the corpus"
     if "totalcounts" in name.lower().replace("_", ""):

@@ -11,7 +11,6 @@ from langvar.read.files.member import Member
 from langvar.read.format import Format
 from langvar.read.parsing import delimited
 from langvar.read.records import Records
-from langvar.read.source import Source
 from langvar.read.state import ReadState
 
 #: A longer file is cut into documents of about this many bytes.
@@ -27,10 +26,8 @@ def recognizes(member: Member) -> bool:
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    records = Records(member, _choose(member.path, state.source), state)
-    if fields.fold(state.source.text or "text") != "text":
-        state.note(member, "Read whole as plain text, which has no field for --text to name: {}.")
-    elif state.source.format is None and delimited.has_columns(member):
+    records = Records(member, choose(member, state, ["text"]), state)
+    if state.source.format is None and delimited.has_columns(member):
         state.note(
             member,
             "Read as plain text, though the lines look like a table's: {}. Name the column "
@@ -40,11 +37,12 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         yield records.batch({"text": [document]})
 
 
-def _choose(path: str, source: Source) -> fields.Fields:
-    """Plain text has only the fields that are added to it."""
+def choose(member: Member, state: ReadState, known: list[str]) -> fields.Fields:
+    """Among the few `known` fields of a file without a header, and those that are added to it."""
+    source, path = state.source, member.path
     try:
         untitled = structs.replace(source, text=None, title=None)
-        return fields.choose(["text"], untitled, path, dated_by_name=True)
+        chosen = fields.choose(known, untitled, path, dated_by_name=True)
     except fields.MissingField as error:
         remedy = "Give --unit file or folder"
         if error.flag == "--by":
@@ -54,6 +52,9 @@ def _choose(path: str, source: Source) -> fields.Fields:
             "with --join. If it is a table, give --format csv."
         )
         raise error.reworded(str(error) if source.joined else message, _NO_FIELDS) from None
+    if fields.fold(source.text or "text") != "text":
+        state.note(member, "Read as plain text, which has no field for --text to name: {}.")
+    return chosen
 
 
 def documents(member: Member, state: ReadState) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""JSON that is not one record a line: an array, indented objects, or a list inside an object."""
+"""JSON that is not one record a line: an array, indented objects, or records inside an object."""
 
 import json
 import re
@@ -9,8 +9,10 @@ from langvar.read import fields
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.state import ReadState
 
-_BETWEEN = re.compile(r"[\s,\0\x1a\ufeff]*")
+_BETWEEN = re.compile(r"[\s,;\0\x1a\ufeff]*")
 _WRAPPERS = ("data", "records", "items", "results", "rows", "documents")
+#: What makes a script of JSON, as in the archives of X.
+ASSIGNMENT = r"\A\s*(?:window\.|var |let |const )[\w.$]+ *=\s*"
 #: The value that starts at a position of a text, and its end.
 decode = json.JSONDecoder(strict=False).raw_decode
 
@@ -23,9 +25,43 @@ def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
         value
         for key, value in record.items()
         if isinstance(value, list) and value and isinstance(value[0], dict)
-        if len(record) == 1 or key in _WRAPPERS or fields.find(fields.TEXT, [*value[0]])
+        if len(record) == 1 or key in _WRAPPERS or _have_text(value, text)
     ]
     return lists[0] if len(lists) == 1 else None
+
+
+def _have_text(records: list[Any], text: str | None) -> bool:
+    keys = [key for record in records[:20] if isinstance(record, dict) for key in record]
+    return fields.find([*filter(None, [text]), *fields.TEXT], keys) is not None
+
+
+def may_be_frame(value: Any) -> bool:
+    """Whether a value is laid out as pandas saves a table: by column, by row or split."""
+    if not isinstance(value, dict) or not value:
+        return False
+    if value.keys() - {"index"} == {"columns", "data"}:
+        rows = value["data"] if isinstance(value["data"], list) else [None]
+        return all(isinstance(row, list) for row in [value["columns"], *rows])
+    first = next(iter(value.values()))
+    return all(isinstance(one, dict) and one.keys() == first.keys() for one in value.values())
+
+
+def _inner_records(value: Any, text: str | None) -> list[Any] | None:
+    """The records of a value that is not itself one."""
+    match value:
+        case {"chats": {"list": list(chats)}}:  # All of a Telegram account.
+            chats = [chat for chat in chats if isinstance(chat, dict)]
+            return [{"chat": c.get("name"), **one} for c in chats for one in unwrap(c) or ()]
+        case _ if not may_be_frame(value):
+            return unwrap(value, text)
+        case {"columns": list(names), "data": rows}:
+            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+    names, first = [text] if text else fields.TEXT, next(iter(value.values()))
+    if fields.find(names, [*first]):
+        return list(value.values())
+    if fields.find(names, [*value]) or all(map(str.isdigit, first)):
+        return [{name: column[row] for name, column in value.items()} for row in first]
+    return None
 
 
 def blocks(member: Member, state: ReadState) -> Iterator[tuple[int, bytes]]:
@@ -34,6 +70,8 @@ def blocks(member: Member, state: ReadState) -> Iterator[tuple[int, bytes]]:
     # Reading more each time keeps the cost of an unfinished record linear.
     while len(text) <= MAX_RECORD and (more := member.read(member.block_size + len(text) // 2)):
         text, at, problem = text + more.decode(), 0, None
+        if number == 1 and (script := re.match(ASSIGNMENT, text)):
+            at = script.end()
         lines: list[str] = []
         while (at := _BETWEEN.match(text, at).end()) < len(text):  # type: ignore[union-attr]
             if text[at] == "[]"[in_array]:
@@ -44,7 +82,7 @@ def blocks(member: Member, state: ReadState) -> Iterator[tuple[int, bytes]]:
             except (ValueError, RecursionError) as error:
                 problem = error
                 break
-            inner = None if in_array else unwrap(value, state.source.text)
+            inner = None if in_array else _inner_records(value, state.source.text)
             lines += map(json.dumps, inner) if inner else [text[at:end].replace("\n", " ")]
             at = end
         if lines:

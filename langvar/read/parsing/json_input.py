@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import chain
 from typing import Any
 
+from langvar.read import fields
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Ranges, first_lines, line_ranges
@@ -16,11 +17,16 @@ from langvar.threads import map_ahead
 _SAMPLE = 200
 _DEPTH = 6
 _PADDING = b"\0\x1a\x1e \t\r\n\xef\xbb\xbf"
+_ASSIGNMENT = re.compile(json_document.ASSIGNMENT.encode())
+
+
+def _start(member: Member) -> bytes:
+    return _ASSIGNMENT.sub(b"", member.head.lstrip(_PADDING), count=1)
 
 
 def first_record(member: Member) -> dict[str, Any]:
     """The first record that can be read from the head, else an empty one."""
-    start = member.head.lstrip(_PADDING)
+    start = _start(member)
     # A damaged first line is forgiven, but prose that quotes JSON is still prose.
     claimed = naming.SUFFIXES.get(naming.suffix(member.path), "jsonl")
     lines = first_lines(member, 5) if claimed == "jsonl" or start.startswith((b"{", b"[")) else []
@@ -29,9 +35,11 @@ def first_record(member: Member) -> dict[str, Any]:
 
 def in_lines(member: Member) -> bool:
     """Whether each record is on a line, rather than in an array or spread over lines."""
-    if re.match(rb"\[|\{\s*\n", member.head.lstrip(_PADDING)):
+    if _ASSIGNMENT.match(member.head) or re.match(rb"\[|\{\s*\n", _start(member)):
         return False
     record = first_record(member)
+    if json_document.may_be_frame(record) and b"\n" not in member.head.strip():
+        return False
     spread = record and next(_records(first_lines(member, 5)), None) is None
     return not spread and json_document.unwrap(record) is None
 
@@ -53,8 +61,15 @@ class JsonInput:
             self._unit, self._blocks = "record", chain([(number, head)], blocks)
         #: The fields of the first records, nested ones as outer.inner, and the keys to each.
         self.paths: dict[str, tuple[str, ...]] = {}
-        for record in _records(head.split(b"\n", _SAMPLE)[:_SAMPLE]):
+        records = list(_records(head.split(b"\n", _SAMPLE)[:_SAMPLE]))
+        for record in records:
             self._collect(record, ())
+        if not self.paths and (records or (self._unit == "record" and head)):
+            raise fields.MissingField(
+                f"{member.path} is JSON, but not records with fields. Save each document as an "
+                'object, as in {"party": "Green", "text": "..."}.',
+                passed=fields.NO_TEXT,
+            )
         if not self.paths and (count := sum(len(t["text"]) for t in self.tables(lambda: ["text"]))):
             problem = "the file does not start with JSON records that have fields."
             state.bad(member.place(1, self._unit), problem, count, among=0)

@@ -27,6 +27,7 @@ _WITH_CLOCK = re.compile(
 _DIGITS = re.compile(r"\d{4}([-/.年月] ?\d\d?){1,2}月?|\d\d?[-/.]\d{4}|\d{8}")
 _YEAR_MONTH_DAY = re.compile(r"(?!00)(?:\d{4}/(?:[a-z]+|0?[1-9]|1[0-2])(/\d\d?)?|(\d{8}))")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
+_QUARTER = re.compile(r"(\d{4})[- ]?q[1-4]")
 _IN_NAME = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(\d\d)\2(\d\d)|-(\d\d))?(?!\d)")
 
 
@@ -47,6 +48,9 @@ class Clock:
     first_shown: Callable[[], set[str]] = set
     #: Whether six digits were read as a year and a month, but could be a short date.
     doubtful: bool = False
+    #: The last year that two digits can stand for, and whether any were read.
+    latest_year: int = field(default_factory=lambda: datetime.date.today().year)
+    short_years: bool = False
 
     def days(self, values: Sequence[Any]) -> np.ndarray:
         if values and isinstance(values[0], str) and not values[0].isdigit():
@@ -93,7 +97,9 @@ class Clock:
         found = dict.fromkeys(distinct & _ABSENT, MISSING)
         distinct -= _ABSENT
         if self.format and "%" in self.format:
-            found.update({text: _from_pattern(text, self.format) for text in distinct})
+            self.short_years = bool(re.search("%[yx]", self.format))
+            latest = self.latest_year if self.short_years else None
+            found.update({text: _from_pattern(text, self.format, latest) for text in distinct})
         else:
             numbers = [t for t in distinct if _NUMBER.fullmatch(t) and not _dotted_month(t)]
             found.update(zip(numbers, self._from_numbers(np.array(numbers, float)), strict=True))
@@ -130,6 +136,8 @@ def _readings(date: str) -> dict[str, int]:
     if found := _YEAR_LAST.fullmatch(date):
         first, second, year = map(int, found.group(1, 3, 4))
         days = {"day-first": _day(year, second, first), "month-first": _day(year, first, second)}
+    elif found := _QUARTER.fullmatch(date):
+        days = {"": _day(int(found[1]))}
     else:
         days = {"": _parse(date)}
     return {order: day for order, day in days.items() if day != BAD}
@@ -199,11 +207,13 @@ def _from_seconds(seconds: np.ndarray) -> np.ndarray:
     return year * 10_000 + (month + 1) * 100 + (dates - months).astype(np.int64) + 1
 
 
-def _from_pattern(text: str, pattern: str) -> int:
+def _from_pattern(text: str, pattern: str, latest_year: int | None) -> int:
+    """With a `latest_year`, the year is put in the century that ends with it."""
     try:
         moment = datetime.datetime.strptime(text.upper(), pattern)
     except ValueError:
         return BAD
+    year = latest_year - (latest_year - moment.year) % 100 if latest_year else moment.year
     if not re.search("%[mbBjcxUWV]", pattern):
-        return _day(moment.year)
-    return _day(moment.year, moment.month, moment.day if re.search("%[djcxuw]", pattern) else None)
+        return _day(year)
+    return _day(year, moment.month, moment.day if re.search("%[djcxuw]", pattern) else None)

@@ -1,0 +1,34 @@
+"""Lines of an identifier, a tab and a document, as in ParlaMint and the Leipzig corpora."""
+
+import re
+from collections.abc import Iterator
+
+from langvar.read.batch import Batch
+from langvar.read.files import naming
+from langvar.read.files.member import Member
+from langvar.read.format import Format, first_lines
+from langvar.read.formats import text
+from langvar.read.records import Records
+from langvar.read.state import ReadState
+
+#: An identifier has a digit. The "1." or "1)" of a paragraph is none.
+_LINE = re.compile(rb"(?=[^\s\d]*+\d)(\S{1,200})(?<![.):])(\t[^\t]*)?")
+
+
+def recognizes(member: Member) -> bool:
+    lines = first_lines(member, 20)
+    ids = {found[1] for found in map(_LINE.fullmatch, lines) if found}
+    if not text.recognizes(member) or not lines or len(ids) < len(lines) or b"\t" not in lines[0]:
+        return False
+    return len(lines) > 1 or lines[0].decode().startswith(naming.stem(member.path))
+
+
+def read(member: Member, state: ReadState) -> Iterator[Batch]:
+    records = Records(member, text.choose(member, state, ["id", "text"]), state)
+    for _, block in member.blocks():
+        lines = filter(str.strip, block.decode().split("\n"))
+        rows = [line.split("\t", 1) if "\t" in line else ["", line] for line in lines]
+        yield records.batch({"id": [row[0] for row in rows], "text": [r[1].strip() for r in rows]})
+
+
+FORMAT = Format("id-text", recognizes, read)
