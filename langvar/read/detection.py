@@ -40,10 +40,10 @@ _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
 
 def detect(member: Member, source: Source) -> Format | None:
     """The member's format. None for a file that does not claim to be in any."""
-    if member.file is not None and source.format not in (None, "parquet"):
+    if member.file is not None and source.format not in (None, "parquet", "reddit"):
         raise LangvarError(f"{member.path} is a Parquet file. Leave out --format {source.format}.")
     claimed = naming.SUFFIXES.get(naming.suffix(member.path))
-    if _binary(member.head) and "parquet" not in (claimed, source.format):
+    if _binary(member.head) and member.file is None and "parquet" not in (claimed, source.format):
         if claimed is None:
             return None
         raise LangvarError(

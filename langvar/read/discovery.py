@@ -11,13 +11,14 @@ from itertools import islice
 from msgspec import structs
 
 from langvar.errors import LangvarError, listing
-from langvar.read import detection, join_table, opening
+from langvar.read import detection, editions, join_table, opening
 from langvar.read.batch import Tally
 from langvar.read.fields import MissingField
 from langvar.read.files import naming
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
 from langvar.read.format import Format
+from langvar.read.formats import coha_text
 from langvar.read.reading import read_member
 from langvar.read.source import PATHS, Source
 from langvar.read.state import ReadState
@@ -54,6 +55,12 @@ def discover(
     if not inspections:
         raise LangvarError(f"No input found in {listing(inputs, 3)}. {' '.join(warnings)}")
     _refuse_repeated_months(list(inspections))
+    coha = [file for file, found in inspections.items() if found.format is coha_text.FORMAT]
+    if repeated := editions.repeated_files(coha, source):
+        names = listing([file.location for file in repeated], 3)
+        warnings.append(f"Passed over ({editions.REPEATED}): {names}.")
+        for file in repeated:
+            del inspections[file]
     kinds = {inspection.format.weighted: file.location for file, inspection in inspections.items()}
     if len(kinds) > 1:
         raise detection.mixture(kinds[True], kinds[False])

@@ -61,6 +61,11 @@ class Records:
         )
 
     @property
+    def required(self) -> list[str]:
+        """The fields that the job cannot do without."""
+        return self._fields.names
+
+    @property
     def wanted(self) -> list[str]:
         """The fields that the next table needs. Those that look like a unit soon drop out."""
         candidates = self._fields.candidates if self._done < units.SAMPLE else ()
@@ -282,6 +287,7 @@ def drop(state: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> 
     """Take the records that the mask `rows` marks out of their slices."""
     rows = rows & (codes >= 0)
     state.skip(reason, int(np.count_nonzero(rows)))
+    state.tally.count(reason, state.slicer.names, codes[rows])
     codes[rows] = COUNTED
 
 

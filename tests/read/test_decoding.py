@@ -89,7 +89,7 @@ def test_ranges_and_binary_cells_are_decoded_too(tmp_path, monkeypatch):
 def test_valid_utf8_is_never_taken_for_something_else(tmp_path):
     text = "a ~{<:Ky2;S{~} +ZeVnLIqe- \x1b[31m <meta charset=koi8-r> " + "plain words " * 9
     path = write(tmp_path / "a.jsonl", bytes(700) + lines([{"text": text}]) + bytes(700))
-    outcome = load(path, "file")
+    outcome = load(path, "file", clean=False)
     assert (outcome.rows, outcome.warnings) == ([("a", text)], "")
 
 

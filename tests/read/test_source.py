@@ -39,8 +39,7 @@ def test_every_format_that_is_offered_has_a_reader():
 def test_imports_stay_light(tmp_path, form):
     content = lines([*numbered(5)[0], {"text": "no slice"}])
     path = write(tmp_path / f"a.{form}", "kind,text\n" + "a,b\n" * 5 if form == "csv" else content)
-    # JSON is read by compiled code, and Numba imports SciPy.
-    heavy = {"pandas", "gensim", "dask", "chardet", *(["scipy", "numba"] if form == "csv" else [])}
+    heavy = {"pandas", "gensim", "dask", "chardet"}
     script = f"""
 import sys
 from langvar.read.source import Source, check

@@ -108,7 +108,7 @@ def test_quotes_escaped_as_spark_does(tmp_path, cells):
     escaped = (text.replace("\\", "\\\\").replace('"', '\\"') for _, text in rows)
     content = "".join(f'{row[0]},"{text}"\n' for row, text in zip(rows, escaped, strict=True))
     path = write(tmp_path / "a.csv", "kind,text\n" + "z,before\n" * 60 + content)
-    assert load(path, "kind").rows == [("z", "before")] * 60 + rows
+    assert load(path, "kind", clean=False).rows == [("z", "before")] * 60 + rows
 
 
 @pytest.mark.parametrize("separator", " \t,")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 from langvar.errors import LangvarError
-from langvar.read import fields
+from langvar.read import fields, sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, first_lines
 from langvar.read.parsing import delimited
-from langvar.read.records import Records
 from langvar.read.source import TIME, Source
 from langvar.read.state import ReadState
 
@@ -36,17 +35,16 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     layout = _layout(member, state.source)
     header = layout.header
     try:
-        chosen = fields.choose(header, state.source, member.path)
+        records = sites.records(header, member, state)
     except fields.MissingField as error:
         raise error.reworded(
             f"{error} If those are not the columns' names, add a header row or give "
             "--set read.separator=CHARACTER."
         ) from None
-    for name in chosen.names:
+    for name in records.required:
         if header.count(name) > 1:
             raise LangvarError(f"{member.path} has two columns named {name!r}. Rename one.")
-    records = Records(member, chosen, state)
-    needed = max(map(header.index, chosen.names)) + 1
+    needed = max(map(header.index, records.required)) + 1
     for _, rows in delimited.blocks(member, state, layout, needed):
         places = {name: header.index(name) for name in records.wanted}
         yield records.batch({name: [row[at] for row in rows] for name, at in places.items()})

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from langvar.read import fields
+from langvar.read import sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format
 from langvar.read.parsing import json_input
-from langvar.read.records import Records
 from langvar.read.state import ReadState
 
 
@@ -21,8 +20,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     data = json_input.JsonInput(member, state)
     if not data.paths:
         return
-    chosen = fields.choose(list(data.paths), state.source, member.path)
-    records = Records(member, chosen, state)
+    records = sites.records(list(data.paths), member, state, sampled=True)
     yield from map(records.batch, data.tables(lambda: records.wanted))
 
 

@@ -7,12 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from langvar.errors import LangvarError
-from langvar.read import fields
+from langvar.read import sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, Ranges
-from langvar.read.records import Records
 from langvar.read.state import ReadState
 
 _BLOCK = 4 << 20
@@ -78,7 +77,7 @@ def _group_sizes(metadata: Any) -> list[int]:
 
 def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
     known = _flat(pa.Table.from_batches([], file.schema_arrow)).column_names
-    records = Records(member, fields.choose(known, state.source, member.path), state)
+    records = sites.records(known, member, state)
     indices = range(file.num_row_groups)[member.file_range.start : member.file_range.stop]
     groups = {index: file.metadata.row_group(index) for index in indices}
     total = sum(group.num_rows for group in groups.values())

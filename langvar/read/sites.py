@@ -1,0 +1,141 @@
+"""Records from Reddit and Twitter. Their fields tell them, in whatever kind of file they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.read import fields
+from langvar.read.batch import Batch
+from langvar.read.files.member import Member
+from langvar.read.records import Records, Table, drop, select
+from langvar.read.state import ReadState
+from langvar.tokens import BREAK
+
+_BODIES = ("body", "selftext")
+#: Where a tweet's text may be, the most complete first. `text` is cut at 140 characters.
+_TWEET_TEXTS = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
+
+
+def is_reddit(known: Sequence[str]) -> bool:
+    def has(*names: str) -> bool:
+        return fields.find(names, known) is not None
+
+    return (has("subreddit") and has(*fields.TEXT, "title")) or (
+        has("created_utc") and has(*_BODIES)
+    )
+
+
+def records(
+    known: Sequence[str], member: Member, state: ReadState, sampled: bool = False
+) -> Records:
+    """What makes a member's batches. If its fields were `sampled`, later records may have more."""
+    source = state.source
+    if source.format == "jsonl" and is_reddit(known):
+        state.note(
+            member,
+            "With --format jsonl, Reddit's rules on quoted lines, bots and authors are ignored in: "
+            "{}. Give --format reddit for those.",
+        )
+    elif source.format == "reddit" or is_reddit(known):
+        return _Posts(known, member, state, sampled)
+    if not source.text and fields.find(_TWEET_TEXTS[:-1], known):
+        return _Tweets(known, member, state, sampled)
+    return Records(member, fields.choose(known, source, member.path), state)
+
+
+def _present(names: Sequence[str], known: Sequence[str], sampled: bool) -> list[str]:
+    """Those of the fields that there are or may be, as the file spells them."""
+    found = (fields.find([name], known) or (name if sampled else None) for name in names)
+    return [name for name in found if name]
+
+
+def _first_filled(texts: list[pa.Array]) -> pa.Array:
+    """For each record, the first of the texts that is not empty."""
+    import pyarrow.compute as pc
+
+    def either(first: pa.Array, second: pa.Array) -> pa.Array:
+        return pc.if_else(pc.binary_length(first).cast(pa.bool_()), first, second)
+
+    return reduce(either, [text for text in texts if columns.sizes(text).any()] or texts[:1])
+
+
+class _Tweets(Records):
+    def __init__(
+        self, known: Sequence[str], member: Member, state: ReadState, sampled: bool
+    ) -> None:
+        chosen = fields.choose(known, state.source, member.path, _TWEET_TEXTS)
+        super().__init__(member, chosen, state)
+        self._texts = _present(_TWEET_TEXTS, known, sampled)
+
+    @property
+    def wanted(self) -> list[str]:
+        return list(dict.fromkeys([*super().wanted, *self._texts]))
+
+    def batch(self, table: Table) -> Batch:
+        text = _first_filled([self.strings(table, name) for name in self._texts])
+        return super().batch({**table, self._fields.text: text})
+
+
+class _Posts(Records):
+    """Comments and submissions. Bots and deleted posts are dropped, and the unit is the author."""
+
+    def __init__(
+        self, known: Sequence[str], member: Member, state: ReadState, sampled: bool
+    ) -> None:
+        source, usual = state.source, (*_BODIES, *fields.TEXT, "title")
+        chosen = fields.choose(known, source, member.path, usual, default_unit="author")
+        if source.unit is None and fields.find(["author"], chosen.keys):
+            state.tally.warn(
+                "The slices are authors, so the unit is the document and not, as is usual for "
+                "Reddit, the author. Give --unit link_id to make it the thread, or --unit document."
+            )
+        super().__init__(member, chosen, state)
+        self._authors = _present(["author"], known, sampled)
+        self._titles = [chosen.title] if chosen.title else _present(["title"], known, sampled)
+        self._bodies = [] if source.text else _present(_BODIES, known, sampled)
+        if chosen.text not in self._bodies and (source.text or chosen.text not in self._titles):
+            self._bodies.append(chosen.text)
+
+    @property
+    def wanted(self) -> list[str]:
+        titles = [] if self._fields.title else self._titles
+        return list(dict.fromkeys([*super().wanted, *self._authors, *titles, *self._bodies]))
+
+    def batch(self, table: Table) -> Batch:
+        import pyarrow.compute as pc
+
+        from langvar.read.cleaning.notices import is_notice
+
+        state, count = self._state, len(table[self._fields.text])
+        codes = self.codes(table, count)
+        text, title = (
+            _first_filled([self.strings(table, name) for name in names] or [columns.blanks(count)])
+            for names in (self._bodies, self._titles)
+        )
+        titled = columns.sizes(title).any()
+        if titled and not state.source.text:
+            text, title = _with_titles(text, title)
+        drop(state, codes, is_notice(text), "deleted")
+        bots = columns.strings([name.lower() for name in state.source.options.bots])
+        for name in self._authors:
+            is_bot = pc.is_in(pc.ascii_lower(self.strings(table, name)), value_set=bots)
+            drop(state, codes, columns.integers(is_bot) > 0, "bot")
+        batch = select(state, codes, text, title if titled else None, unit=self.units(table))
+        return replace(batch, has_quotes=True)
+
+
+def _with_titles(bodies: pa.Array, titles: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Texts and titles. A submission's title counts even when the text below it is deleted."""
+    from langvar.read.cleaning.notices import is_notice
+
+    def standing(texts: pa.Array) -> list[str]:
+        return np.where(is_notice(texts), "", np.array(texts.to_pylist(), object)).tolist()
+
+    kept = standing(titles)
+    texts = [BREAK.join(filter(None, pair)) for pair in zip(kept, standing(bodies), strict=True)]
+    # Where nothing stands, the notice remains, to be counted as one.
+    return _first_filled([columns.strings(texts), titles, bodies]), columns.strings(kept)
