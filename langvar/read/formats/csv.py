@@ -12,6 +12,9 @@ from langvar.read.parsing import delimited
 from langvar.read.source import TIME, Source
 from langvar.read.state import ReadState
 
+#: A file of so many bytes is worth compiling a scanner for, which also lets other threads run.
+_SCANNED_FROM = 4_000_000
+
 
 def recognizes(member: Member) -> bool:
     return naming.SUFFIXES.get(naming.suffix(member.path)) == "csv"
@@ -45,7 +48,14 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         if header.count(name) > 1:
             raise LangvarError(f"{member.path} has two columns named {name!r}. Rename one.")
     needed = max(map(header.index, records.required)) + 1
-    for _, rows in delimited.blocks(member, state, layout, needed):
+    left = None
+    if member.file_range.size >= _SCANNED_FROM:
+        from langvar.read.parsing.csv_scanner import RegularRows  # Numba is slow to import.
+
+        regular = RegularRows(member, layout, state.source.options.quoting)
+        yield from map(records.batch, regular.tables(lambda: records.wanted))
+        left = regular.rest
+    for _, rows in delimited.blocks(member, state, layout, needed, left):
         places = {name: header.index(name) for name in records.wanted}
         yield records.batch({name: [row[at] for row in rows] for name, at in places.items()})
 

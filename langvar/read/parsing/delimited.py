@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice, tee
-from typing import Any
+from typing import Any, NamedTuple
 
 from langvar.read import fields
 from langvar.read.files.member import MAX_RECORD, Member
@@ -42,6 +42,13 @@ class Layout:
     has_row_names: bool = False
 
 
+class Rest(NamedTuple):
+    """What is left of a table whose start has been read in another way."""
+
+    blocks: Iterable[bytes]
+    lines_before: int
+
+
 def has_columns(member: Member) -> bool:
     """Whether a file starts with short cells, and with lines that tabs or bars divide alike."""
     lines = first_lines(member, 10)
@@ -67,7 +74,7 @@ def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]
     best, found = (-1, 0), Layout(separators[0], 0, [""])
     for separator in separators:
         reader = _reader(io.StringIO(head, newline=""), separator, options.quoting, strict=False)
-        for row in map(_names, islice(reader, _HEADER_WITHIN)):
+        for row in map(header_names, islice(reader, _HEADER_WITHIN)):
             named = sum(fields.find(names, row) is not None for names in wanted)
             width = sum(0 < len(cell) < LONGEST_NAME for cell in row)
             is_other = named > best[0] or not named or separator != found.separator
@@ -90,7 +97,7 @@ def _has_row_names(head: str, found: Layout) -> bool:
     return wider and len(labels) == len(rows) > 1 and any(row[-1].strip() for row in rows)
 
 
-def _names(row: list[str]) -> list[str]:
+def header_names(row: list[str]) -> list[str]:
     return [cell.strip().lstrip("\ufeff") for cell in row]
 
 
@@ -110,12 +117,13 @@ def _doubled(escaped: re.Match[str]) -> str:
     return '""' if escaped[1] == '"' else "\\"
 
 
-def _rows(member: Member, state: ReadState, table: Layout) -> _Rows:
-    separator, width, done = table.separator, len(table.header), table.skipped
+def _rows(member: Member, state: ReadState, table: Layout, left: Rest | None) -> _Rows:
+    separator, width = table.separator, len(table.header)
+    content, done = left or Rest((block for _, block in member.blocks()), table.skipped)
     quoting = state.source.options.quoting
     may_be_unquoted = quoting is None and separator in OFTEN_UNQUOTED
-    blocks = (io.StringIO(block.decode(), newline="") for _, block in member.blocks())
-    lines, rest = tee(islice(chain.from_iterable(blocks), done, None))
+    blocks = (io.StringIO(block.decode(), newline="") for block in content)
+    lines, rest = tee(islice(chain.from_iterable(blocks), 0 if left else done, None))
     reader = _reader(lines, separator, quoting)
     while True:
         before = reader.line_num
@@ -176,7 +184,7 @@ def _are_alike(lines: list[str], separator: str) -> bool:
 
 
 def blocks(
-    member: Member, state: ReadState, table: Layout, needed: int
+    member: Member, state: ReadState, table: Layout, needed: int, left: Rest | None = None
 ) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Rows with the `needed` first cells, filled up to the header's, after their lines' numbers.
 
@@ -191,7 +199,7 @@ def blocks(
     numbers: list[int] = []
     block: list[list[str]] = []
     size, most = 0, min(member.block_size, 1 << 20)
-    for row, number, lines in _rows(member, state, table):
+    for row, number, lines in _rows(member, state, table, left):
         if row is None:
             problem = (
                 'a quoted cell is not closed. Write a quote inside a cell as "", or give '
@@ -206,7 +214,7 @@ def blocks(
                 "that hold the separator, or give --set read.separator=CHARACTER."
             )
             state.bad(member.place(number), problem, len(lines), among=len(block))
-        elif header[last] in row[last] and _names(row) == header:
+        elif header[last] in row[last] and header_names(row) == header:
             state.skip("repeated header")
         else:
             if len(row) < width:
