@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from langvar.errors import LangvarError
 from langvar.store import parquet
 from langvar.store.folder import Folder
-from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.store.slices import StoredSlice, read_counts
 from langvar.store.summary import remedy
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -38,10 +38,10 @@ def write_table(folder: Folder, name: str, table: pa.Table) -> None:
 
 
 def write_counts(folder: Folder, slices: Iterable[StoredSlice]) -> None:
-    """`tables/counts.parquet`, a slice at a time."""
+    """`tables/counts.parquet`, a few slices at a time."""
     with parquet.writing(folder, "tables/counts.parquet") as append:
-        for vocabulary in read_vocabularies(folder, slices):
-            append(vocabulary)
+        for counts in read_counts(folder, slices):
+            append(counts)
 
 
 def read_table(folder: Folder, name: str) -> pa.Table:
