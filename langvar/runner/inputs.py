@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from langvar.errors import LangvarError, listing
 from langvar.job import Job
+from langvar.read import join_table
 from langvar.read.discovery import discover
 from langvar.read.files import naming
 from langvar.read.files.listing import File, expand
@@ -46,7 +47,8 @@ def find_inputs(job: Job, folder: Folder) -> FoundInputs:
             f"Inputs of the last run are missing, so this result is without them: "
             f"{listing(gone, 5)}. If that is a slip, put them back and run the job again."
         )
-    return FoundInputs(found, found == stored, warnings)
+    # A joined table is not in the listing, and may have changed.
+    return FoundInputs(found, found == stored and not job.join, warnings)
 
 
 def _discover(job: Job, folder: Folder) -> InputListing:
@@ -77,9 +79,10 @@ def _files(job: Job, folder: Folder, inputs: Iterable[str]) -> dict[str, File]:
 def _gone_alone(job: Job, folder: Folder, stored: InputListing) -> list[str]:
     """The files that have gone. None, if another is new or has changed as well."""
     files, stamps = _files(job, folder, job.inputs), stored.stamps
+    joined = {file.location for file in join_table.files(job.source)}
     for location, file in files.items():
         is_input = location in stamps or (file.size and not naming.unwanted(location))
-        if is_input and location != job.join and stamps.get(location) != file.stamp:
+        if is_input and location not in joined and stamps.get(location) != file.stamp:
             return []
     return sorted(stamps.keys() - files.keys())
 

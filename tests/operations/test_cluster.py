@@ -64,11 +64,15 @@ def test_a_local_cluster_gives_the_same_tables(corpus, expected, tmp_path):
     assert study.tables(tmp_path / "out") == expected
 
 
-def test_workers_over_tls_give_the_same_tables_and_keep_secrets(
-    cluster, s3_out, expected, tmp_path
+def test_workers_over_tls_give_the_same_tables_with_few_requests_and_keep_secrets(
+    cluster, s3, s3_out, expected, tmp_path
 ):
+    s3_out += "/odd [name]"
     with start(cluster, s3_out, tmp_path, "--scheduler", cluster.file) as run:
         assert run.wait(PATIENCE) == 0, run.output
+    requests, stored = len(s3.requests), study.files(s3_out)
+    outputs = sum(study.redone(langvar.open(s3_out)).values())
+    assert len(stored) < 10 * outputs and requests < 40 * outputs
     assert study.tables(s3_out) == expected
     executed = cluster.client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert len(executed) == 2 and all(executed.values())
@@ -76,7 +80,7 @@ def test_workers_over_tls_give_the_same_tables_and_keep_secrets(
     logs = [process.output.encode() for process in (run, cluster.scheduler, *cluster.workers)]
     private_key = (cluster.folder / "tls/tls.key").read_text().splitlines()[2]
     for secret in (servers.ACCESS_KEY, servers.SECRET_KEY, private_key):
-        assert not any(secret.encode() in text for text in [*logs, *study.files(s3_out).values()])
+        assert not any(secret.encode() in text for text in [*logs, *stored.values()])
 
 
 def test_a_worker_killed_in_each_stage(cluster, s3_out, expected, notes):

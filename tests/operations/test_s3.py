@@ -13,15 +13,6 @@ from tests.operations import servers, study
 INPUTS = "s3://private/corpus"
 
 
-def test_a_run_on_s3_is_modest(s3, s3_out, expected):
-    out = s3_out + "/odd [name]"
-    tasks = study.run(INPUTS, out).summary["tasks"]
-    outputs, requests = sum(counts["run"] for counts in tasks.values()), len(s3.requests)
-    assert study.tables(out) == expected
-    assert len(client.filesystem(anonymous=False).find(out)) < 10 * outputs
-    assert requests < 40 * outputs
-
-
 def test_a_copy_on_s3_runs_where_it_is_and_is_cleaned(s3, s3_out, expected_light, command):
     first, copy = f"{s3_out}/first", f"{s3_out}/odd [name]"
     system = client.filesystem(anonymous=False)
