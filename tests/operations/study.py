@@ -13,7 +13,7 @@ SETTINGS = {
     "slices.top": 2,
     "train.epochs": 2,
     "train.vector_size": 8,
-    "words.min_count": 3,
+    "words.min_count": 30,
 }
 #: For tests of something other than the stages: 2 models instead of 18, and no shifts.
 LIGHT = {"controls": False, "analyses": ["distances", "words"]}
