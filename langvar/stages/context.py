@@ -51,6 +51,8 @@ class Context:
     check_lock: Callable[[], None] = lambda: None
     #: Whether slices get models of their own, which limits their number.
     trains_models: bool = False
+    #: Bytes that every task reserves beside its own, for buffers and for reading a vocabulary.
+    common_memory: int = 30_000_000
 
     def warn(self, message: str) -> None:
         if message not in self.summary.warnings:
@@ -75,11 +77,15 @@ class Context:
     ) -> list[T]:
         """Run `function(folder, item)` for every item on the cluster."""
         task = partial(function, self.folder)
+
+        def reserved(item: Item) -> int:
+            return self.common_memory + memory(item)
+
         if quiet:
-            return self.cluster.map(stage, task, items, memory, lambda: None, as_bag)
+            return self.cluster.map(stage, task, items, reserved, lambda: None, as_bag)
         self.progress.start(stage, len(items))
         try:
-            return self.cluster.map(stage, task, items, memory, self.progress.advance, as_bag)
+            return self.cluster.map(stage, task, items, reserved, self.progress.advance, as_bag)
         finally:
             self.progress.stop()
 
