@@ -78,8 +78,9 @@ def _with_stored_inputs(job: Job, store: StoreInputs, lock: Lock) -> Iterator[Jo
 
 
 def _begin(context: Context) -> Ledger | None:
-    """Keep the earlier job and enter this one. Gives a finished result that this job only ends
-    sooner than, if the folder has one.
+    """Keep the earlier job, and enter this one.
+
+    Gives the ledger of the folder's result, if that is of this job with a later `until`.
     """
     folder, job = context.folder, context.job
     summary = check_usable(folder) or Summary()

@@ -87,14 +87,19 @@ class Watch:
 
     def _look_until(self, ended: threading.Event) -> None:
         while not ended.is_set():
-            # The run itself reports a scheduler that is gone.
-            with self._looking, contextlib.suppress(OSError, RuntimeError):
+            with self._looking:
                 try:
-                    self._look(workers_of(self._client, self.timeout))
+                    workers = workers_of(self._client, self.timeout)
+                    if not ended.is_set():
+                        self._look(workers)
                 except TimeoutError:
                     self._heard.clear()  # Its workers could not be heard meanwhile.
                     if not ended.is_set():
                         self._note(f"The scheduler has not answered for {self.timeout:g} s.")
+                except Exception as error:
+                    # The run itself reports a scheduler that is gone, and may close the client.
+                    if self._client.status == "running" and not isinstance(error, OSError):
+                        raise
             ended.wait(self.timeout / _LOOKS_A_TIMEOUT)
 
     def _look(self, workers: list[Worker]) -> None:

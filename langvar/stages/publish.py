@@ -45,7 +45,14 @@ def run(context: Context, computed: Computed, known_tables: Iterable[str]) -> No
     write_summary(folder, Summary())
     write_job(folder, context.job)
     others = published.withdraw(folder, ["slices", *known_tables])
-    ledger = _make_room(context, catalog, ["slices", *(name for _, name in made)], others)
+    files = _files(context, computed, [name for _, name in made])
+    for name in sorted(others.intersection(files)):
+        context.progress.warn(
+            f"{folder.url(name)} is not as langvar wrote it, so it has been renamed to "
+            f"{published.set_aside(folder, name)}."
+        )
+    ledger = Ledger(keep_job(folder, context.job), sorted(context.used_dirs), dict.fromkeys(files))
+    write_ledger(folder, ledger)
 
     tables.write_table(folder, "slices", _slices_table(catalog, computed.mapped))
     if catalog.trained:
@@ -64,24 +71,21 @@ def run(context: Context, computed: Computed, known_tables: Iterable[str]) -> No
     ledger.published |= {
         name: size
         for name, size in published.present(folder).items()
-        if name in ledger.published or (name.startswith(DISTANCES) and name not in others)
+        if name in files or (name.startswith(DISTANCES) and name not in others)
     }
+    ledger.published.pop(DISTANCES, None)
     write_ledger(folder, ledger)
 
 
-def _make_room(context: Context, catalog: Catalog, names: list[str], others: set[str]) -> Ledger:
-    """Move the user's files out of the way of these tables, and enter the tables as langvar's."""
-    folder, job = context.folder, context.job
-    files = [file for name in names for file in published.table_files(name)]
-    files += [published.COUNTS] * bool(catalog.slices) + [REPORT] * job.reaches("distances")
-    for name in sorted(others.intersection(files)):
-        new_name = published.set_aside(folder, name)
-        context.progress.warn(
-            f"{folder.url(name)} was not as langvar had left it, so it is now {new_name}."
-        )
-    ledger = Ledger(keep_job(folder, job), sorted(context.used_dirs), dict.fromkeys(files))
-    write_ledger(folder, ledger)
-    return ledger
+def _files(context: Context, computed: Computed, table_names: list[str]) -> list[str]:
+    """Those that this result has, or that `langvar report` may add."""
+    optional = {
+        published.COUNTS: computed.catalog.slices,
+        DISTANCES: computed.matrices,
+        REPORT: context.job.reaches("distances"),
+    }
+    files = [file for name in ("slices", *table_names) for file in published.table_files(name)]
+    return files + [name for name, is_there in optional.items() if is_there]
 
 
 def _while_held(check_lock: Callable[[], None], folder: Folder, step: _Step) -> None:

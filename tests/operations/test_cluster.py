@@ -153,7 +153,7 @@ def test_a_signal_cancels_the_tasks_and_frees_the_folder(cluster, s3_out, tmp_pa
         assert run.wait(PATIENCE) == 130
     assert "run the same command" in run.output and "Traceback" not in run.output
     wait_for(lambda: not running())
-    assert not [name for name in study.files(s3_out) if "lock" in name]
+    assert not [name for name in study.files(s3_out) if ".langvar-lock" in name]
 
 
 @pytest.mark.parametrize("stranger", ["no certificate", "another authority"])

@@ -42,7 +42,7 @@ def test_a_live_run_is_respected_and_a_killed_one_is_succeeded(
     monkeypatch.setattr(lock, "BEAT_SECONDS", 0.5)
     study.run(corpus, out, until="tokens")
     assert ("Waiting up to" in notes.text) == (where == "far")
-    assert not [name for name in study.files(out) if "lock" in name]
+    assert not [name for name in study.files(out) if ".langvar-lock" in name]
 
 
 def test_of_runs_that_start_together_one_holds_the_folder(out, monkeypatch):

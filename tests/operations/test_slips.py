@@ -13,7 +13,8 @@ import pytest
 import tomli_w
 
 import langvar
-from langvar.store import lock, tables
+from langvar.stages import publish
+from langvar.store import lock
 from langvar.store.folder import Folder
 from langvar.store.jobs import load_job
 from tests import synthetic
@@ -93,7 +94,7 @@ def no_examples(inputs, out):
 
 def failure_in_publishing(inputs, out):
     with pytest.MonkeyPatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(tables, "write_counts", lambda *_, **__: 1 / 0)
+        patch.setattr(publish, "write_catalog", lambda *_: 1 / 0)
         run(inputs, out, **{"train.window": 2})
 
 
@@ -236,6 +237,7 @@ def test_a_users_tables_stay_or_are_set_aside(inputs, out, notes):
     (aside,) = out.glob("tables/distances.yours-*.csv")
     assert own.read_text() == "mine" and aside.read_bytes() == annotated
     assert b"my note" not in edited.read_bytes() and aside.name in notes.text
+    failure_in_publishing(inputs, out)
     run(inputs, out, until="tokens", seed=2)
     left = {"terms.csv", aside.name, "slices.csv", "slices.parquet", "counts.parquet"}
     assert set(tables_of(out)) == left and not (out / "distances.zarr").exists()
