@@ -11,7 +11,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from langvar import columns
-from langvar.read import detection, opening
+from langvar.read import detection, editions, opening
 from langvar.read.batch import Batch, Tally
 from langvar.read.fields import MissingField
 from langvar.read.files.groups import FileRange, InputGroup
@@ -58,7 +58,7 @@ def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[tuple[Form
         if state.enough():
             break
         try:
-            for member in opening.members(file_range, state):
+            for member in editions.without_repeats(opening.members(file_range, state), state):
                 yield from _detect_and_read(member, input_group, state)
         except OSError as error:
             raise opening.unreadable(file_range.location, error) from error

@@ -59,8 +59,7 @@ def _report_removable(context: Context, found: Counts, documents: Mapping[str, i
     context.progress.note(f"Documents {'cleaned' if cleans else 'left uncleaned'}: {totals}.")
     if uneven := _uneven(counts, documents):
         outcome = (
-            "That was cleaned, but it suggests that the slices were collected or saved in "
-            "different ways."
+            "That was cleaned. Check that the slices were collected and saved alike."
             if cleans
             else "It will pass for a difference in language. Leave out tokens.clean=false."
         )

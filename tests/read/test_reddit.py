@@ -52,3 +52,24 @@ def test_submissions_and_comments_in_one_file(tmp_path):
     outcome = load(write(tmp_path / "cats.ndjson", lines(records)), "subreddit")
     assert [text for _, text in outcome.rows] == [f"Q&A{BREAK}Ask", "Link", "Kept", "reply"]
     assert (outcome.titles, outcome.dropped) == (["Q&A", "Link", "Kept", ""], {"deleted": 1})
+
+
+def test_submissions_in_a_table_with_its_own_spelling(tmp_path):
+    content = (
+        "Subreddit,Title,Selftext\ncats,Why,&gt; so\ncats,Kept,[removed]\n"
+        'cats,[ Removed by Reddit ],"[ Removed by Reddit on account of the [policy](/help). ]"\n'
+    )
+    outcome = load(write(tmp_path / "posts.csv", content), "subreddit")
+    assert outcome.rows == [("cats", f"Why{BREAK}{BREAK}"), ("cats", "Kept")]
+    assert outcome.dropped == {"deleted": 1}
+
+
+def test_the_whole_text_of_a_tweet_is_read(tmp_path):
+    tweets = [
+        {"text": "cut sho…", "extended_tweet": {"full_text": "cut short"}},
+        {"full_text": "extended"},
+        {"text": "brief"},
+    ]
+    path = write(tmp_path / "a.jsonl", lines(tweets))
+    assert [text for _, text in load(path, "file").rows] == ["cut short", "extended", "brief"]
+    assert [text for _, text in load(path, "file", text="text").rows] == ["cut sho…", "brief"]
