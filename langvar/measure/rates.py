@@ -50,7 +50,9 @@ def log_ratios(counts: np.ndarray, sizes: np.ndarray) -> LogRatios:
     # Given their sum, the first text's share of the independent uses has a beta distribution.
     dispersions, freedom = _dispersions(counts, sizes), np.count_nonzero(sizes, axis=1).min() - 1
     expected = size / dispersions / (size / dispersions).sum(axis=0)
-    a, b = count / dispersions + expected
+    independent = count / dispersions
+    # Jeffreys's half a use, unless that is more than a tiny text could be expected to have.
+    a, b = independent + np.minimum(expected * independent.sum(axis=0), 0.5)
     tail = np.minimum(betainc(a, b, expected[0]), betainc(b, a, expected[1]))
     outside = ndtr(stdtrit(freedom, 0.025))
     lowest = betaincinv([a, b], [b, a], outside).clip(_SMALLEST_SHARE, 1 - _SMALLEST_SHARE)

@@ -59,9 +59,10 @@ def keyness(words: pd.DataFrame, a: str, b: str, ax: Axes | None) -> Figure:
     """`words` has `word, log_ratio, shift`, whether each `is_key` and `is_shifted`, and how sure
     that is: `least_log_ratio` and `least_shift`, the ends of the intervals nearest to zero."""
     figure, ax = canvas(ax, 8, 5.6)
+    words = words.assign(shift=words["shift"].clip(lower=0))
     is_key, is_shifted = words["is_key"], words["is_shifted"]
     kinds = {
-        "neither, beyond chance": (~is_key & ~is_shifted, {"color": "0.75", "marker": "."}),
+        "no more than chance": (~is_key & ~is_shifted, {"color": "0.75", "marker": "."}),
         "used more by one": (is_key & ~is_shifted, look(0)),
         "used differently": (~is_key & is_shifted, look(1)),
         "both": (is_key & is_shifted, look(2)),
@@ -72,7 +73,7 @@ def keyness(words: pd.DataFrame, a: str, b: str, ax: Axes | None) -> Figure:
     ax.axvline(0, color="0.8", linewidth=0.8, zorder=0)
     sides = f"← more in {shortened(b)}     log₂ ratio of frequencies     more in {shortened(a)} →"
     ax.set_xlabel(sides, parse_math=False)
-    ax.set_ylabel("shift")
+    ax.set_ylabel("shift (estimates below 0 are drawn at 0)")
     ax.margins(0.08)
     ax.legend(frameon=False, ncols=4, markerscale=2, fontsize=8, loc=(0, 1.01))
     leaders = [
