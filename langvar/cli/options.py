@@ -48,7 +48,10 @@ Language = Annotated[
 ]
 Format = Annotated[
     str | None,
-    text("NAME", "text, jsonl, csv, parquet, reddit, google-ngrams, coha or arxiv. Detected."),
+    text(
+        "NAME",
+        "text, id-text, jsonl, csv, parquet, conllu, reddit, google-ngrams, coha or arxiv. Detected.",
+    ),
 ]
 Preset = Annotated[
     str | None, text("NAME", "A paper's settings: arxiv, reddit, google-books, coha or fields.")
