@@ -18,7 +18,7 @@ from langvar.hypotheses import TooFewUses
 from langvar.read.source import Source
 
 GROUPS = [f"group{number}" for number in range(6)]
-_TARGETS = 24
+_TARGETS = 16
 
 
 def _targets(result: langvar.Result, random: np.random.Generator) -> Iterator[str | list[str]]:
@@ -112,6 +112,23 @@ def mix(setup: Setup) -> Figures:
     return found
 
 
+def gaps(setup: Setup) -> Figures:
+    """Two random groups of countries change alike between decades. In percent."""
+    decades = ["1970s", "1980s", "1990s", "2000s", "2010s"]
+    corpus, slices, units = _two_groups(setup, dict.fromkeys(decades, 0.5))
+    steps = [[(f"{one}/{a}", f"{one}/{b}") for one in "AB"] for a, b in combinations(decades, 2)]
+    with running(corpus.words, slices, units, by="part,decade", **setup.settings) as result:
+        of_targets = []
+        for study in map(result.study, _targets(result, setup.random())):
+            with contextlib.suppress(TooFewUses):
+                of_targets += [study.contrast(*both)["p"][0] for both in steps]
+        of_slices = [result.contrast(*both)["p"][0] for both in steps]
+    return {
+        "contrasts of targets, p < 0.05": _percent(of_targets, 0.05),
+        "contrasts of slices, p < 0.05": _percent(of_slices, 0.05),
+    }
+
+
 def _with_phrase(
     documents: Documents, phrase: np.ndarray, donor: np.ndarray, random: np.random.Generator
 ) -> Documents:
@@ -157,4 +174,4 @@ def nearest(setup: Setup) -> Figures:
 
 
 if __name__ == "__main__":
-    main(__doc__, [placebo, mix, planted, nearest])
+    main(__doc__, [placebo, mix, gaps, planted, nearest])

@@ -31,12 +31,21 @@ class Estimate(NamedTuple):
 def shift_difference(first: Shift, second: Shift) -> Estimate:
     """The first less the second. Both have the same folds, so the noise that they share cancels.
 
-    A jackknife of a squared distance counts its null variance twice, so that is taken off once.
+    As for one shift, the variance is a constant plus a part that grows with the true shifts. The
+    jackknife of the difference gives that part, by the share of the raw shifts that is not noise.
     """
     at_zero = null_variance(first.chance - second.chance)
-    jackknife = ((first.pulls - second.pulls) ** 2).sum(axis=0)
-    variance = np.maximum(jackknife - at_zero, at_zero)
-    return Estimate(first.value - second.value, variance, np.minimum(first.freedom, second.freedom))
+    own = np.array([(one.pulls**2).sum(axis=0) for one in (first, second)])
+    shares = np.array([divide(one.value, one.raw) for one in (first, second)])
+    share = divide((own * shares).sum(axis=0), own.sum(axis=0))
+    growing = np.maximum(share * ((first.pulls - second.pulls) ** 2).sum(axis=0), -at_zero / 2)
+    # Satterthwaite's rule. The constant comes from every pair of folds, and so is better known.
+    folds = np.maximum(np.minimum(first.freedom, second.freedom), 1)
+    doubt = (growing**2 + at_zero**2 * 2 / (folds + 1)) / folds
+    variance = at_zero + growing
+    return Estimate(
+        first.value - second.value, variance, np.maximum(divide(variance**2, doubt), folds)
+    )
 
 
 def position(means: Means, axis: np.ndarray) -> Estimate:

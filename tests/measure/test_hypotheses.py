@@ -119,7 +119,7 @@ def test_equal_shifts_are_seldom_told_apart(random, apart, second):
     corners = np.eye(DIMENSIONS)[:4] * apart + np.eye(DIMENSIONS)[5] * 0.5
     means = noisy_means(random, np.broadcast_to(corners, (1000, 4, DIMENSIONS)), [8, 2, 5, 3])
     shifts = (shift(means.pick(slice(None), pair)) for pair in ([0, 1], second))
-    assert 0.015 < np.mean(estimates.shift_difference(*shifts).p() < 0.05) < 0.08
+    assert 0.02 < np.mean(estimates.shift_difference(*shifts).p() < 0.05) < 0.08
 
 
 def test_a_position_does_not_follow_size_and_its_interval_holds_the_truth(random):
