@@ -55,7 +55,7 @@ MENDED = {
         ("[ Removed by Reddit on account of the [content policy](/help/policy). ]\n", ""),
     ],
     "broken words": [
-        ("the govern-\nment of Eng- \r\n land", "the government of England"),
+        ("the govern-\nment of Eng- \r\n land, Lon-\rdon", "the government of England, London"),
         ("sover¬eign coun\xad\ntries ge⸗\nwesen пра-\nвило", "sovereign countries gewesen правило"),
         ("a dis- cussed point, discussed", "a discussed point, discussed"),
         ("Islands, is-\nlands, far-off, far-flung", "Islands, islands, far-off, far-flung"),

@@ -24,7 +24,7 @@ _NO_WORD, _INLINE, _SPACED, _LINE_END, _SOFT = range(_KINDS)
 _KIND, _END, _KEY, _PREFIX, _LOOK = range(5)
 _TWO_WORDS, _EITHER, _ONE_WORD = range(3)
 _BREAK = ord(BREAK)
-_NEWLINE, _SPACE, _HYPHEN = b"\n -"
+_NEWLINE, _RETURN, _SPACE, _HYPHEN = b"\n\r -"
 _KEEP_HYPHEN = matching.known("half non self well")
 #: As in "short- and long-term".
 _AFTER_OPEN_HYPHEN = matching.known("and or to und oder")
@@ -94,7 +94,7 @@ def _mark(data: np.ndarray, marks: np.ndarray) -> None:
     for at in range(len(marks)):
         a, b, c = data[np.uint64(at)], data[np.uint64(at + 1)], data[np.uint64(at + 2)]
         marks[np.uint64(at)] = (
-            (a == _HYPHEN)
+            (a == _HYPHEN) & (b != _HYPHEN)
             | (a == 0xC2) & ((b == 0xAC) | (b == 0xAD))
             | (a == 0xE2) & ((b == 0x80) & (c == 0x90) | (b == 0xB8) & (c == 0x97))
         )
@@ -111,7 +111,9 @@ def _describe(
         after = right = at + (1 if data[at] == _HYPHEN else 2 if data[at] == 0xC2 else 3)
         lines = 0
         while right < stop and data[right] <= _SPACE and data[right] != _BREAK:
-            lines += data[right] == _NEWLINE
+            lines += data[right] == _RETURN or (
+                data[right] == _NEWLINE and data[right - 1] != _RETURN
+            )
             right += 1
         left, end = _word_start(data, start, at), _word_end(data, right, stop)
         if left == at and after == right < end:
