@@ -27,6 +27,7 @@ from langvar.runner import requests
 from langvar.runtime.cluster import CPU_COUNT
 from langvar.stages import controls, partition, train
 from langvar.stages import tokenize as tokenizing
+from langvar.stages.context import Context
 from langvar.store.samples import HELD_TOKENS
 from langvar.tokens import examples, sorting
 from langvar.tokens.settings import Tokenizer
@@ -66,11 +67,13 @@ class Estimate:
     analyses: list[str] = field(default_factory=list)
     design: Design | None = None
     warnings: list[str] = field(default_factory=list)
+    #: What each task of the stages that are added from now on takes beside its own.
+    common_bytes: int = Context.common_memory
 
     def add(self, stage: str, cost: Cost) -> None:
         self.seconds[stage], self.tasks[stage] = cost.seconds, cost.tasks
         self.storage_bytes += cost.storage_bytes
-        self.task_bytes = max(self.task_bytes, cost.task_bytes)
+        self.task_bytes = max(self.task_bytes, self.common_bytes + cost.task_bytes)
 
     @property
     def wall_seconds(self) -> float:
@@ -197,6 +200,8 @@ def _add_ingest(
     )
     seconds = sample.seconds * share * _PARTITIONING
     found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored + in_slices)))
+    largest = max(size.tokens for size in sizes.values())
+    found.common_bytes = partition.common_memory(sample.distinct_words(largest))
     found.scratch_bytes = max(sorting.scratch(int(one.sorted_bytes.sum())) for one in groups)
     found.requests = requests.of_reading(input_groups, 2 if job.slices.top else 1)
     found.requests += requests.of_partitioning(len(input_groups), [one.span for one in groups])

@@ -17,6 +17,8 @@ from langvar.store.models import ModelReader, StoredModel
 from langvar.store.outputs import WORK
 
 _FEWEST, _FEW = 10, 300
+#: For each word of the largest model: a few sets of strings, and a count of all the models' words.
+_WORD_BYTES = 1000
 
 
 class _Found(Struct):
@@ -34,7 +36,7 @@ def run(context: Context, catalog: Catalog) -> Anchors:
 
     def make(attempt_dir: str) -> _Found:
         task = partial(_find, attempt_dir, catalog.trained, catalog.halves, given)
-        return context.call("anchors", task)
+        return context.call("anchors", task, _WORD_BYTES * max(one.words for one in catalog.mains))
 
     models = [model.digest for model in (*catalog.mains, *catalog.halves)]
     name = digest(code_version(__name__), catalog.names, models, given)

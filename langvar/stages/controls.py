@@ -43,8 +43,7 @@ def run(context: Context, slices: list[StoredSlice], design: Design) -> list[Sto
 
 def memory(shares: Sequence[tuple[int, int]], size: int) -> int:
     """For so many tokens, each from a slice of so many distinct words, in `size` bytes."""
-    pooled, largest = sum(map(min, shares)), max(words for _, words in shares)
-    return sorting.memory(size) + vocabulary.memory(pooled) + vocabulary.READ_BYTES * largest
+    return sorting.memory(size) + vocabulary.memory(sum(map(min, shares)))
 
 
 def _memory(pooling: _Pooling) -> int:

@@ -114,12 +114,18 @@ def run(context: Context, digests: list[str], index: Index, weighted: bool) -> l
     outputs.discard(context.folder, shuffled)
 
     slices = sorted((one for done, _ in results for one in done), key=lambda one: one.stored.name)
+    context.common_memory = common_memory(max(one.stored.distinct_words for one in slices))
     if thinned := [one.stored.name for one in slices if one.stored.thinned]:
         context.progress.note(
             f"A random sample of twice slices.tokens is stored of {listing(thinned)}, and "
             "analyses of contexts read that. Word counts are of all the n-grams."
         )
     return slices
+
+
+def common_memory(words: int) -> int:
+    """What any later task may take beside its own, if the largest slice has so many words."""
+    return 100_000_000 + vocabulary.READ_BYTES * words
 
 
 def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> list[SliceGroup]:

@@ -12,11 +12,11 @@ from langvar.tokens import passages
 _WAITING_BYTES = 16_000_000
 #: What a distinct word costs at the peak of joining dictionaries or of sorting them, and each of
 #: its letters.
-_WORD_BYTES, _LETTER_BYTES = 130, 10
+_WORD_BYTES, _LETTER_BYTES = 150, 10
 #: Allowed for where the lengths of the words are not known.
 _USUAL_LETTERS = 12
 #: What a word costs at the peak of reading a stored vocabulary.
-READ_BYTES = 100
+READ_BYTES = 80
 
 
 def memory(words: int, letters: int | None = None) -> int:

@@ -24,7 +24,7 @@ Matrices = dict[str, np.ndarray]
 
 def frequencies(context: Context, catalog: Catalog) -> np.ndarray:
     texts = catalog.texts
-    size = 60 * max(text.distinct_words for text in texts)
+    size = 120 * max(text.distinct_words for text in texts)
     return _pairwise(context, "frequencies", _frequency_block, texts, size)[0]
 
 

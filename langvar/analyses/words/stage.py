@@ -33,7 +33,8 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     def make(attempt_dir: str) -> Output:
         rules = Rules(anchors.attempt_dir, catalog.min_count)
         if catalog.controls:
-            null = context.call("null", partial(_fit_null, rules, catalog.controls))
+            memory = max(2 * len(pool) * slice_bytes(pool) for pool in catalog.controls)
+            null = context.call("null", partial(_fit_null, rules, catalog.controls), memory)
             rules = Rules(rules.anchors, rules.min_count, null)
         scope = summing.scope_of(catalog.trained, rules, timed)
         every = blocks(catalog.trained, slice_bytes(catalog.trained))
