@@ -40,7 +40,8 @@ def main() -> None:
     from langvar.cli.display import plain
 
     try:
-        app(prog_name="langvar")
+        # On Windows, Typer would take immigra* or the pattern of --join for the files that match.
+        app(prog_name="langvar", windows_expand_args=False)
     except (LangvarError, OSError) as error:
         print(f"Error: {plain(str(error))}", file=sys.stderr)
         sys.exit(1)

@@ -1,7 +1,7 @@
 """Choosing the fields that hold a record's text, title, variables and unit."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -69,10 +69,6 @@ class Fields:
         return [one.field for one in self.variables if one.field and not one.is_time]
 
     @property
-    def key(self) -> str | None:
-        return next(iter(self.keys), None)
-
-    @property
     def used(self) -> list[str]:
         chosen = (self.text, self.title, *(one.field for one in self.variables), self.unit)
         return list(dict.fromkeys(name for name in chosen if name is not None))
@@ -107,6 +103,12 @@ def find(wanted: Sequence[str], known: Sequence[str]) -> str | None:
         if fold(name) in folded:
             return folded[fold(name)]
     return None
+
+
+def refuse_repeats(names: Iterable[str], header: Sequence[str], path: str) -> None:
+    for name in names:
+        if header.count(name) > 1:
+            raise LangvarError(f"{path} has two columns named {name!r}. Rename one.")
 
 
 def choose(

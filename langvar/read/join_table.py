@@ -89,9 +89,7 @@ def _blocks(member: Member, state: ReadState) -> Iterator[_Block]:
         layout = delimited.layout(member, state.source.options, [_named(state.source)])
         # pandas and R start each row with its number, in a column without a name.
         places = {name: at for at, name in enumerate(layout.header) if name}
-        for name in places:
-            if layout.header.count(name) > 1:
-                raise LangvarError(f"{member.path} has two columns named {name!r}. Rename one.")
+        fields.refuse_repeats(places, layout.header, member.path)
         for lines, rows in delimited.blocks(member, state, layout, 1) if places else ():
             yield "line", lines, {name: [row[at] for row in rows] for name, at in places.items()}
 

@@ -72,14 +72,27 @@ class Records:
         return self._fields.own([*self._fields.names, *candidates])
 
     def units(self, table: Table) -> np.ndarray | None:
-        """The hash of each record's unit, if there are units."""
+        """The hash of each record's unit, if there are units. It is called after `codes`."""
         if self._fields.unit is not None:
             self._state.tally.unit = self._fields.unit
-            return units.hashes(self._column(table, self._fields.unit))
+            values = self._column(table, self._fields.unit)
+            self._warn_of_lookalikes(values)
+            return units.hashes(values)
         if (unit := self._state.source.unit) not in PATHS:
             return None
         self._state.tally.unit = unit
         return np.repeat(units.hashes([f"/{self._member.names[unit]}/"]), _length(table))
+
+    def _warn_of_lookalikes(self, values: Sequence[Any]) -> None:
+        """The place is given, since the name of a unit is not to be stored."""
+        spellings = self._state.spellings
+        if spellings and (row := spellings.first_lookalike(values)) is not None:
+            self._state.spellings = None
+            self._state.tally.warn(
+                f"{self._place(row - len(values))}: the {self._fields.unit} differs from an "
+                "earlier one only in case, spacing or a full stop, so the two are different units. "
+                "If they are one, spell them alike."
+            )
 
     def codes(self, table: Table, count: int) -> np.ndarray:
         """Each record's slice, or why it has none. It is called once for each table."""
@@ -206,7 +219,7 @@ class Records:
         if isinstance(value, bytes):
             return self._decode(value)
         if isinstance(value, list):
-            parts = [item.get("text") if isinstance(item, dict) else item for item in value]
+            parts = [item.get("text") if isinstance(item, dict) else item or "" for item in value]
             # Telegram cuts a message where its style changes, which may be inside a word.
             styled = any(isinstance(item, dict) and "type" in item for item in value)
             if all(isinstance(part, str) for part in parts):

@@ -6,6 +6,7 @@ from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.joining import Lookup
+from langvar.read.slicing.lookalikes import UnitSpellings
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
 from langvar.read.units import Repeats
@@ -22,6 +23,8 @@ class ReadState:
         self.tally = tally
         self.slicer = Slicer(source)
         self.repeats = Repeats()
+        #: None once a warning has been given.
+        self.spellings: UnitSpellings | None = UnitSpellings()
         #: The threads that a reader may keep busy.
         self.threads = threads
         #: Stop after about this many bytes of content.

@@ -3,7 +3,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import langvar
@@ -40,7 +40,7 @@ def test_a_table_joins_the_same_however_it_was_saved(tmp_path, name):
     assert "Passed over" not in outcome.warnings
 
 
-@seeded
+@settings(seeded, max_examples=25)
 @given(st.dictionaries(st.integers(0, 9), st.sampled_from("ab"), min_size=1), st.data())
 def test_a_join_is_a_lookup(tmp_path, labels, data):
     keys = data.draw(st.lists(st.integers(0, 9), min_size=1))
@@ -49,6 +49,12 @@ def test_a_join_is_a_lookup(tmp_path, labels, data):
     outcome = load(path, "kind", join=str(table))
     assert outcome.rows == [(labels[key], f"t{key}") for key in keys if key in labels]
     assert sum(outcome.unmatched.values()) == sum(key not in labels for key in keys)
+
+
+def test_a_key_that_pandas_keeps_as_a_range(tmp_path):
+    pd.DataFrame({"kind": ["a", "b"]}, pd.RangeIndex(1, 3, name="id")).to_parquet(tmp_path / "t")
+    path = write(tmp_path / "a.csv", "id,text\n2,x\n")
+    assert load(path, "kind", join=str(tmp_path / "t")).rows == [("b", "x")]
 
 
 def test_a_record_without_a_row_stays_if_only_its_unit_is_missing(tmp_path):

@@ -145,6 +145,9 @@ def test_broken_rows_are_located_and_counted(tmp_path, rest, bad):
 def test_two_columns_of_one_name(tmp_path):
     with pytest.raises(LangvarError, match="two columns named 'text'"):
         load(write(tmp_path / "a.csv", "text,kind,text\na,b,c\n"), "kind")
+    pq.write_table(pa.table([["a"], ["b"], ["c"]], ["text", "kind", "text"]), tmp_path / "b")
+    with pytest.raises(LangvarError, match="two columns named 'text'"):
+        load(tmp_path / "b", "kind")
 
 
 def test_periods_of_pandas_and_old_timestamps_of_spark(tmp_path):
@@ -167,7 +170,8 @@ def test_parquet_types(tmp_path):
     late = datetime.datetime(1999, 12, 31, 23, 30)
     columns = {
         "Body": ["one", None, "three"],
-        "title": ["t", "u", None],
+        "title": [["t"], ["u", None], None],
+        "share": pa.array([0.1, 0.1, 2], pa.float32()),
         "meta": [{"kind": "x", "n": 1.0}, {"kind": "y", "n": 2.0}, None],
         "code": pa.array(["p", "q", "p"]).dictionary_encode(),
         "date": pa.array([late, late, datetime.datetime(1969, 12, 31, 12)], pa.timestamp("ns")),
@@ -175,6 +179,7 @@ def test_parquet_types(tmp_path):
     path = tmp_path / "data"
     pq.write_table(pa.table(columns), path)
     assert load(path, "code").titles == ["t", ""]
+    assert load(path, "share").rows == [("0.1", "one"), ("2", "three")]
     assert load(path, "year").rows == [("1999", "one"), ("1969", "three")]
     nested = load(path, "meta.n")
     assert (nested.rows, nested.dropped) == ([("1", "one")], {"no text": 1, "no slice": 1})

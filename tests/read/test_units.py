@@ -115,6 +115,14 @@ def test_files_and_folders_keep_their_units_when_the_corpus_moves(tmp_path):
         load(tmp_path / "here", "year", unit="author")
 
 
+@pytest.mark.parametrize("other", ["ann lee", "Ann\u00a0Lee", "Ann Lee.", "Ａnn Lee", " Ann Lee"])
+def test_units_that_look_alike_get_a_warning_without_their_names(tmp_path, other):
+    path = write(tmp_path / "a.csv", f'who,text\nAnn Lee,x\nBo,y\n"{other}",z\n')
+    got = load(path, "file", unit="who")
+    assert ("a.csv, record 3" in got.warnings) == (got.units[0] != got.units[2])
+    assert "Lee" not in got.warnings
+
+
 def test_a_field_named_file_wins(tmp_path):
     path = write(tmp_path / "a.csv", "kind,text,file\na,x,1\na,y,2\n")
     assert groups(load(path, "kind", unit="file").units) == [1, 2]

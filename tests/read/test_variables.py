@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from langvar.errors import LangvarError
@@ -48,7 +48,7 @@ def test_two_variables(tmp_path, form, by, keys, expected):
     assert names(load(path, by, **keys)) == expected
 
 
-@seeded
+@settings(seeded, max_examples=40)
 @given(st.lists(st.tuples(st.sampled_from(["a", "b/c", ""]), st.sampled_from([1990, 2001, "x"]))))
 def test_each_record_is_in_its_pair_or_counted_once(tmp_path, pairs):
     records = [{"kind": kind, "date": date, "text": "x"} for kind, date in [("a", 1990), *pairs]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from langvar.errors import LangvarError
 from langvar.read import fields, sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
@@ -44,9 +43,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
             f"{error} If those are not the columns' names, add a header row or give "
             "--set read.separator=CHARACTER."
         ) from None
-    for name in records.required:
-        if header.count(name) > 1:
-            raise LangvarError(f"{member.path} has two columns named {name!r}. Rename one.")
+    fields.refuse_repeats(records.required, header, member.path)
     needed = max(map(header.index, records.required)) + 1
     left = None
     if member.file_range.size >= _SCANNED_FROM:

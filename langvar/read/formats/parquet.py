@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from langvar.errors import LangvarError
-from langvar.read import sites
+from langvar.read import fields, sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -41,9 +41,15 @@ def whole_columns(member: Member, state: ReadState) -> dict[str, Sequence[Any]]:
     except (pa.ArrowException, OSError) as error:
         state.damaged(member, error)
         return {}
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    names = sorted(table.column_names, key=lambda name: name not in index)
-    return {name: _values(table, name) for name in names if not name.startswith("__index_level_")}
+    fields.refuse_repeats(table.column_names, table.column_names, member.path)
+    found: dict[str, Sequence[Any]] = {}
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, str):
+            found[index] = []
+        elif index["name"]:  # A range of numbers is not stored as a column.
+            found[index["name"]] = range(index["start"], index["stop"], index["step"])
+    found |= {name: _values(table, name) for name in table.column_names}
+    return {name: cells for name, cells in found.items() if not name.startswith("__index_level_")}
 
 
 def split(member: Member, size: int) -> Ranges:
@@ -78,6 +84,7 @@ def _group_sizes(metadata: Any) -> list[int]:
 def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
     known = _flat(pa.Table.from_batches([], file.schema_arrow)).column_names
     records = sites.records(known, member, state)
+    fields.refuse_repeats(records.wanted, known, member.path)
     indices = range(file.num_row_groups)[member.file_range.start : member.file_range.stop]
     groups = {index: file.metadata.row_group(index) for index in indices}
     total = sum(group.num_rows for group in groups.values())
@@ -108,6 +115,8 @@ def _values(table: pa.Table, name: str) -> list[Any]:
         return list(map(periods.get, ordinals))
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
+    if pa.types.is_float32(column.type):  # As Python's float, 0.1 would have 17 digits.
+        column = column.cast(pa.string()).cast(pa.float64())
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         column = column.cast(pa.date32(), safe=False).cast(pa.string())
     return column.to_pylist()

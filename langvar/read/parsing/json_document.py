@@ -42,8 +42,7 @@ def may_be_frame(value: Any) -> bool:
     if value.keys() - {"index"} == {"columns", "data"}:
         rows = value["data"] if isinstance(value["data"], list) else [None]
         return all(isinstance(row, list) for row in [value["columns"], *rows])
-    first = next(iter(value.values()))
-    return all(isinstance(one, dict) and one.keys() == first.keys() for one in value.values())
+    return all(isinstance(one, dict) for one in value.values())
 
 
 def _inner_records(value: Any, text: str | None) -> list[Any] | None:
@@ -60,7 +59,8 @@ def _inner_records(value: Any, text: str | None) -> list[Any] | None:
     if fields.find(names, [*first]):
         return list(value.values())
     if fields.find(names, [*value]) or all(map(str.isdigit, first)):
-        return [{name: column[row] for name, column in value.items()} for row in first]
+        rows = dict.fromkeys(row for column in value.values() for row in column)
+        return [{name: column.get(row) for name, column in value.items()} for row in rows]
     return None
 
 
