@@ -7,6 +7,7 @@ from msgspec import structs
 from langvar.errors import LangvarError, listing
 from langvar.read.batch import Tally
 from langvar.read.files.groups import InputGroup
+from langvar.read.slicing.lookalikes import slice_warnings
 from langvar.read.slicing.slicer import arrange
 from langvar.stages import census, join, partition, residue, tokenize
 from langvar.stages.context import Context
@@ -39,6 +40,8 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
             f"No text is left of the {tally.read:,} records read ({_reasons(tally) or 'none'}). "
             "Check --text, --by and --format, and the slices.include and slices.exclude lists."
         )
+    for warning in slice_warnings(index.tokens, source):
+        context.warn(warning)
     for pattern in job.slices.include:
         if pattern not in index.tokens and not fnmatch.filter(index.tokens, pattern):
             context.warn(f"slices.include names {pattern!r}, but no such slice has any text.")
