@@ -17,6 +17,7 @@ from langvar.jit import kernel, read_only
 from langvar.tokens import scanner, spelling
 from langvar.tokens.gather import look_up
 from langvar.tokens.languages import DOTLESS_I, elided
+from langvar.tokens.scanner import PASSAGE_TOKENS as PASSAGE_TOKENS
 from langvar.tokens.settings import Style, Tokenizer
 
 #: A batch's table of spellings starts small enough for the cache, and grows when it fills.
