@@ -1,4 +1,4 @@
-"""`--until tokens` on Reddit comments, start-up included, beside the usual script.
+"""`--until tokens` on Reddit comments, start-up included, beside the usual script and on two cores.
 
 python -m benchmarks.tokenizing DATA
 """
@@ -9,8 +9,12 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import pyarrow.csv
+import pyarrow.json
+from backports import zstd
+
 from benchmarks.comments import real_sentences, write_dump
-from benchmarks.timing import langvar_run, print_machine, row, timed
+from benchmarks.timing import langvar_run, print_machine, row, summary, timed
 
 USUAL_SCRIPT = """
 import collections, json, sys
@@ -27,6 +31,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--comments", type=int, default=1_000_000)
+    parser.add_argument("--only", choices=["script", "cores"])
     given = parser.parse_args()
     print_machine()
     sentences, count = real_sentences(given.data), given.comments
@@ -39,24 +44,44 @@ def main() -> None:
             return langvar_run(inputs, *flags, cores=cores, cold=cold).seconds
 
         dump = write_dump(folder / "RC_2015-01.zst", sentences, count, 50)
-        usual = timed("-c", USUAL_SCRIPT, dump).seconds
+        cold = ours(dump, cold=True) if given.only is None else None
+        ours(write_dump(folder / "warm/RC_2015-01.zst", sentences, 1000, 2))  # May compile.
+        if given.only != "cores":
+            usual = timed("-c", USUAL_SCRIPT, dump).seconds
 
-        def show(work: str, seconds: float) -> None:
-            row(work, f"{seconds:.1f} s", f"{count / seconds:,.0f}", f"{usual / seconds:.1f}x")
+            def show(work: str, seconds: float) -> None:
+                row(work, f"{seconds:.1f} s", f"{count / seconds:,.0f}", f"{usual / seconds:.1f}x")
 
-        row("Work", "Time", "Comments a second", "Ratio")
-        show("The usual script, zstd", usual)
-        show("langvar, zstd, first run (compiles)", ours(dump, cold=True))
-        # The first of these may compile too.
-        show("langvar, zstd, median of three", statistics.median(ours(dump) for _ in range(3)))
-        wide = write_dump(folder / "wide/RC_2015-01.zst", sentences, count, 20_000)
-        show("langvar, zstd, top 50 of 20,000 subreddits", ours(wide, "--set", "slices.top=50"))
-        show("langvar, bz2", ours(write_dump(folder / "RC_2015-01.bz2", sentences, count, 50)))
+            row("Work", "Time", "Comments a second", "Ratio")
+            show("The usual script, zstd", usual)
+            show("langvar, zstd, median of three", statistics.median(ours(dump) for _ in range(3)))
+        if cold:
+            show("langvar, zstd, first run (compiles)", cold)
+            wide = write_dump(folder / "wide/RC_2015-01.zst", sentences, count, 20_000)
+            top = "--set", "slices.top=50"
+            show("langvar, zstd, top 50 of 20,000 subreddits", ours(wide, *top))
+            show("langvar, bz2", ours(write_dump(folder / "RC_2015-01.bz2", sentences, count, 50)))
+        if given.only != "script":
+            table = as_csv(dump, folder / "comments.csv")
+            ours(table, cores=2)  # Compiles its scanner.
+            row("One file", "Tokenizing: one core", "two", "Ratio", "Command: one", "two", "Ratio")
+            for name, file in ("zstd", dump), ("CSV", table):
+                whole, stage = [], []
+                for cores in (1, 2):
+                    whole.append(ours(file, cores=cores))
+                    stage.append(summary(folder / "out")["seconds"]["tokenize"])
+                row(name, *compared(*stage), *compared(*whole))
 
-        for month in range(1, 5):
-            write_dump(folder / f"months/RC_2015-0{month}.zst", sentences, count, 50, month)
-        one, two = (ours(folder / "months", cores=cores) for cores in (1, 2))
-        print(f"Four such files: {one:.1f} s on one thread, {two:.1f} s on two: {one / two:.2f}x")
+
+def as_csv(dump: Path, file: Path) -> Path:
+    with zstd.open(dump) as lines:
+        table = pyarrow.json.read_json(lines)
+    pyarrow.csv.write_csv(table.select(["id", "subreddit", "created_utc", "author", "body"]), file)
+    return file
+
+
+def compared(one: float, two: float) -> tuple[str, str, str]:
+    return f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"
 
 
 if __name__ == "__main__":

@@ -66,10 +66,8 @@ class SliceGroup(Struct):
     @property
     def sorted_bytes(self) -> np.ndarray:
         """What is left of each slice after thinning. A row that is kept has a use or more."""
-        shares = (
-            min(r * s.uses / s.tokens, 1) for s, r in zip(self.sizes, self.rates, strict=True)
-        )
-        return np.ceil([size.bytes for size in self.sizes] * np.fromiter(shares, float))
+        whole, mean_weight = np.array([(one.bytes, one.uses / one.tokens) for one in self.sizes]).T
+        return np.ceil(whole * np.minimum(mean_weight * self.rates, 1))
 
 
 class Partitioned(Struct):
@@ -90,7 +88,8 @@ def run(context: Context, digests: list[str], index: Index, weighted: bool) -> l
     """Store every slice. `digests` are those of the tokenized input groups."""
     job = context.job
     if context.trains_models:
-        check_slice_count(job.sizing, {name: size.uses for name, size in index.sizes.items()})
+        uses = {name: size.uses for name, size in index.sizes.items()}
+        check_slice_count(job.sizing, uses if job.slices.weights == "count" else index.tokens)
     policy = Policy(job.tokens.duplicates, job.slices.weights if weighted else None, not job.unit)
     settings = _Partitioning(code_version(__name__), policy, job.seed)
     groups = slice_groups(job, index.sizes, weighted)

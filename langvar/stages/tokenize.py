@@ -163,13 +163,12 @@ def _tokenized(tokenizer: Tokenizer, numbered: tuple[int, Batch]) -> _TokenizedB
     table = passages.build(
         tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, units, weights
     )
+    titles = None if batch.title is None else tokenize(batch.title, tokenizer)
     return _TokenizedBatch(
         batch,
         Rows(table, pa.array(batch.names, pa.string()), tokens.words),
         tokens.documents[passages.column(table, "passage") == 0],
-        None
-        if batch.title is None
-        else count_titles(tokenize(batch.title, tokenizer), batch.slice),
+        None if titles is None else count_titles(titles, batch.slice),
         sample_words(table, tokens.words),
         number == 0 and tokens.look_unsegmented(),
     )
@@ -180,10 +179,9 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
     read, tally, threads = Tally(), Tally(), work.threads
     sizes, examples = SizeTally(), Examples()
     batches = enumerate(reading.read(work.input_group, settings.source, read, threads))
+    tokenized = map_ahead(partial(_tokenized, settings.tokenizer), batches, threads)
     with PartWriter(folder, attempt_dir, overlaps=threads > 1) as writer:
-        for one in cancellable()(
-            map_ahead(partial(_tokenized, settings.tokenizer), batches, threads)
-        ):
+        for one in cancellable()(tokenized):
             table, names = one.rows.table, one.rows.names
             tally.drop("no words", len(one.batch.slice) - len(one.documents))
             tally.count("no words", one.batch.names, np.delete(one.batch.slice, one.documents))

@@ -11,8 +11,10 @@ from msgspec import structs
 from scipy import stats
 
 import langvar
+from langvar import job as jobs
 from langvar.design import budget
 from langvar.hashing import rekey
+from langvar.runner import plan
 from langvar.stages import partition, shuffle, tokenize
 from langvar.store import parts, slice_writer, slices
 from langvar.store.folder import Folder
@@ -197,3 +199,19 @@ def test_the_bound_on_distinct_words_holds_across_batches():
     (size,) = tally.sizes().values()
     assert structs.astuple(size)[:3] == (1_200_000, 400_000, 1_200_000)
     assert 300_001 <= sizes.most_words([size])[0] < 500_000
+
+
+def test_plan_knows_the_scratch_space_and_times_no_training_in_vain(tmp_path, monkeypatch):
+    monkeypatch.setattr(sorting, "BUCKET_BYTES", 50_000)
+    monkeypatch.setattr(plan, "_training_rate", None)
+    spilled, rewrite = [], sorting.Sorter.rewrite
+
+    def measured(sorter, change):
+        rewrite(sorter, change)
+        spilled.append(sum(Folder(sorter._scratch).sizes(".").values()))
+
+    monkeypatch.setattr(sorting.Sorter, "rewrite", measured)
+    result = run(tmp_path, records(2000, 1))
+    settings = {"inputs": tmp_path / "in", "out": result.location, "by": "group"}
+    estimate = plan.estimate(jobs.load(None, settings | {"analyses": "shifts"}))
+    assert [estimate.scratch_bytes] == pytest.approx(spilled, rel=0.1)

@@ -151,5 +151,6 @@ def test_plan_estimates_from_a_sample_and_writes_nothing(command, tmp_path, monk
     assert estimate.tokens == pytest.approx({"2000": 300_000, "2001": 600_000}, rel=0.1)
 
     printed = command("plan", file, "--by", "year").stdout
-    assert all(word in printed for word in ("jsonl", "estimates", "Storage", "Memory", "Time"))
+    rows = "Storage", "Memory", "Scratch", "Requests", "Time"
+    assert all(word in printed for word in ("jsonl", "estimates", *rows))
     assert list(tmp_path.iterdir()) == [file]
