@@ -50,7 +50,8 @@ Format = Annotated[
     str | None,
     text(
         "NAME",
-        "text, id-text, jsonl, csv, parquet, conllu, reddit, google-ngrams, coha or arxiv. Detected.",
+        "text, id-text, jsonl, csv, parquet, conllu, reddit, google-ngrams, coha or arxiv. "
+        "Detected.",
     ),
 ]
 Preset = Annotated[
