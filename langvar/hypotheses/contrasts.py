@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from langvar.errors import LangvarError
-from langvar.measure.estimates import Estimate, shift_difference
+from langvar.measure.estimates import NormalEstimate, shift_difference
 from langvar.measure.shift import Shift
 
 Pair = Sequence[str]
@@ -22,7 +22,7 @@ def contrast(first: Pair, second: Pair, shift_of: Callable[[str, str], Shift]) -
     return pd.DataFrame(columns_of(difference, "difference"))
 
 
-def columns_of(estimate: Estimate, name: str) -> dict[str, np.ndarray]:
+def columns_of(estimate: NormalEstimate, name: str) -> dict[str, np.ndarray]:
     values = estimate.value, *estimate.interval(), estimate.p()
     names = name, "low", "high", "p"
     return {name: own.ravel().astype(float) for name, own in zip(names, values, strict=True)}

@@ -8,7 +8,7 @@ from langvar.measure.shift import Shift, even_folds, null_variance
 from langvar.measure.shift_means import Means, divide, dots
 
 
-class Estimate(NamedTuple):
+class NormalEstimate(NamedTuple):
     value: np.ndarray
     variance: np.ndarray
     #: The degrees of freedom behind the variance.
@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
         return 2 * stdtr(np.maximum(self.freedom, 1), -t.astype(np.float64))
 
 
-def shift_difference(first: Shift, second: Shift) -> Estimate:
+def shift_difference(first: Shift, second: Shift) -> NormalEstimate:
     """The first less the second. Both have the same folds, so the noise that they share cancels.
 
     As for one shift, the variance is a constant plus a part that grows with the true shifts. The
@@ -43,18 +43,18 @@ def shift_difference(first: Shift, second: Shift) -> Estimate:
     folds = np.maximum(np.minimum(first.freedom, second.freedom), 1)
     doubt = (growing**2 + at_zero**2 * 2 / (folds + 1)) / folds
     variance = at_zero + growing
-    return Estimate(
+    return NormalEstimate(
         first.value - second.value, variance, np.maximum(divide(variance**2, doubt), folds)
     )
 
 
-def position(means: Means, axis: np.ndarray) -> Estimate:
+def position(means: Means, axis: np.ndarray) -> NormalEstimate:
     """The cosine of each mean context with an axis of length 1."""
     value, pulls = _cosines(means, axis)
-    return Estimate(value, (pulls**2).sum(axis=0), even_folds(means.shares) - 1)
+    return NormalEstimate(value, (pulls**2).sum(axis=0), even_folds(means.shares) - 1)
 
 
-def position_difference(pairs: Means, axis: np.ndarray) -> Estimate:
+def position_difference(pairs: Means, axis: np.ndarray) -> NormalEstimate:
     """Of means of shape (pairs, 2): the first one's position less the second's."""
     value, pulls = _cosines(pairs, axis)
     own = (pulls**2).sum(axis=0)
@@ -62,7 +62,7 @@ def position_difference(pairs: Means, axis: np.ndarray) -> Estimate:
     doubt = divide(own**2, np.maximum(even_folds(pairs.shares) - 1, 0)).sum(axis=1)
     freedom = np.minimum(divide(own.sum(axis=1) ** 2, doubt), len(pulls) - 1)
     variance = ((pulls[..., 0] - pulls[..., 1]) ** 2).sum(axis=0)
-    return Estimate(value[:, 0] - value[:, 1], variance, freedom)
+    return NormalEstimate(value[:, 0] - value[:, 1], variance, freedom)
 
 
 def _cosines(means: Means, axis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
