@@ -4,7 +4,7 @@ from langvar.cli import options as o
 
 
 def clean(run: o.Run) -> None:
-    """Delete the earlier jobs and stored work that a run's current result does not use."""
+    """Delete earlier jobs, and work that the result does not use."""
     from rich.filesize import decimal
 
     from langvar.cli import progress

@@ -74,6 +74,7 @@ class Watch:
         self._named_silent: set[str] = set()
         self._named_paused: set[str] = set()
         self._looking = threading.Lock()
+        self._last_look = 0.0
 
     @contextlib.contextmanager
     def running(self) -> Iterator[None]:
@@ -93,7 +94,6 @@ class Watch:
                     if not ended.is_set():
                         self._look(workers)
                 except TimeoutError:
-                    self._heard.clear()  # Its workers could not be heard meanwhile.
                     if not ended.is_set():
                         self._note(f"The scheduler has not answered for {self.timeout:g} s.")
                 except Exception as error:
@@ -104,6 +104,9 @@ class Watch:
 
     def _look(self, workers: list[Worker]) -> None:
         now = time.monotonic()
+        if now - self._last_look > self.timeout / 4:  # The scheduler or this process stood still.
+            self._heard = {address: (one, now) for address, (one, _) in self._heard.items()}
+        self._last_look = now
         for address in self._heard.keys() - {one.address for one in workers}:
             gone, _ = self._heard.pop(address)
             if address not in self.frozen:

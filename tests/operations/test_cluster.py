@@ -12,17 +12,13 @@ from distributed import Client, Security
 
 import langvar
 from tests.operations import servers, study
-from tests.operations.servers import PATIENCE, wait_for
+from tests.operations.servers import PATIENCE, ROOT, wait_for
 
 INPUTS = "s3://private/corpus"
 METHOD = "DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD"
-#: A worker that is started again is forked from a process that has done the slow imports.
 RESTART = """
 from distributed.utils import get_mp_context
-get_mp_context().set_forkserver_preload([
-    "distributed", "langvar.runner.lifecycle", "langvar.s3", "langvar.embed.simd_engine",
-    "numba.np.arraymath", "numba.np.linalg", "scipy.linalg", "scipy.special", "zarr",
-])
+get_mp_context().set_forkserver_preload(["distributed", "tests.operations.warm_start"])
 def dask_setup(_): pass
 """
 
@@ -35,7 +31,7 @@ def cluster(s3_server, tmp_path_factory):
     with servers.Dask(folder, environment, "tls") as cluster:
         cluster.deaths = folder / "deaths"
         preload = ["--preload", Path(__file__).with_name("dying.py"), "--preload-nanny", RESTART]
-        variables = {"DEATHS": str(cluster.deaths), METHOD: "forkserver"}
+        variables = {"DEATHS": str(cluster.deaths), METHOD: "forkserver", "PYTHONPATH": str(ROOT)}
         cluster.workers = [cluster.worker(name, *preload, **variables) for name in "ab"]
         security = Security(
             require_encryption=True,

@@ -94,10 +94,10 @@ def test_the_example_job_is_valid():
     assert job.load(ROOT / "deploy/kubernetes/job.toml", {}).slices.top == 50
 
 
-def share_compiled_kernels(cache):
-    """Put what this machine has compiled into a pod's cache, all but one small kernel."""
+def share_compiled_kernels(cache, but=()):
+    """Put what this machine has compiled into a pod's cache."""
     for file in (ROOT / "langvar").rglob("__pycache__/*.nb[ic]"):
-        if not file.name.startswith(SMALL_KERNEL):
+        if not file.name.startswith(but):
             place = cache / UserProvidedCacheLocator.get_suitable_cache_subpath(str(file.parent))
             place.mkdir(parents=True, exist_ok=True)
             shutil.copy(file, place)
@@ -109,7 +109,8 @@ def test_the_rendered_commands_complete_a_job(s3_out, manifests, expected_light,
     rendered = kubectl(tmp_path / "kubeconfig", "kustomize", manifests)
     assert rendered.returncode == 0, rendered.stderr
     cache = tmp_path / "pods/worker/tmp/numba"
-    share_compiled_kernels(cache)
+    share_compiled_kernels(cache, but=SMALL_KERNEL)
+    share_compiled_kernels(tmp_path / "pods/run/tmp/numba")
     with Node(yaml.safe_load_all(rendered.stdout), tmp_path / "pods") as node:
         node.start("Deployment", "scheduler")
         node.start("Deployment", "worker")

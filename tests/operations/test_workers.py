@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import dask
 import pyarrow as pa
@@ -256,6 +257,22 @@ def test_a_frozen_worker_is_named_and_left_behind(cluster, tmp_path, notes, mome
         both.admit(needs_of(Folder(str(tmp_path)), "claim", [], anonymous=False))
         assert both.map("train", name, range(4), nothing, nothing) == ["sound"] * 4
     assert re.search(r"(?s)frozen \(\S+\) has been silent.*without worker frozen", notes.text)
+
+
+def test_a_pause_of_the_whole_cluster_is_no_workers_silence(monkeypatch):
+    said, client = [], mock.Mock()
+    watching = watch.Watch(client, said.append)
+    still = watch.Worker("at", "still", 1, None, 0, 0.0, is_paused=False, is_busy=True)
+
+    def look(*moments):
+        for moment in moments:
+            monkeypatch.setattr(watch, "time", mock.Mock(monotonic=lambda now=moment: now))
+            watching._look([still])
+
+    look(0, 2, 500, 502)
+    assert not said and not client.sync.called
+    look(*range(504, 564, 2))
+    assert len(said) == 2 and client.sync.call_args.kwargs["workers"] == ["at"]
 
 
 def test_a_task_that_keeps_killing_workers_is_explained(tmp_path):
