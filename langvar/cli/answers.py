@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from langvar.analyses import comparisons
@@ -11,6 +12,8 @@ from langvar.analyses.rankings import P_LEVEL, Q_LEVEL
 from langvar.analyses.shifts.by_variable import sharing
 from langvar.cli.display import plain, print_table
 from langvar.errors import LangvarError, listing
+from langvar.hypotheses import TooFewUses
+from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.read.slicing.variables import group_and_time
 from langvar.store.stored_run import StoredRun
 
@@ -46,7 +49,7 @@ class StudyView:
             return study.contexts(*self._closest_look())
         if name == "concordance":
             return study.concordance(self.slice, limit=limit)
-        return getattr(study, name)
+        return self._chosen(study.pairs) if name == "pairs" and self.pair else getattr(study, name)
 
     def _closest_look(self) -> tuple[str, str]:
         """The pair that was asked for, or else the one that differs most surely."""
@@ -69,12 +72,31 @@ class StudyView:
     def _chosen(self, pairs: pd.DataFrame) -> pd.DataFrame:
         if not self.pair:
             return self._telling(pairs)
+        names = [text.name for text in self.run.catalog.slices]
+        comparisons.between(self.run, names, *self.pair, self.control_for)  # Refuses unknown names.
         sides = pairs[["a", "b"]]
         if not self.control_for and self.run.variables and "/" not in self.pair[0]:
             variable, other = comparisons.variable_with(self.run, list(self.pair))
             pairs = sharing(pairs, other)
             sides = pairs[["a", "b"]].map(variable.level_of.get)
-        return pairs[sides.isin(self.pair).all(axis=1)]
+        if not (is_chosen := sides.isin(self.pair).all(axis=1)).any():
+            raise TooFewUses(
+                f"A shift takes {FEWEST_FOLDS} units or more that use the target in a slice, for "
+                f"both {' and '.join(self.pair)}. Pool it with other words, or use wider slices."
+            )
+        return pairs[is_chosen]
+
+    def _shown(self, table: pd.DataFrame, top: int) -> pd.DataFrame:
+        """Of a table by slice: the rows of the pair, or else the most used if not all fit."""
+        names = table["slice"]
+        if self.pair:
+            parts = names.map(lambda name: {name, *name.split("/")})
+            return table[parts.map(lambda own: not own.isdisjoint(self.pair))]
+        if len(table) <= top:
+            return table
+        counts = names.map(self.study.slices.set_index("slice")["count"])
+        is_top = counts.rank(method="first", ascending=False) <= top
+        return table.iloc[np.argsort(~is_top.to_numpy(), kind="stable")]
 
     def print_all(self, top: int) -> None:
         forms = self.study.forms
@@ -86,31 +108,39 @@ class StudyView:
             print(f"Every figure is within the levels of {plain(self.control_for)}.")
         self._section("Frequency", self.study.slices, "slices", top)
         try:
-            pairs = self.study.pairs
+            pairs = self._chosen(self.study.pairs)
         except LangvarError as error:
+            if self.pair and not isinstance(error, TooFewUses):
+                raise
             print(f"\n{plain(str(error))}")
             self._print_uses([self.slice])
             return
-        self._section(
-            "Shift (p is for one pair chosen in advance)", self._chosen(pairs), "pairs", top
-        )
+        self._section("Shift (p is for one pair chosen in advance)", pairs, "pairs", top)
         if self.ends:
             heading = "Position, from {1} (-) to {0} (+)".format(*self.ends)
-            self._section(heading, self.table("axis"), "axis", top)
+            self._section(heading, self.table("axis").dropna(), "axis", top)
             differences = self._chosen(self.table("axis-pairs"))
             self._section("Position in a less that in b", differences, "axis-pairs", top)
         nearest = self.table("neighbours")
         self._section("Nearest words", nearest[nearest["neighbours"] != ""], "neighbours", top)
         a, b = self._closest_look()
-        words = self.study.contexts(a, b)
-        print(f"\nContext words that tell {plain(a)} from {plain(b)} (q <= {Q_LEVEL}):")
-        for name, own in _favoured(words, a, b):
-            print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
+        self._print_contexts(a, b)
         self._print_uses([self.slice] if self.slice else [a, b])
 
     def _section(self, heading: str, table: pd.DataFrame, name: str, top: int) -> None:
         print(f"\n{plain(heading)}:")
+        table = self._shown(table, top) if "slice" in table else table
         print_table(table, top, f"; see --top, or --table {name} --csv")
+
+    def _print_contexts(self, a: str, b: str) -> None:
+        words = self.study.contexts(a, b)
+        passed, rule = words[words["q"] <= Q_LEVEL], f"q <= {Q_LEVEL}"
+        if passed.empty:
+            passed = words[words["p"] < P_LEVEL]
+            rule = f"p < {P_LEVEL}; none has {rule}, so these may be chance"
+        print(plain(f"\nContext words that tell {a} from {b} ({rule}):"))
+        for name, own in _favoured(passed, a, b):
+            print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
 
     def _print_uses(self, names: list[str | None]) -> None:
         print("\nSome uses (--table concordance --csv gives them all):")
@@ -128,13 +158,12 @@ class StudyView:
 
 def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFrame]]:
     """Each side's words, the surest first."""
-    passed = words[words["q"] <= Q_LEVEL]
-    return [(a, passed[passed["log_ratio"] > 0]), (b, passed[passed["log_ratio"] < 0][::-1])]
+    return [(a, words[words["log_ratio"] > 0]), (b, words[words["log_ratio"] < 0][::-1])]
 
 
 def print_favoured(words: pd.DataFrame, a: str, b: str, top: int) -> None:
     print(f"Of {len(words):,} words, by more than chance (q <= {Q_LEVEL}):")
-    for name, own in _favoured(words, a, b):
+    for name, own in _favoured(words[words["q"] <= Q_LEVEL], a, b):
         print(f"\n{plain(name)} uses {len(own):,} more" + ":."[own.empty])
         if len(own):
             print_table(own, top, "; see --top and --csv")

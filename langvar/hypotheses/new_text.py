@@ -27,7 +27,7 @@ def of_python(run: StoredRun, texts: Any) -> Tokens:
     """From documents as strings, or from files."""
     if hasattr(texts, "columns"):
         raise LangvarError("Give the column that holds the text, such as frame['text'].")
-    items = [texts] if isinstance(texts, str | os.PathLike) else list(texts)
+    items: list[Any] = [texts] if isinstance(texts, str | os.PathLike) else list(texts)
     if items and all(map(_names_a_file, items)):
         return of_files(run, map(os.fspath, items))
     items = [item for item in items if item is not None and item == item]  # Empty cells.

@@ -99,7 +99,7 @@ def _means(
 
 def _from_text(
     space_dir: str, words: pa.Array, new: Profiles, folder: Folder, texts: list[CappedSlice]
-) -> list[tuple[str, float, float, float]]:
+) -> list[tuple]:
     rows = []
     slices = word_means(folder, read_space(folder, space_dir), texts, words)
     for text, means in zip(texts, slices, strict=True):

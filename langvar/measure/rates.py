@@ -75,7 +75,7 @@ def _dispersions(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     # A unit that writes in both texts is in one fold, so its habits cancel in the ratio.
     rest = sizes.sum(axis=1, keepdims=True) - sizes
     left_out = np.log((count[..., None] - counts + 0.5) / rest[:, None])
-    variance = _jackknife(left_out[0] - left_out[1], sizes.any(axis=0))
+    variance = _jackknife(left_out[0] - left_out[1], sizes.sum(axis=0) > 0)
     paired = variance / (own / (count + 0.5)).sum(axis=0)
     return np.maximum(own**trust * pooled ** (1 - trust) * paired ** trust.min(axis=0), 1)
 
