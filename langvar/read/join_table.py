@@ -39,7 +39,7 @@ def attach(source: Source) -> tuple[Source, list[str]]:
     # How the inputs are written says nothing about a table from elsewhere.
     options = ReadOptions(anonymous=source.options.anonymous, max_bad=0)
     state = ReadState(structs.replace(source, text=None, options=options), Tally())
-    table = _Table()
+    table = _KeyedRows()
     for file in files(source):
         try:
             _add_file(table, file, state)
@@ -53,7 +53,7 @@ def attach(source: Source) -> tuple[Source, list[str]]:
     return structs.replace(source, joined=table.joined(source)), _in_own_words(state.tally.warnings)
 
 
-def _add_file(table: "_Table", file: File, state: ReadState) -> None:
+def _add_file(table: "_KeyedRows", file: File, state: ReadState) -> None:
     if naming.is_foreign(file.location):
         raise LangvarError(f"Cannot join {file.location}. Save it as CSV, Parquet or JSON Lines.")
     try:
@@ -100,7 +100,7 @@ def _named(source: Source) -> list[str]:
     return [name.removeprefix(fields.OF_TABLE) for name in given if name]
 
 
-class _Table:
+class _KeyedRows:
     def __init__(self) -> None:
         self.names: list[str] = []
         #: By the hash of its key: a row's other cells, and where it is.

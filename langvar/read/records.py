@@ -1,36 +1,23 @@
 """From a format's columns to batches: slicing records and accounting for those left out."""
 
-import posixpath
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.errors import LangvarError, listing
+from langvar.errors import LangvarError
 from langvar.read import units
+from langvar.read.added import AddedFields, Table, length
 from langvar.read.batch import Batch
-from langvar.read.fields import OF_TABLE, ChosenVariable, Fields, find
+from langvar.read.fields import ChosenVariable, Fields
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.joining import NO_ROW
 from langvar.read.slicing import dating, times
-from langvar.read.slicing.slicer import (
-    COUNTED,
-    NO_SLICE,
-    NO_TIME,
-    REASONS,
-    UNJOINED,
-    Slicer,
-    spelled,
-)
+from langvar.read.slicing.slicer import COUNTED, NO_SLICE, NO_TIME, REASONS, UNJOINED, Slicer
 from langvar.read.source import PATHS
 from langvar.read.state import ReadState
-
-#: Columns by field: lists of any values, or arrays of `large_string` without nulls.
-Table = Mapping[str, Sequence[Any] | pa.Array]
 
 
 class Records:
@@ -44,10 +31,7 @@ class Records:
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._clock.latest_year = state.source.options.latest_year or self._clock.latest_year
         self._done = 0
-        #: The last table that was looked up in the joined one, and the rows that it found.
-        self._found: tuple[Table | None, np.ndarray] = None, np.zeros(0, np.int64)
-        if fields.of_table:
-            self._warn_of_unused_columns()
+        self.added = AddedFields(member.path, fields, state)
 
     def batch(self, table: Table) -> Batch:
         """The records of a table that has a column for each field."""
@@ -75,13 +59,13 @@ class Records:
         """The hash of each record's unit, if there are units. It is called after `codes`."""
         if self._fields.unit is not None:
             self._state.tally.unit = self._fields.unit
-            values = self._column(table, self._fields.unit)
+            values = self.added.column(table, self._fields.unit)
             self._warn_of_lookalikes(values)
             return units.hashes(values)
         if (unit := self._state.source.unit) not in PATHS:
             return None
         self._state.tally.unit = unit
-        return np.repeat(units.hashes([f"/{self._member.names[unit]}/"]), _length(table))
+        return np.repeat(units.hashes([f"/{self._member.names[unit]}/"]), length(table))
 
     def _warn_of_lookalikes(self, values: Sequence[Any]) -> None:
         """The place is given, since the name of a unit is not to be stored."""
@@ -98,9 +82,9 @@ class Records:
         """Each record's slice, or why it has none. It is called once for each table."""
         if self._done < units.SAMPLE:
             for name in self._fields.candidates:
-                values = self._column(table, name)[: units.SAMPLE - self._done]
+                values = self.added.column(table, name)[: units.SAMPLE - self._done]
                 self._state.repeats.add(self._fields.candidates, name, values)
-        self.count_unmatched(table)
+        self.added.count_unmatched(table)
         codes = self.slices(table, count)
         self._done += count
         return codes
@@ -111,9 +95,7 @@ class Records:
         for variable in self._fields.variables:
             codes = self._levels(variable, table, count, days)
             if variable.field in self._fields.of_table:
-                codes[(self._rows(table) == NO_ROW) & np.isin(codes, (NO_SLICE, NO_TIME))] = (
-                    UNJOINED
-                )
+                codes[self.added.unmatched(table) & np.isin(codes, (NO_SLICE, NO_TIME))] = UNJOINED
             levels.append(codes)
         return levels[0] if len(levels) == 1 else self._state.slicer.of_levels(*levels)
 
@@ -127,63 +109,13 @@ class Records:
             return slicer.of_days(np.full(count, self._day_of_path()) if days is None else days)
         try:
             if variable.is_time:
-                return self._of_times(slicer, name, self._column(table, name))
-            return _by_value(slicer.of_values, self._column(table, name))
+                return self._of_times(slicer, name, self.added.column(table, name))
+            return _by_value(slicer.of_values, self.added.column(table, name))
         except TypeError:
             raise LangvarError(
                 f"{self._member.path}: the field {name!r} holds lists or objects. Give --by a "
                 "field with one value a record. A nested field is written as outer.inner."
             ) from None
-
-    def _column(self, table: Table, name: str) -> Sequence[Any] | pa.Array:
-        """A field's values, be it the file's own or added to it."""
-        if name in self._fields.of_folders:
-            return [self._fields.of_folders[name]] * _length(table)
-        if name in self._fields.of_table:
-            return self._state.lookup.cells(self._fields.of_table[name], self._rows(table))
-        return table[name]
-
-    def _rows(self, table: Table) -> np.ndarray:
-        """Each record's row in the joined table."""
-        if self._found[0] is not table:
-            lookup, key = self._state.lookup, self._fields.join_key
-            if key is None:
-                rows = np.full(_length(table), lookup.row_of_path(self._joined_path()))
-            else:
-                rows = lookup.rows(self._column(table, key))
-            self._found = table, rows
-        return self._found[1]
-
-    def _joined_path(self) -> str:
-        joined, path = self._state.source.joined, self._member.path
-        return posixpath.dirname(path) if joined and find(["folder"], [joined.key]) else path
-
-    def count_unmatched(self, table: Table) -> None:
-        """Count the records that find no row in the joined table, by their keys."""
-        if not self._fields.of_table or not len(
-            rows := np.flatnonzero(self._rows(table) == NO_ROW)
-        ):
-            return
-        if self._fields.join_key is None:
-            counts = {posixpath.basename(self._joined_path()): len(rows)}
-        else:
-            keys = columns.as_list(self._column(table, self._fields.join_key))
-            counts = Counter(spelled(keys[row]) for row in rows.tolist())
-        self._state.tally.add_unmatched({repr(key[:80]): count for key, count in counts.items()})
-
-    def _warn_of_unused_columns(self) -> None:
-        chosen, join = self._fields, self._state.source.join
-        for name, column in chosen.of_table.items():
-            if name != column and name not in chosen.used and find([column], chosen.used):
-                self._state.tally.warn(
-                    f"Both the records and {join} have {column!r}, and the records' own was used. "
-                    f"The table's is called {OF_TABLE}{column}."
-                )
-        if chosen.of_table.keys().isdisjoint(chosen.used):
-            self._state.tally.warn(
-                f"No column of {join} is used. Give --by, --unit or --time one of: "
-                f"{listing(list(chosen.of_table))}."
-            )
 
     def _day_of_path(self) -> int:
         member, only = self._member, self._state.source.time
@@ -205,7 +137,7 @@ class Records:
         return day
 
     def strings(self, table: Table, name: str) -> pa.Array:
-        values = self._column(table, name)
+        values = self.added.column(table, name)
         if isinstance(values, pa.Array):
             return values
         try:
@@ -290,10 +222,6 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
         return function(column)
     encoded = column.dictionary_encode()
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
-
-
-def _length(table: Table) -> int:
-    return len(next(iter(table.values())))
 
 
 def drop(state: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:

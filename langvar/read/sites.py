@@ -9,9 +9,10 @@ import pyarrow as pa
 
 from langvar import columns
 from langvar.read import fields
+from langvar.read.added import Table
 from langvar.read.batch import Batch
 from langvar.read.files.member import Member
-from langvar.read.records import Records, Table, drop, select
+from langvar.read.records import Records, drop, select
 from langvar.read.state import ReadState
 from langvar.tokens import BREAK
 

@@ -60,7 +60,7 @@ class _Parser:
 
     def sentences(self, lines: Iterable[tuple[int, str]]) -> list[_Sentence]:
         """Those that end among these numbered lines."""
-        found = []
+        found: list[_Sentence] = []
         for number, line in lines:
             cells = line.rstrip().split("\t")
             if line.startswith("#"):

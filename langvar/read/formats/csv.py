@@ -57,7 +57,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         yield records.batch({name: [row[at] for row in rows] for name, at in places.items()})
 
 
-def _layout(member: Member, source: Source) -> delimited.Layout:
+def _layout(member: Member, source: Source) -> delimited.TableLayout:
     wanted = [[source.text] if source.text else fields.TEXT, [source.by, *source.variables], TIME]
     return delimited.layout(member, source.options, wanted)
 

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from langvar import columns
 from langvar.jit import kernel, step
 from langvar.read.files.member import Member
-from langvar.read.parsing.delimited import OFTEN_UNQUOTED, Layout, Rest, header_names
+from langvar.read.parsing.delimited import OFTEN_UNQUOTED, Rest, TableLayout, header_names
 
 _NEWLINE, _RETURN, _SPACE, _TAB, _QUOTE, _END_OF_FILE = b'\n\r \t"\x1a'
 #: What `_cell` gives instead of a position: the block ends inside the cell, or it is irregular.
@@ -23,7 +23,7 @@ _UNFINISHED, _IRREGULAR = -1, -2
 
 
 class RegularRows:
-    def __init__(self, member: Member, layout: Layout, quoting: str | None) -> None:
+    def __init__(self, member: Member, layout: TableLayout, quoting: str | None) -> None:
         self._layout, self._blocks = layout, (block for _, block in member.blocks())
         separator = layout.separator
         self._dialect = (

@@ -32,7 +32,7 @@ _Rows = Iterator[tuple[list[str] | None, int, list[str]]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     separator: str
     #: The lines up to the end of the header.
     skipped: int
@@ -60,7 +60,7 @@ def has_columns(member: Member) -> bool:
     return False
 
 
-def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]) -> Layout:
+def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]) -> TableLayout:
     """The header is the row that names the most fields, each of which has some `wanted` names.
 
     If none does, it is the first of the widest rows, so that the message about the missing field
@@ -71,7 +71,7 @@ def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]
     declared = re.match(r'"?sep=(.)"?\r?\n', head)
     spaced = re.match(r'("[^"\n]+" )+"[^"\n]+"\r?\n', head)  # R's default.
     separators = options.delimiter or (declared[1] if declared else " " if spaced else SEPARATORS)
-    best, found = (-1, 0), Layout(separators[0], 0, [""])
+    best, found = (-1, 0), TableLayout(separators[0], 0, [""])
     for separator in separators:
         reader = _reader(io.StringIO(head, newline=""), separator, options.quoting, strict=False)
         for row in map(header_names, islice(reader, _HEADER_WITHIN)):
@@ -79,13 +79,13 @@ def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]
             width = sum(0 < len(cell) < LONGEST_NAME for cell in row)
             is_other = named > best[0] or not named or separator != found.separator
             if (named, width) > best and is_other:
-                best, found = (named, width), Layout(separator, reader.line_num, row)
+                best, found = (named, width), TableLayout(separator, reader.line_num, row)
     if _has_row_names(head, found):
         return replace(found, header=["", *found.header], has_row_names=True)
     return found
 
 
-def _has_row_names(head: str, found: Layout) -> bool:
+def _has_row_names(head: str, found: TableLayout) -> bool:
     """Whether the first rows are a cell wider than the header, and start with distinct labels."""
     lines = islice(io.StringIO(head, newline=""), max(found.skipped - 1, 0), None)
     is_quoted = next(lines, "").startswith('"')
@@ -117,7 +117,7 @@ def _doubled(escaped: re.Match[str]) -> str:
     return '""' if escaped[1] == '"' else "\\"
 
 
-def _rows(member: Member, state: ReadState, table: Layout, left: Rest | None) -> _Rows:
+def _rows(member: Member, state: ReadState, table: TableLayout, left: Rest | None) -> _Rows:
     separator, width = table.separator, len(table.header)
     content, done = left or Rest((block for _, block in member.blocks()), table.skipped)
     quoting = state.source.options.quoting
@@ -162,13 +162,13 @@ def _rows(member: Member, state: ReadState, table: Layout, left: Rest | None) ->
         done += len(own)
 
 
-def _fits_with_backslashes(lines: Iterable[str], table: Layout) -> bool:
+def _fits_with_backslashes(lines: Iterable[str], table: TableLayout) -> bool:
     with suppress(csv.Error):
         return len(next(_reader(lines, table.separator, "backslash"))) == len(table.header)
     return False
 
 
-def _could_be_rows(lines: list[str], table: Layout) -> bool:
+def _could_be_rows(lines: list[str], table: TableLayout) -> bool:
     """Whether the first line and most others have as many cells as the header, quotes aside."""
     width = len(table.header)
     widths = [line.count(table.separator) + 1 for line in lines if line.strip("\r\n")]
@@ -184,7 +184,7 @@ def _are_alike(lines: list[str], separator: str) -> bool:
 
 
 def blocks(
-    member: Member, state: ReadState, table: Layout, needed: int, left: Rest | None = None
+    member: Member, state: ReadState, table: TableLayout, needed: int, left: Rest | None = None
 ) -> Iterator[tuple[list[int], list[list[str]]]]:
     """Rows with the `needed` first cells, filled up to the header's, after their lines' numbers.
 

@@ -53,8 +53,8 @@ def _inner_records(value: Any, text: str | None) -> list[Any] | None:
             return [{"chat": c.get("name"), **one} for c in chats for one in unwrap(c) or ()]
         case _ if not may_be_frame(value):
             return unwrap(value, text)
-        case {"columns": list(names), "data": rows}:
-            return [dict(zip(map(str, names), row, strict=False)) for row in rows]
+        case {"columns": list(header), "data": rows}:
+            return [dict(zip(map(str, header), row, strict=False)) for row in rows]
     names, first = [text] if text else fields.TEXT, next(iter(value.values()))
     if fields.find(names, [*first]):
         return list(value.values())

@@ -31,8 +31,8 @@ def records(member: Member, state: ReadState, period: str) -> Records:
     try:
         untitled = structs.replace(source, text=None, title=None)
         chosen = fields.choose(["text"], untitled, member.path, dated_by_name=True)
-    except fields.MissingField:
-        raise refusal from None
+    except fields.MissingField as error:
+        raise (error if source.joined else refusal) from None
     for periods in (state.slicer.levels(v.by).periods for v in chosen.variables if v.is_time):
         if not (periods.whole_decades() if period == "decade" else periods.needs == "year"):
             raise refusal
@@ -90,5 +90,5 @@ def batch(
     weight, codes = np.add.reduceat(counts, starts), codes[starts]
     state.skip("no count", int(np.count_nonzero(weight == 0)))
     starts, codes, weight = starts[weight > 0], codes[weight > 0], weight[weight > 0]
-    records.count_unmatched({"text": starts})
+    records.added.count_unmatched({"text": starts})
     return select(state, codes, columns.take(grams, rows[starts]), weight=weight)
