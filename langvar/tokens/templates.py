@@ -18,6 +18,8 @@ from langvar.tokens.intrinsics import LANES, lower, prefetch
 SHORTEST = 10
 #: A copy has this share of its tokens, and of its original's, in runs of three that both have.
 SHARED = 0.6
+#: Short documents can share that much by opening alike. They need so many tokens, or this share.
+_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.8
 REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
 #: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
 _ORIGINAL = np.uint64((1 << 20) - 1)
@@ -172,7 +174,8 @@ def _is_copy(
     ids: Any, start: int, stop: int, text: Any, first: int, last: int, hashes: Any, triples: Any
 ) -> bool:
     """Whether `ids[start:stop]` is a copy of `text[first:last]`."""
-    needed = SHARED * max(stop - start, last - first)
+    longer = max(stop - start, last - first)
+    needed = max(SHARED * longer, min(_SHARED_IF_SHORT * longer, _FEWEST_SHARED))
     if min(stop - start, last - first) < needed:
         return False
     size = 16

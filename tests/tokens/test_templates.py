@@ -61,6 +61,12 @@ def test_every_copy_meets_the_definition():
     assert found[100::3].all() and not found[:100].any() and found[102::3].sum() < 10
 
 
+def test_short_documents_that_only_open_alike_are_no_family():
+    random = np.random.default_rng(0)
+    opening = random.integers(700, 10_000, 11)
+    assert not copies([np.r_[opening, random.integers(700, 10_000, 6)] for _ in range(50)])[0].any()
+
+
 def test_a_family_is_still_found_once_memory_is_full(monkeypatch):
     monkeypatch.setattr(templates, "REMEMBERED_TOKENS", 3000)
     random = np.random.default_rng(0)
