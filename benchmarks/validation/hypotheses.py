@@ -4,7 +4,8 @@ python -m benchmarks.validation.hypotheses DATA [--checks placebo] [--seeds 3]
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -14,10 +15,14 @@ from scipy import stats
 import langvar
 from benchmarks.validation.corpus import Corpus, Documents, load, random_parts, running
 from benchmarks.validation.shifts import Figures, Setup, main, random_groups
+from langvar.analyses.scanner import Scanner
 from langvar.hypotheses import TooFewUses
+from langvar.hypotheses.contrasts import contrast
+from langvar.hypotheses.whole_slices import WholeSlices
 from langvar.read.source import Source
+from langvar.store.stored_run import StoredRun
 
-GROUPS = [f"group{number}" for number in range(6)]
+GROUPS = [f"group{number}" for number in range(12)]
 _TARGETS = 16
 
 
@@ -39,7 +44,7 @@ def _in_studies(result: langvar.Result, random: np.random.Generator, **control: 
             found["targets"] += study.pairs["p"].tolist()
             found["axes"] += study.axis_pairs(*ends)["p"].tolist()
             sides = sorted({*study.pairs["a"], *study.pairs["b"]})
-            for first, second in _pairs_of_pairs(sides, random, 6 * (len(sides) >= 4)):
+            for first, second in _pairs_of_pairs(sides, random, 40 * (len(sides) >= 4)):
                 found["contrasts of targets"].append(study.contrast(first, second)["p"][0])
     return found
 
@@ -49,6 +54,12 @@ def _pairs_of_pairs(names: list[str], random: np.random.Generator, count: int) -
     for number in range(count):
         a, b, c, d = random.choice(names, 4, replace=False)
         yield (a, b), (a if number % 2 else c, d)
+
+
+def _of_slices(result: langvar.Result, contrasts: Iterable[Sequence]) -> list[float]:
+    """`result.contrast` of each, reading a pair of slices only once."""
+    shift = cache(WholeSlices(Scanner(StoredRun.at(result.location))).shift)
+    return [contrast(*map(sorted, both), shift)["p"][0] for both in contrasts]
 
 
 def _log_likelihood(result: langvar.Result, words: pd.DataFrame, a: str, b: str) -> np.ndarray:
@@ -64,15 +75,14 @@ def _percent(values: object, level: float) -> float:
 
 
 def placebo(setup: Setup) -> Figures:
-    """Six random groups of units, between which nothing differs. Figures are in percent."""
+    """Twelve random groups of units, between which nothing differs. Figures are in percent."""
     found = {}
     for name, spanning in [("UN", False), ("UN", True), ("Reddit", False), ("Congress", False)]:
         random = setup.random()
         with random_groups(setup, name, len(GROUPS), spanning) as result:
             p = _in_studies(result, random)
-            pairs = _pairs_of_pairs(GROUPS, random, 12)
-            p["contrasts of slices"] = [result.contrast(*both)["p"][0] for both in pairs]
-            tables = {pair: result.keyness(*pair) for pair in list(combinations(GROUPS, 2))[::3]}
+            p["contrasts of slices"] = _of_slices(result, _pairs_of_pairs(GROUPS, random, 200))
+            tables = {pair: result.keyness(*pair) for pair in list(combinations(GROUPS, 2))[::11]}
             usual = [_log_likelihood(result, words, *pair) for pair, words in tables.items()]
         words, which = pd.concat(tables.values()), name + ", units in all groups" * spanning
         found |= {f"{kind}, p < 0.05: {which}": _percent(own, 0.05) for kind, own in p.items()}
@@ -122,7 +132,7 @@ def gaps(setup: Setup) -> Figures:
         for study in map(result.study, _targets(result, setup.random())):
             with contextlib.suppress(TooFewUses):
                 of_targets += [study.contrast(*both)["p"][0] for both in steps]
-        of_slices = [result.contrast(*both)["p"][0] for both in steps]
+        of_slices = _of_slices(result, steps)
     return {
         "contrasts of targets, p < 0.05": _percent(of_targets, 0.05),
         "contrasts of slices, p < 0.05": _percent(of_slices, 0.05),
@@ -150,7 +160,8 @@ def planted(setup: Setup) -> Figures:
         slices[name] = _with_phrase(slices[name], *np.array(ids), setup.random())
     with running(corpus.words, slices, units, by="part,decade", **setup.settings) as result:
         study = result.study("human rights")
-    pairs, gaps = study.pairs.set_index(["a", "b"]), [(f"A/{one}", f"B/{one}") for one in decades]
+        pairs = study.pairs.set_index(["a", "b"])
+    gaps = [(f"A/{one}", f"B/{one}") for one in decades]
     found = {f"{key} in {a[2:]}": pairs.loc[(a, b), key] for key in ("shift", "p") for a, b in gaps}
     return found | {"p that the gap grew": study.contrast(gaps[-1], gaps[0])["p"][0]}
 

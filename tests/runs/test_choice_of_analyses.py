@@ -3,6 +3,7 @@
 import csv
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -29,7 +30,7 @@ def test_shifts_alone_train_no_slice_and_give_the_same_tables(file, tmp_path, co
     assert len(every.plot_heatmap("shift").axes[0].images[0].get_array()) == 3
 
     assert every.course("the")["shift"].equals(alone.course("the")["shift"])
-    assert len(every.plot_course("the").axes[0].lines[0].get_xdata()) == 3
+    assert np.isfinite(every.plot_course("the").axes[0].lines[0].get_ydata()).sum() == 3
 
     asks = [lambda: alone.distances, lambda: alone.vectors("2000"), alone.words]
     for ask, needed in zip(asks, ["distances", "distances", "words"], strict=True):
