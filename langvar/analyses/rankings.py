@@ -1,17 +1,22 @@
 """What ranked lists of words and of terms have in common."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from langvar.analyses.declarations import WordMeasure
+from langvar.analyses.wording import measured, q_value
 
 #: A q up to this is called "more than chance".
 Q_LEVEL = 0.1
 #: The same for the p of one comparison.
 P_LEVEL = 0.05
+#: A finding names so many words.
+NAMED_WORDS = 12
+_STABLE_WORDS = 500
 _NUMERAL = re.compile(r"\d+'?(s|st|nd|rd|th|º|ª)")
 
 
@@ -19,6 +24,8 @@ _NUMERAL = re.compile(r"\d+'?(s|st|nd|rd|th|º|ª)")
 class Ranking:
     """A list for the report. Its tables have words or terms in `word`, and slices by name."""
 
+    #: Its name in the page's menu.
+    label: str
     #: "word" or "term".
     noun: str
     heading: str
@@ -27,16 +34,20 @@ class Ranking:
     #: Most different first: `word`, the measures, `q, a, b, pairs`, and perhaps `changed_at`,
     #: `changed_from` and `changed_to`.
     table: pd.DataFrame
-    #: Least different first.
+    #: Least different first. None of them has a date.
     stable: list[str]
     #: What to say above each of those two orders.
     note: str
     stable_note: str
-    #: Each pair's top words in their order: `a, b, word, value, q`.
-    pairs: pd.DataFrame
-    #: For those of some words that have a course, by slice: `from_previous`, `from_first`, and
-    #: perhaps that one's `low` and `high`.
-    courses: Callable[[Sequence[str]], dict[str, pd.DataFrame]] | None = None
+    #: What it takes to be ranked, as a phrase: "20 uses in each of two slices".
+    needs: str
+    #: The variable whose levels `a` and `b` are, if they are not slices.
+    variable: str | None = None
+    #: Each pair's top words in their order: `a, b, word, value`, and perhaps `low, high, q`.
+    pairs: pd.DataFrame | None = None
+    #: For some words, a row for each slice on their courses: `word, slice, from_previous,
+    #: from_first`, and perhaps that one's `low` and `high`. A course's first slice has no values.
+    courses: Callable[[Sequence[str]], pd.DataFrame] | None = None
     #: Where each slice has each word, if they share a plane: `word, slice, x, y`.
     points: pd.DataFrame | None = None
 
@@ -71,22 +82,48 @@ def none_passes(rows: pd.DataFrame) -> bool:
     return bool(rows["q"].notna().any() and not (rows["q"] <= Q_LEVEL).any())
 
 
-def word_findings(words: pd.DataFrame, how: str = "differ") -> list[str]:
+class Leading(NamedTuple):
+    """The words that a finding names, and the filters that put them first in their table."""
+
+    words: list[str]
+    are_widely_used: bool
+    pass_q: bool
+
+
+def leading(ranking: pd.DataFrame) -> Leading:
+    """The first that differ by more than chance: widely used ones, if any of those do."""
+    passes = ranking["q"].isna() | (ranking["q"] <= Q_LEVEL)
+    for is_wide, rows in (True, shown_first(ranking)), (False, is_ordinary(ranking["word"])):
+        if named := ranking["word"][passes & rows][:NAMED_WORDS].tolist():
+            return Leading(named, is_wide, True)
+    return Leading([], True, False)
+
+
+def word_findings(words: pd.DataFrame, how: str = "differ", noun: str = "words") -> list[str]:
     """How many words pass, and the first of them. `how` says what they do."""
-    found, passes = [], words["q"].isna() | (words["q"] <= Q_LEVEL)
+    found, first = [], leading(words)
     if words["q"].notna().any():
-        passed = f"{passes.sum():,}" if passes.any() else "None"
+        passed = f"{(words['q'] <= Q_LEVEL).sum():,}" if not none_passes(words) else "None"
         found.append(
-            f"{passed} of {len(words):,} words {how} by more than chance (q <= {Q_LEVEL})."
+            f"{passed} of {len(words):,} {noun} {how} by more than chance (q <= {Q_LEVEL})."
         )
-    choices = {
-        "words" if widely_used(words).all() else "widely used words": shown_first(words),
-        "words, each in few pairs,": is_ordinary(words["word"]),
-    }
-    for which, rows in choices.items():
-        if named := words["word"][passes & rows][:12].tolist():
-            return [*found, f"The {which} that {how} most: {', '.join(named)}."]
+    which = noun if widely_used(words).all() else f"widely used {noun}"
+    if first.words:
+        which = which if first.are_widely_used else f"{noun}, each in few pairs,"
+        found.append(f"The {which} that {how} most: {', '.join(first.words)}.")
     return found
+
+
+def function_words(ranking: pd.DataFrame) -> int:
+    """How many of the most frequent words stand in for stop words: they are stable anywhere."""
+    return min(100, len(ranking) // 5)
+
+
+def most_stable(ranking: pd.DataFrame, by: str, frequent: Iterable[str]) -> list[str]:
+    """The lowest among the words of the most pairs, less the `frequent` and any with a date."""
+    rows = ranking[(ranking["pairs"] == ranking["pairs"].max()) & ~ranking["word"].isin(frequent)]
+    rows = rows[rows["changed_at"].isna()] if "changed_at" in rows else rows
+    return rows.sort_values(by, kind="stable")["word"][:_STABLE_WORDS].tolist()
 
 
 def date_range(row: pd.Series) -> str:
@@ -98,11 +135,14 @@ def date_range(row: pd.Series) -> str:
     return f"{row['changed_at']} (any of {row['changed_from']} to {row['changed_to']})"
 
 
-def standing(ranking: pd.DataFrame, noun: str, word: str, measures: Sequence[str]) -> list[str]:
+def standing(
+    ranking: pd.DataFrame, noun: str, word: str, measures: Sequence[WordMeasure]
+) -> list[str]:
     """Sentences on a word's place in a ranking; none if it has no place."""
     found = []
     for rank, row in ranking[ranking[noun] == word].iterrows():
-        figures = ", ".join(f"{name} {row[name]:.3g}" for name in measures if pd.notna(row[name]))
+        values = [measured(one, row[one.name]) for one in measures if pd.notna(row[one.name])]
+        figures = ", ".join(values + [f"q {q_value(row['q'])}"] * pd.notna(row["q"]))
         found.append(
             f"{word}: number {rank + 1:,} of {len(ranking):,} {noun}s ({figures}). "
             f"It differs most between {row['a']} and {row['b']}."

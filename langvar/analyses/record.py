@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from langvar.analyses.declarations import PairMeasure, Table, WordMeasure
 from langvar.analyses.rankings import Ranking
@@ -78,9 +79,9 @@ class WordAccount:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
 
-#: By slice and word: the nearest words, and the uses that they come from. An analysis is given
-#: the words, how many to find for each, and whether it may read all the text for them.
-Nearest = dict[str, dict[str, tuple[list[str], int]]]
+#: Given some words, how many nearest words to find for each, and whether it may read all the text
+#: for them, this gives `word, slice, neighbours`, and the `count` of uses that those come from.
+Nearest = Callable[[StoredRun, Sequence[str], int, bool], pa.Table]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,9 +109,9 @@ class Analysis:
     #: An analysis that answers the same question better. Where it ran, this one tells no findings.
     yields_to: str | None = None
     explain: Callable[[StoredRun, str], WordAccount] | None = None
-    nearest: Callable[[StoredRun, Sequence[str], int, bool], Nearest] | None = None
-    #: Its list of words or terms in the report.
-    ranking: Callable[[StoredRun], Ranking] | None = None
+    nearest: Nearest | None = None
+    #: Its lists of words or terms in the report, the main one first.
+    rankings: Callable[[StoredRun], list[Ranking]] | None = None
     #: A Jinja template, as a path in the package, with its sentences for the report's methods.
     methods: str | None = None
     references: tuple[str, ...] = ()

@@ -62,7 +62,7 @@ def _ranked(
     weight_of = dict(zip(comparison.slices, common_weights(by_stratum)[cells], strict=True))
     side_of = dict(zip(comparison.slices, comparison.side_of, strict=True))
     slices = [text for text in scanner.run.catalog.slices if weight_of.get(text.name)]
-    words = _frequent_words(scanner.run.folder, slices, least)
+    words = frequent_words(scanner.run.folder, slices, least)
 
     sides = [[text for text in slices if side_of[text.name] == side] for side in (0, 1)]
     shares = [share for side in sides if side for share in shares_of_tasks(side, _MOST_TASKS)]
@@ -98,7 +98,7 @@ def _ranked(
     return table.iloc[np.lexsort((-ratios.value, -surely))].reset_index(drop=True)
 
 
-def _frequent_words(folder: Folder, slices: list[StoredSlice], least: int) -> pa.Array:
+def frequent_words(folder: Folder, slices: list[StoredSlice], least: int) -> pa.Array:
     """Those with `least` uses in these slices together, the most used first."""
     totals = pa.table({"word": pa.array([], pa.large_string()), "count": pa.array([], pa.int64())})
     held: list[pa.Table] = []
@@ -146,12 +146,16 @@ def _near(matcher: Matcher, rows: Rows) -> np.ndarray:
 
 
 def beside_shifts(scanner: Scanner, a: str, b: str, control_for: str | None) -> pd.DataFrame:
-    """The words that have both measures, with the columns that the figure of the two takes."""
+    """The words that have both measures, in the order of their shifts and with its columns.
+
+    It adds the `log_ratio` and its `keyness_q`, and the other columns that the figure takes.
+    """
     shifts = queries.table(scanner, a, b, None, control_for)
-    words = keyness(scanner, a, b, control_for).merge(shifts, on="word", suffixes=("", "_shift"))
-    return words[["word", "log_ratio", "shift"]].assign(
-        is_key=words["q"] <= Q_LEVEL,
-        is_shifted=words["q_shift"] <= Q_LEVEL,
-        least_log_ratio=np.clip(0, words["low"], words["high"]),
-        least_shift=words["low_shift"],
+    keys = keyness(scanner, a, b, control_for)
+    keys = keys[["word", "log_ratio"]].assign(
+        keyness_q=keys["q"],
+        is_key=keys["q"] <= Q_LEVEL,
+        least_log_ratio=np.clip(0, keys["low"], keys["high"]),
     )
+    words = shifts.merge(keys, on="word")
+    return words.assign(is_shifted=words["q"] <= Q_LEVEL, least_shift=words["low"])

@@ -86,8 +86,11 @@ class Study:
         for token in {token for phrase in self._target.phrases for token in phrase}:
             allowed &= ~fits(token, candidates.words)
         allowed &= means.weight[:, None] > 0
-        found = candidates.nearest(means.mean, allowed, max(count, 0))
-        return pd.DataFrame({"slice": sides.sides, "neighbours": found.to_pylist()})
+        found = [
+            candidates.nearest(mean[None], own, max(count, 0))[0].as_py()
+            for mean, own in zip(means.mean, allowed, strict=True)
+        ]
+        return pd.DataFrame({"slice": sides.sides, "neighbours": found})
 
     def axis(self, first: Pole, second: Pole) -> pd.DataFrame:
         """Where it stands between two lists of words: `slice, position, low, high`.

@@ -1,6 +1,5 @@
-"""The page's data about slices and the distances between them."""
+"""The page's data about the distances between the slices of its charts."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -8,23 +7,15 @@ import numpy as np
 from langvar.analyses.declarations import PairMeasure
 from langvar.plots import layout
 from langvar.report.encoding import rounded
+from langvar.report.slices import PageSlices
 from langvar.result import pairs
 from langvar.store.stored_run import StoredRun
 
-#: More slices than this cannot be told apart in a heatmap, and their pairs would fill the page.
-MOST_SLICES = 200
 
-
-def shown_slices(count: int) -> list[int]:
-    """All the slices by number or, of too many, an even selection."""
-    return np.linspace(0, count - 1, min(count, MOST_SLICES)).round().astype(int).tolist()
-
-
-def data(run: StoredRun, shown: list[int]) -> dict[str, Any]:
+def data(run: StoredRun, slices: PageSlices) -> dict[str, Any]:
     """Values of pairs are listed as (1, 0), (2, 0), (2, 1), (3, 0) and so on."""
-    times, slices = run.catalog.times, run.table("slices").iloc[shown]
-    names, square = slices["slice"].tolist(), np.ix_(shown, shown)
-    lower, measures = np.tril_indices(len(shown), -1), pairs.measures(run)
+    places, square = run.table("slices").iloc[slices.rows], np.ix_(slices.rows, slices.rows)
+    lower = np.tril_indices(len(slices.rows), -1)
 
     def view(measure: PairMeasure) -> dict[str, Any]:
         matrix = pairs.matrix(run, measure)[square]
@@ -33,21 +24,39 @@ def data(run: StoredRun, shown: list[int]) -> dict[str, Any]:
             for column in measure.judged_by
         }
         return {
+            "key": measure.name,
             "label": measure.button,
             "title": measure.title,
             "meaning": measure.meaning,
-            "range": layout.colour_range(matrix, measure.is_corrected),
+            "range": rounded(layout.colour_range(matrix, measure.is_corrected)),
             "values": rounded(matrix[lower]),
             **beside,
         }
 
     return {
-        "names": names,
-        "times": [times[number] for number in shown] if times else None,
-        "x": rounded(slices["x"]),
-        "y": rounded(slices["y"]),
-        "views": list(map(view, measures)),
+        "x": rounded(places["x"]),
+        "y": rounded(places["y"]),
+        "views": list(map(view, pairs.measures(run))),
+        "firstPair": [slices.charted.index(name) for name in furthest_pairs(run, slices)[0]],
         "ramp": layout.RAMP,
         "colours": layout.COLOURS,
-        **asdict(layout.arrange(names, pairs.matrix(run, measures[0])[square], bool(times))),
     }
+
+
+def furthest_pairs(run: StoredRun, slices: PageSlices) -> list[tuple[str, str]]:
+    """The pairs of the charts, the most distant first."""
+    matrix = pairs.matrix(run, pairs.measures(run)[0])[np.ix_(slices.rows, slices.rows)]
+    a, b = np.triu_indices(len(matrix), 1)
+    order = np.argsort(-matrix[a, b], kind="stable")
+    return [(slices.charted[a[at]], slices.charted[b[at]]) for at in order]
+
+
+def of_pair(run: StoredRun, a: str, b: str) -> dict[str, dict[str, float]]:
+    """By measure: its `values` and what judges that, for any two slices in the run's order."""
+    found = {}
+    for measure in pairs.measures(run):
+        table = run.table(measure.table).rename(columns={measure.name: "values"})
+        kept = ["values", *measure.judged_by]
+        for row in table.loc[(table["a"] == a) & (table["b"] == b), kept].to_numpy(float):
+            found[measure.name] = dict(zip(kept, rounded(row), strict=True))
+    return found

@@ -1,5 +1,7 @@
 """Data and numbers as the page holds them."""
 
+import base64
+import zlib
 from typing import Any
 
 import msgspec
@@ -8,10 +10,26 @@ import pandas as pd
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
+_DIGITS = 5
+#: Higher levels take three times as long, and save 4% of the bytes.
+_LEVEL = 4
+
 
 def rounded(values: ArrayLike) -> list[float]:
-    """To five significant digits, of which the page shows three. NaN is written as null."""
-    return [float(f"{value:.5g}") for value in np.asarray(values, float).tolist()]
+    """To five significant digits, in a way that the page can round again. NaN is written as null.
+
+    As in `decimal.ROUND_05UP`, a value that lost digits never ends in 0 or 5. So it stays on its
+    own side of every tie, and of a threshold such as q = 0.1.
+
+    >>> rounded([0.1249999, 0.1000004, 0.125, -2 / 3, 0])
+    [0.12499, 0.10001, 0.125, -0.66666, 0.0]
+    """
+    values = np.asarray(values, float)
+    size = np.where(np.isfinite(values) & (np.abs(values) > 1e-290), np.abs(values), np.nan)
+    scale = 10 ** np.maximum(_DIGITS - 1 - np.floor(np.log10(size)), 0)
+    digits = np.floor(size * scale)
+    digits += (digits % 5 == 0) & (digits < size * scale)
+    return np.where(np.isnan(size), values, np.sign(values) * digits / scale).tolist()
 
 
 def columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
@@ -32,13 +50,9 @@ def script_json(data: Any) -> Markup:
     return Markup(msgspec.json.encode(data).decode().replace("<", "\\u003c"))
 
 
-def size(data: Any) -> int:
-    return len(script_json(data).encode())
-
-
-def fitting(items: list[Any], room: int) -> list[Any]:
-    """As many of the first items as fit in this many bytes."""
-    return items[: np.searchsorted(np.cumsum([size(item) + 1 for item in items]), room)]
+def packed(data: Any) -> str:
+    """Compressed JSON in Base64, which the page unpacks when it needs it."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(data), _LEVEL)).decode()
 
 
 def number(value: float | None) -> str:

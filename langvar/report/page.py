@@ -2,63 +2,87 @@
 
 import base64
 import hashlib
+from functools import cache
 from importlib import resources
+from typing import Any
 
 import jinja2
 import pandas as pd
 from markupsafe import Markup
 
 from langvar.analyses import registry
-from langvar.report import details, distances, encoding
-from langvar.report.rankings import Listing
+from langvar.analyses.wording import figure
+from langvar.read.cleaning import residue
+from langvar.report import distances, encoding, keyness, over_time, rankings
+from langvar.report.sheets import MOST_WORDS, sheets
+from langvar.report.slices import PageSlices
 from langvar.result.findings import findings
 from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
-_MOST_LABELS = 3000
-_STYLES = ("page", "charts", "tables")
+_STYLES = ("page", "charts", "tables", "print")
 #: They share one scope, in this order.
 _SCRIPTS = (
-    *("data", "elements", "marks", "charts"),
-    *("heatmap", "pair", "map", "profile", "ranking", "word", "terms", "main"),
+    *("data", "formats", "elements", "address", "lookup", "saving", "commands"),
+    *("marks", "frames"),
+    *("lines", "bars", "heatmap", "pair", "keyness", "map", "profile", "time", "ranking"),
+    *("standing", "usage", "word", "terms", "main"),
 )
 
 
-def render(run: StoredRun, threads: int = 1) -> str:
-    """The whole page. The same run always gives the same text."""
+def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
+    """The whole page. The same run always gives the same text.
+
+    A page that `is_served` asks its server for what it lacks.
+    """
     run.require("distances", "report")
-    analyses, slices = registry.of_run(run), run.table("slices")
-    shown = distances.shown_slices(len(slices))
-    data = distances.data(run, shown)
-    listings = [
-        Listing(one.name, one.ranking(run), data["names"]) for one in analyses if one.ranking
-    ]
-    # A word may differ most in a slice that the charts do not have.
-    largest_first = sorted(run.catalog.slices, key=lambda text: -text.tokens)
-    labels = [*data["names"], *(text.name for text in largest_first[:_MOST_LABELS])]
-    data["sliceLabels"] = list(dict.fromkeys(labels))
-    data["rankings"] = [listing.data(pd.Index(data["sliceLabels"])) for listing in listings]
-    room = _DATA_BYTES - encoding.size(data)
-    data["details"] = encoding.fitting(details.details(run, listings, shown, threads), room)
+    slices = PageSlices(run)
+    listings = rankings.listings(run, slices.charted)
+    data = {
+        **slices.data(marks_each=any(one.ranking.points is not None for one in listings)),
+        **distances.data(run, slices),
+        "overTime": over_time.charts(run, slices),
+        "isServed": is_served,
+        "hasText": any(text.examples is not None for text in run.catalog.slices),
+        "hasShifts": keyness.can_compare(run),
+    }
+    lists: dict[str, Any] = {"keyness": keyness.of_some_pairs(run, slices)}
+    # The rankings list only words with a sheet, so they take no more than this.
+    every = [encoding.packed(one.data(one.table["word"][:MOST_WORDS])) for one in listings]
+    taken = [encoding.script_json(data), encoding.packed(lists), *every]
+    named = [keyness.uses_named(lists["keyness"], slices), *(one.uses_named() for one in listings)]
+    words = sheets(
+        run, slices, listings, pd.concat(named), _DATA_BYTES - sum(map(len, taken)), threads
+    )
+    lists |= {"rankings": [one.data(words.words) for one in listings], "sheets": words.index}
+
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
+    policy = (
+        f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
+        "img-src data:"
+    ) + "; connect-src 'self'" * is_served
     template = _environment().get_template("report/templates/page.html")
     return template.render(
         summary=run.summary,
         catalog=run.catalog,
         job=run.job,
         findings=findings(run),
-        slices=slices,
-        analyses=analyses,
+        slices=run.table("slices"),
+        analyses=registry.of_run(run),
         listings=listings,
         rankings={listing.key: listing.ranking for listing in listings},
         data=data,
+        packs=[encoding.packed(lists), *words.packs],
+        most_groups=over_time.MOST_GROUPS,
+        removed_residue=residue.REMOVED.values(),
         style=style,
         script=script,
-        policy=f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}",
+        policy=policy,
     )
 
 
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("langvar", ""),
@@ -67,7 +91,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": encoding.number, "script_json": encoding.script_json}
+    filters = encoding.number, encoding.script_json, figure
+    environment.filters |= {function.__name__: function for function in filters}
     return environment
 
 

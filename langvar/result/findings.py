@@ -3,7 +3,9 @@
 import pandas as pd
 
 from langvar.analyses import registry
+from langvar.analyses.declarations import PairMeasure
 from langvar.analyses.record import Analysis, WordAccount
+from langvar.analyses.wording import figure, in_sentence
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
 from langvar.result.phrases import is_phrase
@@ -14,7 +16,7 @@ def findings(run: StoredRun) -> list[str]:
     """Empty for a run that stopped before its distances."""
     found = []
     for measure in pairs.measures(run)[:1]:
-        found += _extremes(run.table(measure.table), measure.name)
+        found += _extremes(run.table(measure.table), measure)
     for analysis in registry.of_run(run):
         found += analysis.findings(run) if _leads(run, analysis) else []
     return found + _units(run) if found else []
@@ -36,11 +38,12 @@ def _units(run: StoredRun) -> list[str]:
     return [f"Chance was judged with the {unit} as the unit ({each} in a slice)."]
 
 
-def _extremes(table: pd.DataFrame, measure: str) -> list[str]:
+def _extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
     def sentence(row: pd.Series, verb: str) -> str:
-        return f"{row['a']} and {row['b']} {verb} ({measure} {row[measure]:.3g})."
+        value = f"{in_sentence(measure.title)} {figure(row[measure.name])}"
+        return f"{row['a']} and {row['b']} {verb} ({value})."
 
-    far, near = table.loc[table[measure].idxmax()], table.loc[table[measure].idxmin()]
+    far, near = table.loc[table[measure.name].idxmax()], table.loc[table[measure.name].idxmin()]
     if len(table) == 1:
         return [sentence(far, "were compared")]
     return [sentence(far, "are furthest apart"), sentence(near, "are most alike")]

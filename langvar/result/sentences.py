@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from langvar.columns import offsets_of
 from langvar.tokens import BREAK
 from langvar.tokens.settings import Tokenizer
-from langvar.tokens.tokenizer import Tokens, tokenize
+from langvar.tokens.tokenizer import tokenize
 
 _REACH, _SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 6, 320
-_MOST_USES = 500
+_MOST_USES = 200
 # Marks that end a sentence only after two letters and before a space, and those that always do.
 _STOPS, _CLOSERS, _SURE_STOPS = ".!?", "\"'”’)", ("。", "！", "？", "।", "\n\n", "\n\r\n", BREAK)
 _PADDING = 8
@@ -60,51 +60,52 @@ def _cut_run_ons(text: np.ndarray, cuts: np.ndarray) -> np.ndarray:
     return np.union1d(cuts, ends) if ends else cuts
 
 
-def typical(
-    documents: pa.Array,
-    words: pa.Array,
-    company: pa.Array,
-    weights: np.ndarray,
-    tokenizer: Tokenizer,
-    count: int,
-) -> list[list[str]]:
-    """For each word, the `count` sentences in which its company weighs most.
+class SentenceFinder:
+    """Some documents, split and tokenized once for all the words that are looked up in them."""
 
-    `weights` has a row for each of `words` and a column for each of `company`.
-    """
-    sentences = split(documents)
-    tokens = tokenize(sentences, tokenizer)
-    rows = _numbers(tokens, words)
-    places = _spread(np.flatnonzero(rows >= 0), rows)
-    rows, passages = rows[places], np.searchsorted(tokens.offsets, places, "right") - 1
+    def __init__(self, documents: pa.Array, tokenizer: Tokenizer) -> None:
+        self._sentences = split(documents)
+        self._tokens = tokenize(self._sentences, tokenizer)
 
-    window = places[:, None] + np.arange(-_REACH, _REACH + 1)
-    starts, stops = tokens.offsets[passages, None], tokens.offsets[passages + 1, None]
-    inside = (window >= starts) & (window < stops)
-    near = np.sort(np.where(inside, _numbers(tokens, company).take(window, mode="clip"), -1))
-    counted = np.diff(near, prepend=-1) > 0  # Each known word once.
-    merits = np.where(counted, np.pad(weights, ((0, 0), (0, 1)))[rows[:, None], near], 0).sum(1)
-    order = np.lexsort((-merits, inside.sum(axis=1) < _SHORTEST_TOKENS, rows))
-    ranked = np.split(
-        tokens.documents[passages[order]], np.searchsorted(rows[order], range(1, len(words)))
-    )
-    return [
-        _first_distinct(sentences, numbers, word, count)
-        for word, numbers in zip(words.to_pylist(), ranked, strict=True)
-    ]
+    def typical(
+        self, words: pa.Array, company: pa.Array, weights: np.ndarray, counts: Sequence[int]
+    ) -> list[list[str]]:
+        """For each word, as many sentences as its count: those in which its company weighs most.
+
+        `weights` has a row for each of `words` and a column for each of `company`.
+        """
+        tokens, row_of, column_of = self._tokens, self._numbers(words), self._numbers(company)
+        (places,) = np.nonzero((row_of >= 0)[tokens.ids])
+        places = places[_spread(row_of[tokens.ids[places]])]
+        rows = row_of[tokens.ids[places]]
+        passages = np.searchsorted(tokens.offsets, places, "right") - 1
+
+        window = places[:, None] + np.arange(-_REACH, _REACH + 1)
+        starts, stops = tokens.offsets[passages, None], tokens.offsets[passages + 1, None]
+        inside = (window >= starts) & (window < stops)
+        near = np.sort(np.where(inside, column_of[tokens.ids.take(window, mode="clip")], -1))
+        use, place = np.nonzero(np.diff(near, prepend=-1) > 0)  # Each known word once.
+        merits = np.bincount(use, weights[rows[use], near[use, place]], len(rows))
+        order = np.lexsort((-merits, inside.sum(axis=1) < _SHORTEST_TOKENS, rows))
+        ranked = np.split(
+            tokens.documents[passages[order]], np.searchsorted(rows[order], range(1, len(words)))
+        )
+        return [
+            _first_distinct(self._sentences, numbers, word, count)
+            for word, numbers, count in zip(words.to_pylist(), ranked, counts, strict=True)
+        ]
+
+    def _numbers(self, words: pa.Array) -> np.ndarray:
+        """For each token id, its place among the words, or -1."""
+        return pc.index_in(self._tokens.words, words).fill_null(-1).to_numpy()
 
 
-def _numbers(tokens: Tokens, words: pa.Array) -> np.ndarray:
-    """Each token's place among the words, or -1."""
-    return pc.index_in(tokens.words, words).fill_null(-1).to_numpy()[tokens.ids]
-
-
-def _spread(places: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """At most `_MOST_USES` of each word's places, from all over the text."""
-    places = places[np.argsort(rows[places], kind="stable")]
-    own = rows[places]
-    steps = -(-np.bincount(own)[own] // _MOST_USES)
-    return places[(np.arange(len(own)) - np.searchsorted(own, own)) % steps == 0]
+def _spread(rows: np.ndarray) -> np.ndarray:
+    """Of uses with these words, the numbers of at most `_MOST_USES` a word, from all over."""
+    order = np.argsort(rows, kind="stable")
+    own, uses = rows[order], np.bincount(rows)
+    starts, steps = np.cumsum(uses) - uses, -(-uses // _MOST_USES)
+    return order[(np.arange(len(own)) - starts[own]) % steps[own] == 0]
 
 
 def _first_distinct(sentences: pa.Array, numbers: np.ndarray, word: str, count: int) -> list[str]:
@@ -116,12 +117,19 @@ def _first_distinct(sentences: pa.Array, numbers: np.ndarray, word: str, count: 
     return list(found)
 
 
+def _place_of(word: str, sentence: str) -> int:
+    """Where it first stands as a whole word, or -1. A regular expression is slow to compile."""
+    text, word = sentence.lower().replace("’", "'"), word.lower()
+    at = text.find(word)
+    while at >= 0 and (text[at - 1 : at].isalnum() or text[at + len(word) :][:1].isalnum()):
+        at = text.find(word, at + 1)
+    return at
+
+
 def _trimmed(sentence: str, word: str) -> str:
-    if len(sentence) <= _LONGEST_CHARACTERS:
+    # Folding may have changed the word's spelling.
+    if len(sentence) <= _LONGEST_CHARACTERS or (at := _place_of(word, sentence)) < 0:
         return sentence
-    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", sentence.replace("’", "'"), re.IGNORECASE)
-    if not found:  # Folding changed its spelling.
-        return sentence
-    start = sentence.rfind(" ", 0, max(found.start() - _LONGEST_CHARACTERS // 2, 0)) + 1
-    stop = sentence.find(" ", max(start + _LONGEST_CHARACTERS, found.end()))
+    start = sentence.rfind(" ", 0, max(at - _LONGEST_CHARACTERS // 2, 0)) + 1
+    stop = sentence.find(" ", max(start + _LONGEST_CHARACTERS, at + len(word)))
     return "…" * (start > 0) + (sentence[start:stop] + "…" if stop > 0 else sentence[start:])

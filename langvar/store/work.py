@@ -1,7 +1,7 @@
 """Files in an analysis's own folder: its tables, and arrays that one task leaves for another."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
 import numpy as np
@@ -20,6 +20,17 @@ def save_table(folder: Folder, attempt_dir: str, name: str, table: pa.Table) -> 
 
 def load_table(folder: Folder, attempt_dir: str, name: str) -> pa.Table:
     return parquet.read(folder, attempt_dir, f"{name}.parquet")
+
+
+def save_parts(folder: Folder, attempt_dir: str, name: str, parts: Iterable[pa.Table]) -> None:
+    """A table that is too large to hold at once."""
+    with parquet.writing(folder, f"{attempt_dir}/{name}.parquet") as append:
+        for part in parts:
+            append(part)
+
+
+def load_parts(folder: Folder, attempt_dir: str, name: str) -> Iterator[pa.Table]:
+    return parquet.read_groups(folder, attempt_dir, f"{name}.parquet")
 
 
 def leave_arrays(

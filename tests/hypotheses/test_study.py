@@ -170,7 +170,8 @@ def test_tables_findings_and_figures_know_both_variables(result):
     course = result.course("tape").set_index("slice")["shift"].dropna()
     assert course.index.tolist() == steps and course.index[course > 0.3].tolist() == steps[-2:]
     told = " ".join(findings(StoredRun.at(result.location)))
-    assert "By party, within each year" in told and "shift by year most: wireless" in told
+    assert "By party, within each year" in told
+    assert "By year, the words that shift most: wireless" in told.replace("widely used ", "")
     for figure in result.plot_map(), result.plot_course("tape"):
         names = [text.get_text() for text in figure.axes[0].get_legend().get_texts()]
         assert names == ["Left", "Right"]

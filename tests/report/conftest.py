@@ -1,7 +1,6 @@
 """Small runs of every kind, and a browser to read their reports in."""
 
 import functools
-import json
 import os
 import re
 import shutil
@@ -9,17 +8,17 @@ import shutil
 import pytest
 
 import langvar
+from benchmarks import browsing
+from langvar import api
 from tests import synthetic
-from tests.report.reader import MARKUP, MOVED, NAMES, Reader
-
-QUIET = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync"
-)
+from tests.report.reader import FORMULA, LOCAL, MARKUP, MOVED, NAMES, Reader
+from tests.stored import inside
+from tests.test_compatibility import unpack
 
 
 def _years(folder):
-    """From 2002 a word has another topic. One that 2000 lacks comes in, and 1999 is tiny."""
+    """From 2002 a word has another topic. One that 2000 lacks comes in, 2003 has a word of its
+    own, and 1999 is tiny."""
     rows = synthetic.records(range(2000, 2004), tokens=40_000, step=0)
     for row in rows:
         if row["year"] >= 2002:
@@ -27,8 +26,11 @@ def _years(folder):
             row["text"] = re.sub(r"(?i)\bt11w1\b", f"{MOVED} {MARKUP}", kept)
         if row["year"] == 2000:
             row["text"] = re.sub(r"(?i)\bt5w0\b", "", row["text"])
+        if row["year"] == 2003:
+            row["text"] = re.sub(r"(?i)\bt7w0\b", LOCAL, row["text"])
     rows += [*rows[:7], {"year": 1999, "text": "Hardly any text."}]
-    return {"inputs": synthetic.write_jsonl(folder / "in.jsonl", rows), "by": "year"}
+    file = synthetic.write_jsonl(folder / "in.jsonl", rows)
+    return {"inputs": file, "by": "year", "tokens.clean": False}
 
 
 def _named(folder, names, **settings):
@@ -47,6 +49,19 @@ def _century(folder):
     file = synthetic.write_jsonl(folder / "in.jsonl", rows)
     settings = {"controls": False, "train.epochs": 1, "words.min_count": 5}
     return {"inputs": file, "by": "year", **settings}
+
+
+def _groups(folder):
+    """One party drifts from the other, and has no text from 2002. Nobody has any from 2004."""
+    rows = [
+        {"party": party, "year": year, "text": synthetic.text(document)}
+        for side, party in enumerate(["Left", FORMULA])
+        for year in (2000, 2001, 2002, 2003, 2005)
+        if not side or year != 2002
+        for document in synthetic.documents(12_000, [side, year], side * 0.15 * (year - 2000))
+    ]
+    file = synthetic.write_jsonl(folder / "in.jsonl", rows)
+    return {"inputs": file, "by": "party,year", "analyses": "shifts"}
 
 
 def _ngrams(folder):
@@ -69,7 +84,7 @@ JOBS = {
     "names": lambda folder: _named(folder, NAMES),
     "two": lambda folder: _named(folder, NAMES[:2], **{"tokens.examples": False}),
     "century": _century,
-    "shifts": lambda folder: _years(folder) | {"analyses": "shifts"},
+    "groups": _groups,
     "ngrams": _ngrams,
     "localized": _terms("localized"),
     "geodist": _terms("geodist", controls=True),
@@ -90,47 +105,59 @@ def runs(tmp_path_factory):
             for file in files:
                 get("years").export(file.stem, file)
             return langvar.compare(files, out=folder / "out")
+        if kind.startswith("format"):
+            result = langvar.open(unpack(kind[-1], folder) / "run")
+            api.write_report(inside(result))
+            return result
         return langvar.run(**JOBS[kind](folder), out=folder / "out")
 
     return get
 
 
 @pytest.fixture(scope="session")
-def browser():
-    from selenium import webdriver
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
 
-    programs = shutil.which("chromium"), shutil.which("chromedriver")
-    if not all(programs):
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("chromium and chromedriver are not on PATH; .ci/install-browser installs them")
-    options = webdriver.ChromeOptions()
-    options.binary_location = programs[0]
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    for flag in QUIET.split() + ["--no-sandbox"] * is_root:
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(programs[1])) as driver:
+
+def _started(start, downloads):
+    try:
+        return start(downloads)
+    except browsing.NoBrowser as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="session")
+def chromium(downloads):
+    with _started(browsing.chromium, downloads) as driver:
+        yield driver
+
+
+@pytest.fixture(scope="session")
+def firefox(downloads):
+    with _started(browsing.firefox, downloads) as driver:
         yield driver
 
 
 @pytest.fixture
-def read(browser, runs, tmp_path):
-    """Opens a copy of a report, as if it was mailed. It must log nothing and request nothing."""
-    copy = tmp_path / "mailed.html"
+def read(chromium, runs, downloads, tmp_path):
+    """Opens a copy of a report, as if it was mailed, or else an `address`.
 
-    def open_page(kind, width=1200, page=None):
+    It must log nothing, and request nothing from anywhere else.
+    """
+    origins = set()
+
+    def open_page(kind, width=1200, page=None, link="", name="mailed.html", address=None):
+        copy = tmp_path / name
         shutil.copy(f"{runs(kind).location}/report.html", copy)
         if page is not None:
             copy.write_text(page, encoding="utf-8")
-        reader = Reader(browser, runs(kind))
+        origins.add(address or copy.as_uri())
+        reader = Reader(chromium, runs(kind), downloads)
         reader.resize(width)
-        browser.get(copy.as_uri())
-        return reader
+        return reader.load((address or copy.as_uri()) + link)
 
-    browser.get("about:blank")
-    browser.get_log("performance")
+    chromium.get("about:blank")
+    browsing.requests(chromium)
     yield open_page
-    events = [json.loads(entry["message"])["message"] for entry in browser.get_log("performance")]
-    sent = [event["params"] for event in events if event["method"] == "Network.requestWillBeSent"]
-    assert browser.get_log("browser") == []
-    assert {request["request"]["url"] for request in sent} == {copy.as_uri()}
+    assert chromium.get_log("browser") == []
+    assert all(address.startswith(tuple(origins)) for address in browsing.requests(chromium))

@@ -1,9 +1,20 @@
 """Reading a report as a user does, and the text that the tests plant in their runs."""
 
+import csv
+import io
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
-MOVED = "t2w1"
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
+from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.support.ui import WebDriverWait
+
+from benchmarks import browsing
+
+MOVED, LOCAL = "t2w1", "newcomer"
+FORMULA = '=SUM(1,"2")'
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 NAMES = [
     MARKUP,
@@ -18,13 +29,39 @@ NAMES = [
     "ελληνικά",
 ]
 
+# A touch becomes a click a little later.
+_EXPECT_CLICK = "window.clicked = new Promise((done) => addEventListener('click', done, true));"
+_AWAIT_CLICK = "window.clicked.then(settled).then(arguments[0]);"
+
 
 @dataclass
 class Reader:
     driver: Any
     result: Any
+    downloads: Path
+    #: "mouse" or "touch".
+    pointer: str = "mouse"
+
+    def load(self, address):
+        self.driver.get("about:blank")
+        self.driver.get(address)
+        return self.settled()
+
+    def settled(self):
+        browsing.settle(self.driver)
+        return self
+
+    def address(self):
+        return dict(parse_qsl(urlsplit(self.driver.current_url).fragment))
+
+    def wait(self, condition):
+        return WebDriverWait(self.driver, 60, 0.03).until(lambda _: condition())
 
     def resize(self, width):
+        if self.driver.name == "firefox":
+            tab, size = self.driver.current_window_handle, {"width": width, "height": 900}
+            self.driver.browsing_context.set_viewport(context=tab, viewport=size)
+            return
         size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
@@ -40,7 +77,7 @@ class Reader:
         return self.each(f"{selector} tbody tr", "[...node.cells].map(cell => cell.textContent)")
 
     def words(self, selector):
-        return self.each(f"{selector} button.word")
+        return self.each(f"{selector} a.word")
 
     def find(self, selector, text=None):
         number = 0 if text is None else self.each(selector).index(text)
@@ -51,7 +88,36 @@ class Reader:
         return self.driver.execute_script(script, selector, number)
 
     def click(self, selector, text=None):
-        self.find(selector, text).click()
+        """Where the element is on the screen, so that whatever covers it gets the click."""
+        hand = ActionBuilder(self.driver, PointerInput(self.pointer, self.pointer), duration=0)
+        hand.pointer_action.move_to(self.find(selector, text)).pointer_down().pointer_up()
+        self.driver.execute_script(_EXPECT_CLICK)
+        hand.perform()
+        self.driver.execute_async_script(browsing.SETTLED + _AWAIT_CLICK)
+
+    def save(self, holder, ending):
+        """The bytes of the file that a button saves."""
+        for file in self.downloads.iterdir():
+            file.unlink()
+        self.click(f"{holder} .save button", ending.upper())
+
+        def finished():
+            files = list(self.downloads.iterdir())
+            return len(files) == 1 and files[0].suffix == f".{ending}" and files[0].read_bytes()
+
+        return self.wait(finished)
+
+    def save_rows(self, holder):
+        return list(csv.DictReader(io.StringIO(self.save(holder, "csv").decode("utf-8-sig"))))
+
+    def look_up(self, text):
+        field = self.find("#look-up input")
+        field.clear()
+        field.send_keys(text)
+        self.click("#look-up button")
+
+    def is_open(self):
+        return bool(self.each("dialog[open]"))
 
     def click_cell(self, a, b):
         names = self.result.slices["slice"].tolist()
@@ -59,6 +125,7 @@ class Reader:
 
     def press(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)
+        self.settled()
 
     def pair(self):
         return self.each("#pair select", "node.selectedOptions[0].textContent")

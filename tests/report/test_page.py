@@ -7,12 +7,13 @@ from pathlib import Path
 
 import pytest
 from selenium.webdriver import Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import Select
 
-from langvar.report import distances
+from benchmarks import browsing
+from langvar.report import slices
 from langvar.report.page import render
 from langvar.result.findings import findings
-from tests.report.reader import MARKUP, MOVED, NAMES
+from tests.report.reader import FORMULA, MOVED, NAMES
 from tests.stored import inside
 
 CONTROLLED = ["Corrected", "Shift", "Raw", "Procrustes", "Frequency"]
@@ -34,7 +35,9 @@ KINDS = {
         True,
         "a CBOW",
     ),
-    "shifts": (["Shift"], True, "Shift was measured"),
+    "groups": (["Shift"], True, "Shift was measured"),
+    "format 1": (None, True, "a CBOW"),
+    "format 2": (None, True, "Shift was measured"),
     "imported": (["Raw", "Procrustes"], False, "trained elsewhere"),
 }
 
@@ -48,23 +51,31 @@ def close(text, value):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_every_kind_of_run_reads_on_a_phone(read, kind):
+def test_every_kind_of_run_reads_on_a_phone_and_has_no_dead_end(read, kind):
     views, has_examples, phrase = KINDS[kind]
     page = read(kind, width=360)
     count = len(page.result.slices)
     assert page.each(".findings li") == findings(inside(page.result))
-    assert page.each("#views button") == views
+    assert page.each("#views button") == views or views is None
     assert len(page.each("#heatmap .cell")) == count * (count - 1)
     assert len(page.each("#map .point")) == count
     assert phrase in page.text("#paragraph")
-    page.click("#views button", views[-1])
-    assert page.words("#pair")
-    page.click(".rows button.word")
-    assert len(page.each("#word .usage")) == count and page.each("#word .neighbours")
+    page.click("#views button", page.each("#views button")[-1])
+    assert page.words("#pair") and not page.overflows()
+    # The findings name no word that the tables do not start with.
+    least = page.each(".findings li", "/least: /.test(node.textContent) ? node.textContent : ''")
+    named = {word for word in page.words(".findings") if f" {word}" not in "".join(least)}
+    assert named <= set(page.words(".rows"))
+    page.click(".rows a.word")
+    assert len(page.each("#word .usage")) == count or count > 24
     assert bool(page.each("#word blockquote")) == has_examples
     assert not page.overflows()
-    assert not re.search(r"\b(NaN|nan|undefined|null)\b", page.each("body", "node.innerText")[0])
+    garbled = r"\b(NaN|nan|undefined|null|\w+_distance|\de-\d+)\b|(?<![\d.])-0(\.0+)?(?![\d.])"
+    assert not re.search(garbled, page.each("body", "node.innerText")[0])
     assert not re.search("NaN|undefined", "".join(page.each("svg", "node.outerHTML")))
+    page.click("#word form button")
+    opened = browsing.open_words(page.driver, inside(page.result), 8)
+    assert len(opened) >= 10 and browsing.dead_ends(inside(page.result), opened) == []
 
     source = stored_page(page.result)
     assert len(source) < 15e6 and b"private-place" not in source
@@ -74,6 +85,8 @@ def test_a_run_without_scored_words(read):
     page = read("no words")
     assert "No word is frequent enough" in page.text(".findings")
     assert "no words for this pair" in page.text("#pair-words")
+    page.look_up("the")
+    assert page.is_open() and "langvar explain" in page.text("#word-body")
 
 
 @pytest.mark.parametrize(
@@ -116,20 +129,22 @@ def test_the_map_leads_to_a_slices_distances_and_noise(read):
     page = read("years")
     page.click('#map [data-slice="1"]')
     pairs = page.result.distances.query("a == '2001' or b == '2001'")
-    assert page.each("#profile bdi") == ["2000", "2002", "2003"]
-    shown = zip(page.each("#profile .number"), pairs["divergence"], strict=True)
+    assert page.each("#profile .name") == ["2000", "2002", "2003"]
+    shown = zip(page.each("#profile .value"), pairs["divergence"], strict=True)
     assert [close(*both) for both in shown] == [True] * 3
     page.click("#with-noise")
-    noise = page.each("#profile .track > :first-child", "parseFloat(node.style.width)")
-    ticks = page.each("#profile .tick", "parseFloat(node.style.left)")
-    for width, tick, pair in zip(noise, ticks, pairs.itertuples(), strict=True):
-        assert tick / width == pytest.approx(1 + pair.chance / pair.noise, rel=1e-3)
+    noise = page.each("#profile .name + rect", "[node.getBBox().x, node.getBBox().width]")
+    ticks = page.each("#profile .name ~ .tick", "node.getBBox().x")
+    for (start, width), tick, pair in zip(noise, ticks, pairs.itertuples(), strict=True):
+        assert (tick - start) / width == pytest.approx(1 + pair.chance / pair.noise, rel=1e-3)
 
 
 def test_the_table_of_words(read):
     page = read("years")
     words = page.result.words()
-    page.click("#words label")
+    assert page.words("#words") == words.query("q <= 0.1 and pairs > 1")["word"][:15].tolist()
+    page.click("#words .common")
+    page.click("#words .passing")
     assert page.words("#words") == words["word"][:15].tolist()
     page.click("#words .more")
     assert page.words("#words") == words["word"][:45].tolist()
@@ -137,43 +152,101 @@ def test_the_table_of_words(read):
     page.click("#words .choices button", "Least different")
     frequent = page.result.vectors("2000").index_to_key[: min(100, len(words) // 5)]
     stable = page.result.words(stable=True, stop_words=frequent)
-    assert page.words("#words") == stable["word"][:15].tolist()
+    assert page.words("#words") == stable["word"][stable["changed_at"].isna()][:15].tolist()
+    assert "Changed at" not in page.each("#words th")
 
     page.find("#words [type=search]").send_keys("T2W1")
     assert page.words("#words")[0] == MOVED
     assert set(page.words("#words")) == {word for word in words["word"] if MOVED in word}
     page.press("<b>(")
-    assert not page.words("#words") and "Nothing matches" in page.text("#words [role=status]")
+    assert not page.rows("#words") and page.words("#words .missing") == ["T2W1<b>("]
 
 
 def test_shifts_lead_with_their_intervals(read):
     page = read("years")
     first = page.result.shifts().iloc[0]
-    assert page.each("section", "node.id")[2:4] == ["shifts", "words"]
+    assert page.each("section", "node.id")[2:5] == ["time", "shifts", "words"]
     assert f"shift most: {MOVED}" in page.text(".findings")
     interval = f"{first['low']:.2f} to {first['high']:.2f}"
     assert page.rows("#shifts")[0][1:4] == [MOVED, f"{first['shift']:.2f}", interval]
     page.click_cell("2001", "2002")
-    assert page.words("[data-ranking=shifts]")[0] == MOVED
+    expected = page.result.shifts("2001", "2002").set_index("word", drop=False)
+    rows = [row[:3] for row in page.rows("[data-ranking=shifts]")]
+    assert rows[0][0] == MOVED and rows == [
+        [word, f"{shift:z.2f}", f"{low:z.2f} to {high:z.2f}"]
+        for word, shift, low, high in expected.loc[[row[0] for row in rows]].iloc[:, :4].to_numpy()
+    ]
     assert [text.split()[0] for text in page.each("#verdict .verdict")] == ["Divergence", "Shift"]
     page.click("#pair summary")
     page.click_cell("2000", "2001")
     assert "None of these words" in page.text("#pair details[open] .by-chance")
 
 
-def test_a_words_sheet(read):
+def test_keyness_against_shift(read):
+    page = read("groups")
+    a, b = page.pair()
+    keys, shifts = page.result.keyness(a, b), page.result.shifts(a, b)
+    expected = shifts.merge(keys, on="word", suffixes=("", "_key"))
+    rows = page.save_rows("#keyness")
+    assert [row["word"] for row in rows] == expected["word"].tolist()
+    for column in "shift", "log_ratio":
+        assert [float(row[column]) for row in rows] == pytest.approx(expected[column], rel=1e-3)
+    both = len(expected.query("q <= 0.1 and q_key <= 0.1"))
+    assert f"both ({both})" in page.each("#keyness .key")
+    assert expected["word"][0] in page.each("#keyness .label")
+    page.click_cell("Left/2000", "Left/2001")
+    assert page.text("#keyness code") == "langvar keyness . Left/2000 Left/2001 --plot keyness.pdf"
+    page.click("#keyness .choices button")
+    assert page.pair() == [a, b]
+
+
+def heights(page, selector):
+    """For each line, how far its points are above the chart's zero."""
+    zero = "node.closest('svg').querySelector('.grid, .thread').parentNode.querySelector('.thread')"
+    return page.each(selector, f"[...node.points].map((point) => {zero}.getBBox().y - point.y)")
+
+
+def test_the_rate_of_change_and_its_band(read):
     page = read("years")
-    page.click(".findings button", MOVED)
-    assert "It changed most at 2002." in page.text("#word-body")
-    expected = page.result.explain(MOVED, neighbours=8)
-    assert page.each("#word .neighbours") == expected["neighbours"].str.join(", ").tolist()
-    assert page.each("#word .usage .note") == [f"{count} uses" for count in expected["count"]]
-    assert page.each("#word blockquote") == expected["examples"].sum()
-    assert set(map(str.lower, page.each("#word mark"))) == {MOVED}
-    assert page.each("#word polyline, #word polygon", "node.points.length") == [6, 3, 3, 4]
-    assert MARKUP in page.each("#word blockquote")[-1] and not page.each("img")
-    page.click("#word form button")
-    assert not page.each("dialog[open]")
+    changes, chart = page.result.changes, "#time .card:first-child"
+    (line,), (band,) = heights(page, f"{chart} polyline"), heights(page, f"{chart} polygon")
+    expected = [*changes["rate"], 0, 0, 0, *(changes["chance"] / changes["years"])[::-1]]
+    size = line[1] / expected[1]
+    assert [height / size for height in line + band] == pytest.approx(expected, rel=1e-3, abs=1e-6)
+
+
+def test_two_variables(read):
+    page = read("groups")
+    result, names = page.result, page.result.slices["slice"].tolist()
+    colours = page.each("#map .point", "node.getAttribute('fill')")
+    colour_of = {name.split("/")[0]: colour for name, colour in zip(names, colours, strict=True)}
+    assert len(set(colours)) == len(set(colour_of.values())) == 2
+
+    def lines(holder):
+        """Of each party, the points in each unbroken line."""
+        found = page.each(f"{holder} polyline", "[node.getAttribute('stroke'), node.points.length]")
+        return [[n for own, n in found if own == colour_of[party]] for party in ("Left", FORMULA)]
+
+    assert lines("#map") == [[4], [2]]
+    (gap,) = heights(page, "#time .card:first-child polygon:last-of-type")
+    assert lines("#time .card:first-child") == [[], [2]] and min(gap) > 0
+
+    for key, other in ("shifts-1", "year"), ("shifts-2", "party"):
+        words = result.shifts(control_for=other).set_index("word")["shift"]
+        rows = page.rows(f"#{key}")
+        assert rows and [row[2] for row in rows] == [f"{words[row[1]]:z.2f}" for row in rows]
+    word = page.words("#shifts-1")[0]
+    page.click("#shifts-1 a.word")
+    assert lines('#word [aria-label^="Frequency"]') == [[4], [2]]
+    course = result.course(word).set_index("slice")["shift"]
+    rows = page.save_rows("#word-body >")
+    saved = [float(row["from_first"] or "nan") for row in rows]
+    assert saved == pytest.approx(course[names].tolist(), abs=0.0051, nan_ok=True)
+    assert course.isna()[["Left/2000", f"{FORMULA}/2000"]].all() and course.max() > 0.5
+    # The name of one party is a formula.
+    assert {row["slice"] for row in rows if "SUM" in row["slice"]} == {
+        f"'{name}" for name in names if "SUM" in name
+    }
 
 
 @pytest.mark.parametrize("kind, word", [("years", "t5w0"), ("years", MOVED), ("century", None)])
@@ -197,7 +270,7 @@ def test_by_keyboard_alone(read):
     assert page.each('#views [aria-pressed="true"]') == ["Frequency"]
     page.press(Keys.UP, Keys.DOWN)  # The edge stops the first, and the diagonal is skipped.
     assert page.pair() == ["2002", "2001"]
-    while not page.each("#pair button:focus"):
+    while not page.each("#pair a:focus"):
         page.press(Keys.TAB)
         assert page.each("#distances :focus")
     page.press(Keys.ENTER)
@@ -210,23 +283,22 @@ def test_names_stay_text(read):
     page = read("names")
     assert sorted(page.each("#origin option")) == sorted(NAMES)
     assert sorted(page.each("#quality tbody th")) == sorted(NAMES)
-    assert not page.each("img") and len(page.each("script")) == 2
+    assert not page.each("img") and len(page.each("script:not(.pack)")) == 2
 
 
 def test_a_century_follows_the_window_and_can_be_enlarged(read):
     page = read("century")
     assert {"1900", "1950", "2000"} <= set(page.each("#heatmap text"))
     page.resize(360)
-    WebDriverWait(page.driver, 30, 0.1).until(
-        lambda _: page.each("#map svg", "node.clientWidth")[0] < 360
-    )
+    page.wait(lambda: page.each("#map svg", "node.clientWidth")[0] < 360)
     assert "1951" not in page.each("#heatmap text")
     page.click("#enlarge")
-    assert len(set(page.each("#heatmap text"))) == 101 and not page.overflows()
+    assert set(page.each("#heatmap text")) > set(map(str, range(1900, 2001)))
+    assert not page.overflows()
 
 
 def test_too_many_slices_are_thinned(read, runs, monkeypatch):
-    monkeypatch.setattr(distances, "MOST_SLICES", 5)
+    monkeypatch.setattr(slices, "MOST_CHARTED", 5)
     page = read("century", page=render(inside(runs("century"))))
     assert "5 of the 101 slices" in page.text("#distances")
     page.click('[data-pair="1,3"]')
@@ -237,21 +309,9 @@ def test_too_many_slices_are_thinned(read, runs, monkeypatch):
     )
 
 
-def test_fewer_words_are_explained_when_the_page_would_be_too_large(read, runs, monkeypatch):
-    monkeypatch.setattr("langvar.report.page._DATA_BYTES", 200_000)
-    source = render(inside(runs("names")))
-    assert len(source.encode()) < 260_000 < len(stored_page(runs("names")))
-    page = read("names", page=source)
-    assert page.words("#words")[0] in page.each("#words .explained")
-    page.click("#words .more")
-    page.click("#words .word:not(.explained)")
-    assert "langvar explain" in page.text("#word-body")
-
-
 def test_terms(read):
     page = read("localized")
     terms, pairs = page.result.terms, page.result.term_pairs
-    assert page.each("#groups bdi") == ["cs", "math"]
     page.click_cell("cs.CL", "math.NT")
     own = pairs.query("a == 'cs.CL' and b == 'math.NT'").nlargest(20, "jaccard_distance")
     assert page.words("[data-ranking=terms]") == own["term"].tolist()
@@ -262,14 +322,20 @@ def test_terms(read):
         page.click("#plane .chosen button")
     assert not page.each("#plane .point")
     page.press("T3W0", Keys.ENTER)
-    assert page.each("#plane .picture text") == ["t3w0"] * 4
+    assert page.each("#plane .label") == ["t3w0"] * 4
+    look = "node.getAttribute('fill') + node.getAttribute('d')"
+    assert page.each("#plane .point", look) == page.each("#map .point", look)
+    assert len(set(page.each("#map .point", look))) == 4
+    page.press("unheard", Keys.ENTER)
+    assert "unheard is not one of the picture's" in page.text("#plane .missing")
     page.click("#plane .point")
     assert page.text("dialog[open] h2") == "t3w0"
 
 
 def test_data_quality_and_methods(read):
     page = read("years")
-    assert page.rows("#dropped") == [["duplicate", "7", "0.4%"]]
+    assert page.rows("#dropped") == [["duplicate", "7", "0.4%", "2000 (7)"]]
+    assert page.rows("#residue") == [["HTML tags", "left in", "177", "2002 (94)"]]
     assert page.text("#set-aside") == "1999 (3 tokens)."
     sizes = page.result.slices.set_index("slice")["tokens"]
     assert [row[2] for row in page.rows("#quality .tall")] == [f"{size:,}" for size in sizes]

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from langvar.result.sentences import split, typical
+from langvar.result.sentences import SentenceFinder, split
+from langvar.tokens.settings import Tokenizer
 
 END = re.compile(r"(?<=[abÉ]{2}[.!?])[\"”]?(?= )|(?<=É[.!?])[\"”]?(?= )|。")
 
@@ -33,7 +34,9 @@ def test_each_word_gets_the_sentences_with_its_own_company():
     ]
     words, company = strings(["bank", "absent", "us"]), strings(["river", "money", "loan"])
     weights = np.array([[3.0, 2, 0.5], [0, 0, 0], [0, 1, -5]])
-    assert typical(strings(documents), words, company, weights, "words", 4) == [
+    assert SentenceFinder(strings(documents), Tokenizer()).typical(
+        words, company, weights, [4] * 3
+    ) == [
         [
             "We sat on the bank of the river.",
             "The bank gave us money and a loan.",
@@ -52,7 +55,9 @@ def test_text_without_punctuation_gives_its_typical_uses(separator):
     lines += ["the bank gave us money and more", *filler]
     documents, company = strings([separator.join(lines)]), strings(["river", "money"])
     assert "".join(split(documents).to_pylist()) == separator.join(lines)
-    (found,) = typical(documents, strings(["bank"]), company, np.array([[1.0, 2]]), "words", 2)
+    (found,) = SentenceFinder(documents, Tokenizer()).typical(
+        strings(["bank"]), company, np.array([[1.0, 2]]), [2]
+    )
     expected = ["the bank gave us money and more", "we sat on the bank of the river"]
     if separator == " ":
         assert all(use in shown for use, shown in zip(expected, found, strict=True))

@@ -72,9 +72,8 @@ def test_pairs_and_groups_are_read_anew_and_agree_with_the_run(result):
         "a == '2001' and b == '2003'"
     )
     assert leaders["word"].iloc[0] == MOVED
-    np.testing.assert_allclose(
-        leaders["value"], across.set_index("word")["shift"][leaders["word"]], atol=1e-4
-    )
+    expected = across.set_index("word").loc[leaders["word"], ["shift", "low", "high"]]
+    np.testing.assert_allclose(leaders[["value", "low", "high"]], expected, atol=1e-4)
 
 
 def test_a_course_is_made_of_the_pairs_own_shifts(result):
@@ -123,7 +122,7 @@ def test_an_interrupted_run_keeps_its_space_and_its_blocks(tmp_path, monkeypatch
     with monkeypatch.context() as patch, pytest.raises(LangvarError, match="Stopped"):
         patch.setattr(stage, "_write_tables", fail)
         run(tmp_path, rows)
-    monkeypatch.setattr(scoring, "score", fail)
+    monkeypatch.setattr(stage, "_scan", fail)
     resumed = run(tmp_path, rows)
     assert resumed.summary["tasks"]["shared space"] == {"run": 0, "reused": 1}
     assert resumed.shifts().equals(result.shifts())

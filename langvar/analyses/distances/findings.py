@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from langvar.analyses.wording import figure
 from langvar.store.stored_run import StoredRun
 
 
@@ -18,7 +19,8 @@ def _against_chance(pairs: pd.DataFrame) -> str:
         return "There were no controls, so these distances include noise and the effect of size."
     above = int((pairs["divergence"] > pairs["chance"]).sum())
     if len(pairs) == 1:
-        return f"That is {'more' if above else 'no more'} than chance ({pairs['chance'][0]:.2g})."
+        level = figure(pairs["chance"][0])
+        return f"That is {'more' if above else 'no more'} than chance ({level})."
     return (
         f"{above:,} of {len(pairs):,} pairs differ by more than chance; "
         "about 5% would if nothing differed."

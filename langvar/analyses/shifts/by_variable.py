@@ -4,6 +4,7 @@ import pandas as pd
 
 from langvar.analyses.rankings import P_LEVEL, word_findings
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
+from langvar.analyses.wording import figure
 from langvar.read.slicing.variables import Variable, group_and_time
 from langvar.store.stored_run import StoredRun
 
@@ -16,11 +17,13 @@ def findings(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
         if len(own):
             found.append(
                 f"By {variable.name}, within each {other.name}: {(own['p'] < P_LEVEL).sum():,} of "
-                f"{len(own):,} pairs differ, and the median shift is {own['shift'].median():.2g}."
+                f"{len(own):,} pairs differ, and the median shift is "
+                f"{figure(own['shift'].median())}."
             )
             words = run.table(VARIABLES_TABLE.name)
             words = words[words["variable"] == variable.name]
-            found += word_findings(words, f"shift by {variable.name}") if len(words) else []
+            for sentence in word_findings(words, "shift") if len(words) else []:
+                found.append(f"By {variable.name}, {sentence[0].lower()}{sentence[1:]}")
     if both := group_and_time(run.variables):
         found += _gap_over_time(run, pairs, *both)
     return found
@@ -42,10 +45,11 @@ def _gap_over_time(
     if len(gaps) < 2:
         return []
     first, last = (
-        f"{row['shift']:.2g} ({row['low']:.2g} to {row['high']:.2g}) in {time.level_of[row['a']]}"
+        f"{figure(row['shift'])} ({figure(row['low'])} to {figure(row['high'])}) in "
+        + time.level_of[row["a"]]
         for row in (gaps.iloc[0], gaps.iloc[-1])
     )
     return [
         f"The shift between {largest[0]} and {largest[1]} was {first}, and {last}. "
-        "`langvar contrast` tests whether the two differ."
+        "The command langvar contrast tests whether the two differ."
     ]

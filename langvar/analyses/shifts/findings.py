@@ -1,21 +1,28 @@
 """The shifts in plain sentences, and as the report lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.rankings import P_LEVEL, Q_LEVEL, Ranking, word_findings
-from langvar.analyses.record import Nearest, WordAccount
+from langvar.analyses.rankings import (
+    P_LEVEL,
+    Q_LEVEL,
+    Ranking,
+    function_words,
+    most_stable,
+    word_findings,
+)
+from langvar.analyses.record import WordAccount
 from langvar.analyses.shifts import by_variable, queries
-from langvar.analyses.shifts.columns import SHIFT
+from langvar.analyses.shifts.columns import SHIFT, VARIABLES_TABLE
+from langvar.analyses.shifts.usage import NEIGHBOURS
+from langvar.analyses.wording import figure, fixed, q_value
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.stored_run import StoredRun
 
-_STABLE_ROWS = 500
-#: The most frequent words are stable in any corpus. This many stand in for a list of stop words.
-_FUNCTION_WORDS = 100
 #: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
 _SAME_ORDER = 0.7
 
@@ -27,8 +34,7 @@ def findings(run: StoredRun) -> list[str]:
     return [
         _of_slices(pairs),
         *_beside_divergence(run, pairs),
-        *_of_words(run),
-        *by_variable.findings(run, pairs),
+        *(by_variable.findings(run, pairs) or _of_words(run)),
     ]
 
 
@@ -44,8 +50,8 @@ def _of_slices(pairs: pd.DataFrame) -> str:
     )
 
 
-def _estimate(row: pd.Series) -> str:
-    return f"{row['shift']:.2g} (95% interval {row['low']:.2g} to {row['high']:.2g})"
+def _estimate(row: pd.Series, written: Callable[[float], str] = figure) -> str:
+    return "{} (95% interval {} to {})".format(*map(written, row[["shift", "low", "high"]]))
 
 
 def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
@@ -97,23 +103,29 @@ def _of_words(run: StoredRun) -> list[str]:
     return word_findings(words, "shift")
 
 
+def _needs(run: StoredRun) -> str:
+    state = queries.state_of(run)
+    numerals = "" if state.rule.numerals else "; a numeral or lone letter also shifts.numerals=true"
+    return (
+        f"{state.rule.least(state.tokens):,} uses in two or more slices where "
+        f"{FEWEST_FOLDS} units or more use it{numerals}"
+    )
+
+
 def explain(run: StoredRun, word: str) -> WordAccount:
-    words, state, sentences = run.table("shifts"), queries.state_of(run), []
+    words, sentences = run.table("shifts"), []
     for rank, row in words[words["word"] == word].iterrows():
         sentences.append(
-            f"{word}: shift {_estimate(row)}, q {row['q']:.2g}, from {row['count']:,} uses in "
-            f"{row['slices']:,} slices; number {rank + 1:,} of {len(words):,} words."
+            f"{word}: shift {_estimate(row, fixed)}, q {q_value(row['q'])}, from "
+            f"{row['count']:,} uses in {row['slices']:,} slices; number {rank + 1:,} of "
+            f"{len(words):,} words."
         )
         if row["q"] > Q_LEVEL:
             sentences.append("That is no more than chance.")
         elif row["slices"] > 2:
             sentences.append(f"It shifts most between {row['a']} and {row['b']}.")
     if not sentences:
-        sentences.append(
-            f"{word} is not ranked by shift. That takes {state.rule.least(state.tokens):,} uses, "
-            f"and {FEWEST_FOLDS} units or more in each of two slices. Numerals and lone letters "
-            "also take shifts.numerals=true."
-        )
+        sentences.append(f"{word} is not ranked by shift. That takes {_needs(run)}.")
     dates = run.table("shift_dates")
     for _, at, first, last in dates[dates["word"] == word].itertuples(index=False):
         others = "" if first == last else f" Any of {first} to {last} fits."
@@ -124,45 +136,45 @@ def explain(run: StoredRun, word: str) -> WordAccount:
     return WordAccount(sentences, {heading: course})
 
 
-def nearest(run: StoredRun, words: Sequence[str], count: int, may_scan: bool) -> Nearest:
-    """The words that are nearest to a word's mean context in each slice."""
-    names = queries.state_of(run).names
-    if may_scan:
-        rows = pd.concat(queries.usage(run, word, count).assign(word=word) for word in words)
+def _courses(run: StoredRun, words: Sequence[str]) -> pd.DataFrame:
+    rows = queries.usage_rows(run, words, NEIGHBOURS, False).drop_columns(["count", "neighbours"])
+    return rows.to_pandas().rename(columns={"shift": "from_first"})
+
+
+def rankings(run: StoredRun) -> list[Ranking]:
+    """By each of two variables within the levels of the other, and over all the slices."""
+    words = run.table("shifts")
+    if len(queries.state_of(run).names) == 2:
+        pairs = words.rename(columns={"shift": "value"})
+        pairs = pairs[["a", "b", "word", "value", "low", "high", "q"]]
     else:
-        rows = queries.stored_usage(run, words)
-        rows["slice"] = pd.Index(names)[rows["slice"].astype(int)]
-    found: Nearest = {name: {} for name in names}
-    for name, word, near, uses in rows[["slice", "word", "neighbours", "count"]].to_numpy():
-        if uses:
-            found[name][word] = list(near[:count]), int(uses)
-    return found
+        pairs = queries.pair_leaders(run)
+    courses = None if queries.timelines_of(run) is None else partial(_courses, run)
+    overall = replace(_ranking(run, with_dates(run, words)), pairs=pairs, courses=courses)
+    found = []
+    if VARIABLES_TABLE.name in run.catalog.outputs["shifts"].tables:
+        by_name = dict(list(run.table(VARIABLES_TABLE.name).groupby("variable")))
+        for one, other in zip(run.variables, run.variables[::-1], strict=True):
+            if one.name in by_name:
+                ranking = _ranking(run, by_name[one.name].drop(columns="variable"))
+                heading = f"Which words differ by {one.name}, within each {other.name}?"
+                found.append(
+                    replace(ranking, label=f"By {one.name}", heading=heading, variable=one.name)
+                )
+    return [*found, overall]
 
 
-def _courses(run: StoredRun, words: Sequence[str]) -> dict[str, pd.DataFrame]:
-    names, columns = queries.state_of(run).names, ["from_previous", "from_first", "low", "high"]
-    found = queries.stored_courses(run, words)
-    return {word: pd.DataFrame(rows.T, names, columns) for word, rows in found.items()}
-
-
-def ranking(run: StoredRun) -> Ranking:
-    state, words = queries.state_of(run), with_dates(run, _with_pairs(run.table("shifts")))
-    skipped = min(_FUNCTION_WORDS, len(words) // 5)
-    others = words.drop(words["count"].nlargest(skipped).index)
-    everywhere = others[others["slices"] == others["slices"].max()]
-    if len(state.names) == 2:
-        pairs = words.rename(columns={"shift": "value"})[["a", "b", "word", "value", "q"]].head(20)
-    else:
-        pairs = queries.pair_leaders(run).assign(q=np.nan)
+def _ranking(run: StoredRun, words: pd.DataFrame) -> Ranking:
+    words, skipped = _with_pairs(words), function_words(words)
     return Ranking(
+        label="Shifts",
         noun="word",
         heading="Which words are used differently?",
         measures=(SHIFT,),
-        table=words.drop(columns=["p", "slices", "count"]),
-        stable=everywhere.sort_values("high", kind="stable")["word"][:_STABLE_ROWS].tolist(),
+        table=words.drop(columns=["p", "slices", "count"]).reset_index(drop=True),
+        stable=most_stable(words, "high", words.nlargest(skipped, "count")["word"]),
         note=f"{SHIFT.meaning} Words are in order of the low end of its 95% interval.",
         stable_note="The words whose interval ends lowest, among those that the most slices have, "
-        f"without the {skipped} most frequent.",
-        pairs=pairs,
-        courses=None if state.times is None else partial(_courses, run),
+        f"without the {skipped} most frequent or any that has a date of change.",
+        needs=_needs(run),
     )

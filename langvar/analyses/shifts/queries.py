@@ -1,6 +1,6 @@
 """Questions to a finished run. A pair, a group or any one word is read anew from the tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import msgspec
@@ -19,9 +19,16 @@ from langvar.analyses.shifts.slices import read_centres
 from langvar.analyses.shifts.space import read_space
 from langvar.analyses.shifts.stage import TASK_BYTES, ShiftState
 from langvar.analyses.shifts.text import CappedSlice
-from langvar.analyses.shifts.usage import COURSE, NEIGHBOURS, no_usage, usage_table
+from langvar.analyses.shifts.usage import (
+    COURSE,
+    NEIGHBOURS,
+    no_usage,
+    timeline_numbers,
+    usage_table,
+)
 from langvar.errors import LangvarError
 from langvar.measure.shift_means import FEWEST_FOLDS, Centres
+from langvar.read.slicing.variables import variables_of
 from langvar.store import work
 from langvar.store.folder import Folder
 from langvar.store.stored_run import StoredRun
@@ -118,43 +125,65 @@ def _score_block(
     return scoring.score(scan, comparison=comparison)
 
 
-def usage(
-    run: StoredRun, word: str, neighbours: int = NEIGHBOURS, timeline: list[str] | None = None
-) -> pd.DataFrame:
+def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFrame:
     """A row a slice: `slice, count, from_previous, shift, low, high, neighbours`.
 
     `count` is the uses behind the row, and 0 where there are too few. The four measures are for
-    slices in time order, and `shift` is from the first slice that has the word. `timeline` gives
-    one group's slices, in a run with two variables.
+    slices in time order, and `shift` is from the first slice that has the word: with two
+    variables, the first of the slice's own group.
     """
-    names = timeline or state_of(run).names
-    found = stored_usage(run, [word]) if neighbours <= NEIGHBOURS and not timeline else None
-    if found is None or found.empty:
-        found = _scanned_usage(run, names, word, neighbours, bool(timeline))
-    rows = found.set_index("slice").reindex(range(len(names)))
+    names = state_of(run).names
+    rows = usage_rows(run, [word], neighbours, True).to_pandas().set_index("slice").reindex(names)
     return pd.DataFrame(
         {
-            "slice": names,
             "count": rows["count"].fillna(0).astype(int),
             **{name: rows[name].astype(float) for name in COURSE},
             "neighbours": [
-                list(own[:neighbours]) if isinstance(own, np.ndarray) else []
-                for own in rows["neighbours"]
+                list(own) if isinstance(own, np.ndarray) else [] for own in rows["neighbours"]
             ],
         }
-    ).reset_index(drop=True)
+    ).reset_index()
 
 
-def _scanned_usage(
-    run: StoredRun, names: list[str], word: str, neighbours: int, is_timeline: bool
-) -> pd.DataFrame:
-    state, texts = state_of(run), texts_of(run, names)
-    if state.space_dir is None:
-        return no_usage().to_pandas()
-    words = choice.spread_of_words(run.folder, texts).filter(pc.field("word") == word)
-    space = read_space(run.folder, state.space_dir)
-    scan = WordScan(run.folder, space, texts, centres_of(run, names), words)
-    return usage_table(scan, neighbours, is_timeline or state.times is not None).to_pandas()
+def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: bool) -> pa.Table:
+    """`word` and the columns of `usage`, for the slices where each word counts.
+
+    The ranked words have theirs stored, and others get them only if the tokens may be read. A run
+    of format 2 stored them for its top words alone, so its other ranked words are always read.
+    """
+    state, found = state_of(run), [no_usage()]
+    if state.space_dir is not None:
+        wanted = pa.array(words, pa.large_string())
+        if neighbours <= NEIGHBOURS:
+            parts = work.load_parts(run.folder, run.catalog.outputs["shifts"].attempt_dir, "usage")
+            found += [part.filter(pc.is_in(part["word"], wanted)) for part in parts]
+        missing = set(words) - set(pa.concat_tables(found)["word"].unique().to_pylist())
+        if not may_scan:
+            missing &= set(run.table("shifts")["word"])
+        if missing:
+            found += _scanned_usage(run, sorted(missing), neighbours)
+    rows = pa.concat_tables(found)
+    changed = {"slice": pa.array(state.names, pa.large_string()).take(rows["slice"])}
+    if neighbours < NEIGHBOURS:
+        changed["neighbours"] = pc.list_slice(rows["neighbours"], 0, neighbours)
+    return pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
+
+
+def _scanned_usage(run: StoredRun, words: list[str], neighbours: int) -> Iterator[pa.Table]:
+    state = state_of(run)
+    texts, centres = texts_of(run, state.names), centres_of(run, state.names)
+    spread = choice.spread_of_words(run.folder, texts).filter(pc.field("word").isin(words))
+    space = read_space(run.folder, space_dir(run))
+    count = scoring.block_count(int(spread["slices"].to_numpy().sum()))
+    for number in range(count):
+        scan = WordScan(run.folder, space, texts, centres, scoring.block(spread, number, count))
+        yield usage_table(scan, neighbours, timelines_of(run))
+
+
+def timelines_of(run: StoredRun) -> list[int] | None:
+    state = state_of(run)
+    variables = variables_of(run.catalog.by, state.names)
+    return timeline_numbers(state.names, state.times is not None, variables)
 
 
 def course(run: StoredRun, word: str) -> pd.DataFrame | None:
@@ -162,39 +191,21 @@ def course(run: StoredRun, word: str) -> pd.DataFrame | None:
 
     With two variables, each group has a course of its own.
     """
-    state = state_of(run)
-    if state.times is not None:
-        return usage(run, word).drop(columns="neighbours")
-    lines = run.timelines(state.names).values()
-    groups = [usage(run, word, 1, line.names).drop(columns="neighbours") for line in lines]
-    return pd.concat(groups, ignore_index=True) if groups else None
-
-
-def stored_usage(run: StoredRun, words: Sequence[str]) -> pd.DataFrame:
-    """`usage` of those words that are near the top, with `word`, and `slice` as a number.
-
-    It reads no tokens, and has rows only for the slices where a word counts.
-    """
-    if state_of(run).space_dir is None:
-        return no_usage().to_pandas()
-    stored = work.load_table(run.folder, run.catalog.outputs["shifts"].attempt_dir, "usage")
-    return stored.filter(pc.is_in(stored["word"], pa.array(words, pa.large_string()))).to_pandas()
-
-
-def stored_courses(run: StoredRun, words: Sequence[str]) -> dict[str, np.ndarray]:
-    """For those words that are near the top: (from_previous, shift, low, high) by slice."""
-    courses, slices = {}, len(state_of(run).names)
-    for word, rows in stored_usage(run, words).groupby("word"):
-        courses[word] = np.full((len(COURSE), slices), np.nan)
-        courses[word][:, rows["slice"]] = rows[list(COURSE)].T
-    return courses
+    if (lines := timelines_of(run)) is None:
+        return None
+    rows = usage(run, word).drop(columns="neighbours")
+    return rows.iloc[np.argsort(lines, kind="stable")].reset_index(drop=True)
 
 
 def pair_leaders(run: StoredRun) -> pd.DataFrame:
-    """Each pair's top words, `a, b, word, value`; none if there are very many slices."""
-    state = state_of(run)
+    """Each pair's top words, `a, b, word, value, low, high`.
+
+    With many slices they have no intervals, and with very many there are none.
+    """
+    state, columns = state_of(run), ["a", "b", "word", "value", "low", "high"]
     if state.space_dir is None:
-        return pd.DataFrame(columns=["a", "b", "word", "value"])
+        return pd.DataFrame(columns=columns)
     stored = work.load_table(run.folder, run.catalog.outputs["shifts"].attempt_dir, "leaders")
-    leaders, names = stored.to_pandas(), pd.Index(state.names)
-    return leaders.assign(a=names[leaders["a"]], b=names[leaders["b"]])
+    leaders, names = stored.to_pandas().reindex(columns=columns), pd.Index(state.names)
+    leaders = leaders.sort_values(["a", "b", "low"], ascending=[True, True, False], kind="stable")
+    return leaders.assign(a=names[leaders["a"]], b=names[leaders["b"]]).reset_index(drop=True)

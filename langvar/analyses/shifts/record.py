@@ -1,7 +1,7 @@
 """The record of this analysis."""
 
 from langvar.analyses.record import Analysis, Cost, Workload
-from langvar.analyses.shifts import columns, findings, scoring, slices, space, stage
+from langvar.analyses.shifts import columns, findings, queries, scoring, slices, space, stage
 from langvar.analyses.shifts.scanning import ENTRY_BYTES
 from langvar.embed.context_rows import WIDTH
 from langvar.embed.kinds import Models
@@ -9,9 +9,9 @@ from langvar.measure.shift_means import FEWEST_FOLDS
 
 # On one core, roughly, in seconds: training on a token, a pass over one, summing its context,
 # the statistics of one word in one slice, and comparing two slices on one word.
-_TRAINING, _PASS, _CONTEXT, _ENTRY, _COMPARISON = 2e-7, 3e-8, 5e-8, 3e-5, 3e-6
-#: Bytes in the tables for a pair of slices.
-_PAIR_BYTES = 200
+_TRAINING, _PASS, _CONTEXT, _ENTRY, _COMPARISON = 2e-7, 3e-8, 5e-8, 6e-5, 3e-6
+#: Bytes in the tables for a pair of slices, and for a word's course and nearest words in a slice.
+_PAIR_BYTES, _USAGE_BYTES = 200, 50
 
 
 def _estimate(workload: Workload) -> Cost:
@@ -32,7 +32,9 @@ def _estimate(workload: Workload) -> Cost:
         seconds,
         tasks=blocks,
         task_bytes=max(space.MEMORY, stage.TASK_BYTES + ENTRY_BYTES * entries // blocks),
-        storage_bytes=3 * WIDTH * workload.words_seen(sample, 3) + _PAIR_BYTES * (pairs + ranked),
+        storage_bytes=3 * WIDTH * workload.words_seen(sample, 3)
+        + _PAIR_BYTES * (pairs + ranked)
+        + _USAGE_BYTES * entries,
     )
 
 
@@ -52,7 +54,7 @@ SHIFTS = Analysis(
     word_measures=(columns.SHIFT,),
     findings=findings.findings,
     explain=findings.explain,
-    nearest=findings.nearest,
-    ranking=findings.ranking,
+    nearest=queries.usage_rows,
+    rankings=findings.rankings,
     methods="analyses/shifts/methods.html",
 )

@@ -94,6 +94,17 @@ class WordScan:
             for start in cancellable()(range(0, len(alike), step)):
                 batch = alike[start : start + step]
                 entries = self._starts[batch, None] + np.arange(size)
-                weights = np.ascontiguousarray(self._sums.weights[:, entries])
-                means = means_of(np.take(self._sums.sums, entries, axis=1), weights)
-                yield batch, entries, centred(means, self._centres.of(self.slices[entries]))
+                yield batch, entries, self._means(entries)
+
+    def in_pairs(self, words: np.ndarray, pairs: np.ndarray) -> Iterator[Means]:
+        """In batches: each word's centred means in its pair of slices, which both have it."""
+        slices, step = len(self.in_use), _BATCH_ENTRIES // 2
+        keys = np.repeat(np.arange(len(self.words)), self._sizes) * slices + self.slices
+        entries = np.searchsorted(keys, words[:, None].astype(np.int64) * slices + pairs)
+        for start in cancellable()(range(0, len(entries), step)):
+            yield self._means(entries[start : start + step])
+
+    def _means(self, entries: np.ndarray) -> Means:
+        weights = np.ascontiguousarray(self._sums.weights[:, entries])
+        means = means_of(np.take(self._sums.sums, entries, axis=1), weights)
+        return centred(means, self._centres.of(self.slices[entries]))

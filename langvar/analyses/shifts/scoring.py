@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from langvar.analyses.comparisons import Comparison
 from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.shifts.scanning import WordScan
+from langvar.analyses.shifts.usage import Usage
 from langvar.embed.context_rows import WIDE
 from langvar.measure.shift import shift
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
@@ -22,6 +23,8 @@ BLOCK_ENTRIES = 60_000
 _SHARED_ENTRIES = 8000
 _WORDS_A_PAIR = 20
 _LEADERS_BETWEEN_SORTS = 200_000
+#: With more slices than this, the intervals of every pair's words would cost more than the scan.
+_MOST_SLICES_WITH_INTERVALS = 32
 
 _MEASURED = ("shift", "low", "high", "p")
 _COUNTED = ("slices", "count", "a", "b", "changed_at", "changed_from", "changed_to")
@@ -41,15 +44,23 @@ def block(words: pa.Table, number: int, count: int) -> pa.Table:
 class PairLeaders:
     """For each pair of slices, the words with the highest lower bounds so far."""
 
-    def __init__(self, slices: int) -> None:
-        self._to_beat = np.zeros((slices, slices), np.float32)
+    def __init__(self, least: np.ndarray) -> None:
+        """`least` has, for each two slices, the uses that a word needs in both together."""
+        self._least, self._to_beat = least, np.zeros(least.shape, np.float32)
         self._held = [np.empty((5, 0))]
         self._added = 0
 
     def add(
-        self, words: np.ndarray, slices: np.ndarray, shifts: np.ndarray, bounds: np.ndarray
+        self,
+        words: np.ndarray,
+        slices: np.ndarray,
+        uses: np.ndarray,
+        shifts: np.ndarray,
+        bounds: np.ndarray,
     ) -> None:
-        word, a, b = found = np.nonzero(bounds > self._to_beat[slices[:, :, None], slices[:, None]])
+        word, a, b = np.nonzero(bounds > self._to_beat[slices[:, :, None], slices[:, None]])
+        enough = uses[word, a] + uses[word, b] >= self._least[slices[word, a], slices[word, b]]
+        word, a, b = found = word[enough], a[enough], b[enough]
         sides = slices[word, a], slices[word, b]
         self._held.append(np.stack([*sides, words[word], shifts[found], bounds[found]]))
         self._added += len(word)
@@ -63,11 +74,16 @@ class PairLeaders:
         self._to_beat[a.astype(int), b.astype(int)] = bounds
         self._held, self._added = [held[:, order[places < _WORDS_A_PAIR]]], 0
 
-    def table(self, words: pa.Array) -> pa.Table:
+    def table(self, scan: WordScan) -> pa.Table:
         self._keep_best()
         a, b, word = self._held[0][:3].astype(np.int32)
         value, bound = self._held[0][3:].astype(np.float32)
-        return pa.table({"a": a, "b": b, "word": words.take(word), "value": value, "bound": bound})
+        low, high = ends = np.full((2, len(word)), np.nan, np.float32)
+        if len(word) and len(self._least) <= _MOST_SLICES_WITH_INTERVALS:
+            batches = scan.in_pairs(word, np.c_[a, b])
+            ends[:] = np.hstack([shift(means.first(WIDE)).interval() for means in batches])
+        columns = {"value": value, "low": low, "high": high, "bound": bound}
+        return pa.table({"a": a, "b": b, "word": scan.words.take(word), **columns})
 
 
 def _by_pair(a: np.ndarray, b: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -88,6 +104,7 @@ def score(
     times: np.ndarray | None = None,
     leaders: PairLeaders | None = None,
     comparison: Comparison | None = None,
+    usage: Usage | None = None,
 ) -> pa.Table:
     """A row for each word that counts in two slices. Slices are numbers, and -1 is none.
 
@@ -104,7 +121,9 @@ def score(
         measured[:, words] = overall.value, *overall.interval(), p
         shifts, bounds = pair_shifts(wide, products)
         if leaders:
-            leaders.add(words, slices, shifts, bounds)
+            leaders.add(words, slices, uses, shifts, bounds)
+        if usage:
+            usage.add(words, entries, means, shifts)
         furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), slices.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)
         counted[:4, words] = present.sum(axis=1), (uses * present).sum(axis=1), *sides

@@ -6,11 +6,9 @@ from functools import partial
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from msgspec import Struct
 
 from langvar.analyses.comparisons import Comparison, of_each_variable
-from langvar.analyses.rankings import widely_used
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
@@ -30,8 +28,6 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import WORK, discard, ensure
 from langvar.store.slices import StoredSlice
 
-#: The report's words have their courses and nearest words stored, up to so many words and entries.
-_FEATURED_WORDS, _FEATURED_ENTRIES = 500, 9000
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
 #: A task's bytes beside its sums.
@@ -63,6 +59,7 @@ class _Blocks:
     digest: str
     #: In a run with two variables: each one's levels, within those of the other.
     variables: dict[str, Comparison]
+    timelines: list[int] | None
 
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
@@ -157,16 +154,18 @@ def _measure(
         centres_dir=whole.attempt_dir,
     )
     count = scoring.block_count(spread.content)
-    variables = of_each_variable(variables_of(context.job.by, state.names), state.names)
-    name = digest(version, name, state.rule, state.times, count, list(variables))
-    blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables)
+    both = variables_of(context.job.by, state.names)
+    variables = of_each_variable(both, state.names)
+    timelines = usage.timeline_numbers(state.names, state.times is not None, both)
+    name = digest(version, name, state.rule, state.times, count, list(variables), timelines)
+    blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables, timelines)
     memory = TASK_BYTES + ENTRY_BYTES * spread.content // count
 
     def rank(attempt_dir: str) -> Output:
         task = partial(_ensure_block, blocks)
         done = context.map("shifts", task, range(count), lambda _: memory)
         write = partial(_write_tables, blocks, done, attempt_dir)
-        tables = context.call("shifts", write, TASK_BYTES + ENTRY_BYTES * _FEATURED_ENTRIES)
+        tables = context.call("shifts", write, TASK_BYTES)
         discard(context.folder, done)
         return Output(attempt_dir, tables)
 
@@ -183,13 +182,17 @@ def _write_spread(
     return int(words["slices"].to_numpy().sum())
 
 
-def _ranked_words(blocks: _Blocks, folder: Folder) -> pa.Table:
-    spread = work.load_table(folder, blocks.spread_dir, "spread")
-    return choice.ranked(spread, blocks.state.rule, blocks.state.tokens)
+def _least(blocks: _Blocks) -> np.ndarray:
+    """For each two slices, the uses that a word needs to be ranked for that pair."""
+    sizes = np.array([text.tokens for text in blocks.texts])
+    return np.vectorize(blocks.state.rule.least)(sizes[:, None] + sizes)
 
 
-def _scan(blocks: _Blocks, folder: Folder, words: pa.Table) -> WordScan:
+def _scan(blocks: _Blocks, folder: Folder, number: int) -> WordScan:
     assert blocks.state.space_dir and blocks.state.centres_dir
+    spread = work.load_table(folder, blocks.spread_dir, "spread")
+    ranked = choice.ranked(spread, blocks.state.rule, blocks.state.tokens)
+    words = scoring.block(ranked, number, blocks.count)
     centres = slices.read_centres(folder, blocks.state.centres_dir)
     shared = space.read_space(folder, blocks.state.space_dir)
     return WordScan(folder, shared, blocks.texts, centres, words)
@@ -200,13 +203,14 @@ def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:
     state = blocks.state
 
     def make(attempt_dir: str) -> None:
-        words = scoring.block(_ranked_words(blocks, folder), number, blocks.count)
-        scan, leaders = _scan(blocks, folder, words), scoring.PairLeaders(len(state.names))
+        scan = _scan(blocks, folder, number)
+        used, leaders = usage.Usage(scan, blocks.timelines), scoring.PairLeaders(_least(blocks))
         has_leaders = 2 < len(state.names) <= _MOST_SLICES_WITH_LEADERS
         times = None if state.times is None else np.array(state.times)
-        scores = scoring.score(scan, times, leaders if has_leaders else None)
+        scores = scoring.score(scan, times, leaders if has_leaders else None, usage=used)
         work.save_table(folder, attempt_dir, "scores", scores)
-        work.save_table(folder, attempt_dir, "leaders", leaders.table(scan.words))
+        work.save_table(folder, attempt_dir, "leaders", leaders.table(scan))
+        work.save_table(folder, attempt_dir, "usage", used.table(usage.NEIGHBOURS))
         for index, levels in enumerate(blocks.variables.values()):
             scores = scoring.score(scan, comparison=levels)
             work.save_table(folder, attempt_dir, f"scores-{index}", scores)
@@ -232,24 +236,9 @@ def _write_tables(
             rankings.append(words.add_column(0, "variable", pa.repeat(variable, len(words))))
         work.save_table(folder, attempt_dir, VARIABLES_TABLE.name, pa.concat_tables(rankings))
         tables.append(VARIABLES_TABLE.name)
-
-    count = min(_FEATURED_WORDS, _FEATURED_ENTRIES // len(state.names))
-    featured = _featured(work.load_table(folder, attempt_dir, "shifts"), count)
-    scan = _scan(
-        blocks,
-        folder,
-        _ranked_words(blocks, folder).filter(pc.field("word").isin(featured.combine_chunks())),
-    )
-    used = usage.usage_table(scan, usage.NEIGHBOURS, state.times is not None)
-    work.save_table(folder, attempt_dir, "usage", used)
+    used = (work.load_table(folder, block_dir, "usage") for block_dir in block_dirs)
+    work.save_parts(folder, attempt_dir, "usage", used)
     return tables
-
-
-def _featured(shifts: pa.Table, count: int) -> pa.ChunkedArray:
-    """The top words, and twice as many of the top among those that most slices have."""
-    is_wide = widely_used(shifts.select(["slices"]).to_pandas()).to_numpy()
-    depth = np.where(is_wide, np.cumsum(is_wide), 2 * np.arange(len(shifts)))
-    return shifts["word"].take(np.argsort(depth, kind="stable")[:count])
 
 
 def _write_nothing(state: ShiftState, folder: Folder, attempt_dir: str) -> Output:

@@ -1,9 +1,15 @@
 """The ranked terms in plain sentences, and as the report lists them."""
 
-import numpy as np
 import pandas as pd
 
-from langvar.analyses.rankings import Q_LEVEL, Ranking, standing, widely_used
+from langvar.analyses.rankings import (
+    NAMED_WORDS,
+    Ranking,
+    leading,
+    shown_first,
+    standing,
+    word_findings,
+)
 from langvar.analyses.record import WordAccount
 from langvar.analyses.terms.columns import COSINE, JACCARD
 from langvar.analyses.terms.tables import main_measure
@@ -11,18 +17,12 @@ from langvar.store.stored_run import StoredRun
 
 
 def findings(run: StoredRun) -> list[str]:
-    terms = run.table("terms")
-    common = terms["term"][widely_used(terms)]
-    shown = min(10, max(len(common) // 2, 1))
-    found = [
-        f"The widely used terms that vary most: {', '.join(common[:shown])}.",
-        f"Those that vary least: {', '.join(common[::-1][:shown])}.",
-    ]
-    if terms["q"].notna().any():
-        passed = int((terms["q"] <= Q_LEVEL).sum())
-        found.append(
-            f"{passed:,} of {len(terms):,} terms vary by more than chance (q <= {Q_LEVEL})."
-        )
+    terms = run.table("terms").rename(columns={"term": "word"})
+    most = leading(terms).words
+    least = [term for term in terms["word"][shown_first(terms)][::-1] if term not in most]
+    found = word_findings(terms, "vary", "terms")
+    if least:
+        found.append(f"The terms that vary least: {', '.join(least[:NAMED_WORDS])}.")
     return found
 
 
@@ -30,7 +30,7 @@ def explain(run: StoredRun, word: str) -> WordAccount:
     pairs = run.table("term_pairs")
     own = pairs[pairs["term"] == word].drop(columns="term")
     return WordAccount(
-        standing(run.table("terms"), "term", word, [JACCARD.name, COSINE.name, "q"]),
+        standing(run.table("terms"), "term", word, [JACCARD, COSINE]),
         {"As a term, by pair of slices": own.sort_values(JACCARD.name, ascending=False)},
     )
 
@@ -41,11 +41,12 @@ def points(run: StoredRun) -> pd.DataFrame | None:
     return found[found["count"] >= run.catalog.min_count] if found["x"].notna().any() else None
 
 
-def ranking(run: StoredRun) -> Ranking:
+def rankings(run: StoredRun) -> list[Ranking]:
     main = main_measure(run.catalog.training.kind)
     terms, pairs = (run.table(n).rename(columns={"term": "word"}) for n in ("terms", "term_pairs"))
     plane = points(run)
-    return Ranking(
+    ranking = Ranking(
+        label="Terms",
         noun="term",
         heading="Which terms differ?",
         measures=(JACCARD, COSINE) if main == JACCARD.name else (COSINE, JACCARD),
@@ -53,8 +54,10 @@ def ranking(run: StoredRun) -> Ranking:
         stable=terms["word"][::-1].tolist(),
         note=f"{JACCARD.meaning} {COSINE.meaning}",
         stable_note="The terms that are used most alike in the slices.",
+        needs="a place among the job's terms (see terms.count)",
         pairs=pairs[["a", "b", "word"]]
-        .assign(value=pairs[main], q=np.nan)
+        .assign(value=pairs[main])
         .sort_values("value", ascending=False, kind="stable"),
         points=None if plane is None else plane.rename(columns={"term": "word"}),
     )
+    return [ranking]

@@ -32,7 +32,7 @@ TERMS = Analysis(
     word_measures=(columns.JACCARD, columns.COSINE),
     findings=findings.findings,
     explain=findings.explain,
-    ranking=findings.ranking,
+    rankings=findings.rankings,
     methods="analyses/terms/methods.html",
     references=(
         "Zhou, Chen, Chang and Zaniolo (2018). Quantification and analysis of scientific language "

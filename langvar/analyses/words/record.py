@@ -26,6 +26,6 @@ WORDS = Analysis(
     findings=findings.findings,
     yields_to="shifts",
     explain=findings.explain,
-    ranking=findings.ranking,
+    rankings=findings.rankings,
     methods="analyses/words/methods.html",
 )

@@ -1,11 +1,6 @@
 // The run's data, and what the reader has chosen of it.
-"use strict";
 
 const run = JSON.parse(document.getElementById("data").textContent);
-const names = run.names;
-/** Those names, and after them the slices that the charts do not have. */
-const sliceLabels = run.sliceLabels;
-const details = new Map(run.details.map((detail) => [detail.word, detail]));
 
 /** Columns of equal length as a list of rows. */
 function toRows(columns) {
@@ -13,9 +8,26 @@ function toRows(columns) {
   return columns[keys[0]].map((_, at) => Object.fromEntries(keys.map((key) => [key, columns[key][at]])));
 }
 
-const rankings = run.rankings.map((ranking) => {
+/** Slices go by their places here. Those that the heatmap and the map have come first. */
+const slices = toRows(run.slices);
+const names = run.slices.name.slice(0, run.charted);
+const nameOf = (slice) => slices[slice].name;
+
+const packs = document.querySelectorAll("script.pack");
+const unpacked = [];
+
+function unpack(number) {
+  if (!unpacked[number]) {
+    const bytes = Uint8Array.from(atob(packs[number].textContent), (letter) => letter.charCodeAt(0));
+    unpacked[number] = new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  }
+  return unpacked[number];
+}
+
+const lists = await unpack(0);
+const rankings = lists.rankings.map((ranking) => {
   const rows = toRows(ranking.table);
-  return { ...ranking, rows, pairs: toRows(ranking.pairs), byWord: new Map(rows.map((row) => [row.word, row])) };
+  return { ...ranking, rows, byWord: new Map(rows.map((row) => [row.word, row])) };
 });
 
 /** A pair's place in a list of values. */
@@ -25,22 +37,29 @@ function pairIndex(a, b) {
 }
 
 function between(values, a, b) {
-  return a === b ? null : values[pairIndex(a, b)];
+  return a === b ? null : (values?.[pairIndex(a, b)] ?? null);
 }
 
-function furthestPair() {
-  const values = run.views[0].values.map((value) => value ?? -Infinity);
-  let best = [0, 1];
-  for (let b = 1; b < names.length; b++) {
-    for (let a = 0; a < b; a++) {
-      if (between(values, a, b) > between(values, ...best)) best = [a, b];
-    }
-  }
-  return best;
+/** A pair's distance as `values`, with the figures that judge it. */
+function distanceOf(view, a, b) {
+  const at = (key) => between(view[key], a, b);
+  return { values: at("values"), chance: at("chance"), low: at("low"), high: at("high"), p: at("p") };
 }
 
-/** `pair` is the heatmap's row and column, and `origin` the slice that distances are shown from. */
-const chosen = { view: run.views[0], pair: furthestPair(), origin: furthestPair()[0] };
+/** Whether a distance could be chance; null if its measure cannot tell. */
+function withinChance({ values, chance, p }) {
+  if (values == null || (chance ?? p) == null) return null;
+  return chance != null ? values <= chance : p >= 0.05;
+}
+
+const passes = (q) => q == null || q <= 0.1;
+
+/**
+ * `pair` is the heatmap's row and column, and `origin` the slice that distances are shown from.
+ * `word` has its sheet open, which starts with the pair if `inPair`.
+ */
+const START = { view: run.views[0], pair: run.firstPair, origin: run.firstPair[0], word: null, inPair: false };
+const chosen = { ...START };
 const watchers = [];
 
 /** Draw now, and again when one of these choices changes. */
@@ -54,16 +73,4 @@ function choose(changes) {
   for (const [keys, draw] of watchers) {
     if (keys.some((key) => key in changes)) draw();
   }
-}
-
-/** Whether a pair's distance could be chance; null if the measure cannot tell. */
-function withinChance(view, a, b) {
-  const value = between(view.values, a, b);
-  if (value == null || !(view.chance || view.p)) return null;
-  return view.chance ? value <= between(view.chance, a, b) : between(view.p, a, b) >= 0.05;
-}
-
-/** The noise and the level of chance, for a distance that has them. */
-function controlsOf(view) {
-  return view.chance ? view : null;
 }

@@ -5,7 +5,7 @@ const find = (selector, within = document) => within.querySelector(selector);
 function filled(node, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (key.startsWith("on")) node[key] = value;
-    else if (key === "style") Object.assign(node.style, value);
+    else if (key === "style") Object.entries(value).forEach((entry) => node.style.setProperty(...entry));
     else if (value != null) node.setAttribute(key, value);
   }
   return fill(node, children);
@@ -24,17 +24,22 @@ function html(tag, attributes = {}, ...children) {
   return filled(document.createElement(tag), attributes, children);
 }
 
+/** Text is centred on its `y` by an offset, which every program that reads SVG understands. */
 function svg(tag, attributes = {}, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return filled(node, tag === "text" ? { dy: "0.35em", ...attributes } : attributes, children);
 }
 
-const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
-const count = (value) => value.toLocaleString("en");
-const figure = (value) => (value == null ? "–" : threeDigits.format(value));
-const fixed = (value, digits = 2) => (value == null ? "–" : value.toFixed(digits));
-const qValue = (value) => (value != null && value < 0.001 ? "<0.001" : fixed(value, 3));
-const sliceName = (slice) => html("bdi", { title: sliceLabels[slice] }, sliceLabels[slice] ?? "–");
+/** A short name is not broken at its hyphen. */
+const named = (name) => html("bdi", { class: name?.length <= 16 ? "whole" : null }, name ?? "–");
+const sliceName = (slice) => named(nameOf(slice));
+const note = (...children) => html("p", { class: "note" }, children);
 const joined = (items, gap) => items.map((item, at) => [at > 0 && gap, item]);
+
+function checkbox(label, onChange) {
+  const box = html("input", { type: "checkbox", onchange: () => onChange(box.checked) });
+  return html("label", { class: "toggle" }, box, ` ${label}`);
+}
 
 /** A column is `{title, cell, kind}`: its heading, a function of the row, and its classes. */
 function table(columns, rows) {
@@ -43,33 +48,31 @@ function table(columns, rows) {
   return html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows.map(line)));
 }
 
-/** Buttons of which one is pressed, at first the first. */
+/** Buttons of which one is pressed. Gives a function that shows which. */
 function choices(holder, labels, onChoice) {
-  const press = (pressed) => {
-    buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === pressed));
-    onChoice(pressed);
-  };
-  const buttons = labels.map((label, at) => html("button", { "aria-pressed": at === 0, onclick: () => press(at) }, label));
+  const buttons = labels.map((label, at) => html("button", { onclick: () => onChoice(at) }, label));
   fill(holder, buttons);
+  return (pressed) => buttons.forEach((button, at) => button.setAttribute("aria-pressed", at === pressed));
 }
 
-function sliceMenu(menu, onChoice) {
-  fill(menu, names.map((name, slice) => html("option", { value: slice }, name)));
+function sliceMenu(menu, labels, onChoice) {
+  const order = [...labels.keys()].sort((a, b) => slices[a].place - slices[b].place);
+  fill(menu, order.map((slice) => html("option", { value: slice }, labels[slice])));
   menu.onchange = () => onChoice(Number(menu.value));
 }
 
 /** Attributes that show a note beside the pointer. */
 function tip(text) {
-  const note = find("#tip");
+  const box = find("#tip");
   return {
-    onpointerleave: () => (note.hidden = true),
+    onpointerleave: () => (box.hidden = true),
     onpointermove: (event) => {
-      (find("dialog[open]") ?? document.body).append(note);
-      note.textContent = text();
-      note.hidden = event.pointerType === "touch";
-      note.style.left = "0";
-      note.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - note.offsetWidth - 20), 0)}px`;
-      note.style.top = `${event.clientY - note.offsetHeight - 10}px`;
+      (find("dialog[open]") ?? document.body).append(box);
+      box.textContent = text(event);
+      box.hidden = event.pointerType === "touch" || !box.textContent;
+      box.style.left = "0";
+      box.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - box.offsetWidth - 20), 0)}px`;
+      box.style.top = `${event.clientY - box.offsetHeight - 10}px`;
     },
   };
 }

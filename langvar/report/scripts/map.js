@@ -1,17 +1,31 @@
 // The map of the slices.
 
 function mapPoint({ x, y, slice }) {
-  const behaviour = { class: "point", "data-slice": slice, onclick: () => choose({ origin: slice }), ...tip(() => names[slice]) };
-  if (!run.times) return groupMark(run.groups[slice], x, y, behaviour);
-  return svg("circle", { cx: x, cy: y, r: names.length > 30 ? 5 : 7, fill: timeColour(slice), stroke: "#fff", ...behaviour });
+  return sliceMark(slice, x, y, { class: "point", "data-slice": slice, onclick: () => choose({ origin: slice }), ...tip(() => names[slice]) });
 }
+
+/** The charted slices of each line through time. */
+const chartedLines = run.timelines
+  .map((line) => ({ ...line, slices: line.slices.filter((slice) => slice < names.length) }))
+  .filter((line) => line.slices.length);
 
 /** The chosen slice, then the ends of time and round steps between them, then the rest. */
 function labelOrder(points) {
-  const step = run.times && names.length > 30 ? 10 : 1;
-  const first = [chosen.origin, ...(run.times ? [0, names.length - 1] : [])];
-  const slices = new Set([...first, ...points.map((point) => point.slice).filter((slice) => slice % step === 0)]);
-  return [...slices].map((slice) => ({ ...points[slice], text: names[slice], kind: slice === chosen.origin ? "strong" : "" }));
+  const step = isOneTimeline && names.length > 30 ? 10 : 1;
+  const first = [chosen.origin, ...chartedLines.flatMap((line) => [line.slices[0], line.slices.at(-1)])];
+  const order = new Set([...first, ...points.map((point) => point.slice).filter((slice) => slice % step === 0)]);
+  const text = (slice) => (chartedLines.length > 1 ? slices[slice].period : names[slice]);
+  return [...order].map((slice) => ({ ...points[slice], text: text(slice), kind: slice === chosen.origin ? "strong" : "" }));
+}
+
+function mapPaths(points) {
+  return chartedLines.map((line) =>
+    unbrokenRuns(line.slices, () => true).filter((places) => places.length > 1).map((places) => {
+      const path = places.map((at) => points[line.slices[at]]).map((point) => [point.x, point.y]);
+      const look = isOneTimeline ? { class: "thread" } : { ...strokeOf(timelineLook(line.label)), opacity: 0.5 };
+      return svg("polyline", { points: path.join(" "), ...look });
+    }),
+  );
 }
 
 function drawMap() {
@@ -19,13 +33,12 @@ function drawMap() {
   const height = names.length > 2 ? Math.max(Math.min(width * 0.6, 420), names.length > 12 ? 400 : 280) : 110;
   const [x, y] = [scale(run.x, 44, width - 44), scale(run.y, height - 34, 34)];
   const points = names.map((_, slice) => ({ x: x(run.x[slice]), y: y(run.y[slice]), slice }));
-  const path = run.times && svg("polyline", { points: points.map((point) => [point.x, point.y]).join(" "), class: "thread" });
   const ring = svg("circle", { cx: points[chosen.origin].x, cy: points[chosen.origin].y, r: 10, class: "ring" });
   const labels = placedLabels(labelOrder(points), points, width, height);
-  fill(find("#map"), svg("svg", { width, height, role: "img", "aria-label": "Map of the slices" }, path, points.map(mapPoint), ring, labels));
+  const frame = { title: "Map of the slices", legend: run.labels.length < names.length ? groupLegend() : [], width, height };
+  fill(find("#map"), chart(frame, border(width, height), mapPaths(points), points.map(mapPoint), ring, labels));
 }
 
 function startMap() {
-  if (run.labels.length > 1) fill(find("#groups"), groupLegend(run.labels));
   watch(["origin", "width"], drawMap);
 }

@@ -1,7 +1,7 @@
 // Colours, shapes, scales and labels.
 
-const [BLUE, ORANGE] = run.colours;
-const GREY = "#aab3c2";
+/** The run's colours stand for groups of slices and for nothing else. Other series take these. */
+const [MAIN, SECOND, GREY] = ["#1d3f7a", "#6b7586", "#c3c9d4"];
 const SHAPES = [
   "M-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0",
   "M-5.5-5.5h11v11h-11z",
@@ -21,17 +21,30 @@ function rampColour(share) {
 
 const timeColour = (slice) => rampColour(0.22 + (0.78 * slice) / (names.length - 1));
 
+const groupColour = (group) => run.colours[group % run.colours.length];
+
 /** A group's mark. Colours and shapes repeat at different periods, so 42 groups all differ. */
-function groupMark(group, x, y, attributes = {}) {
-  const look = { d: SHAPES[group % SHAPES.length], fill: run.colours[group % run.colours.length] };
-  return svg("path", { ...look, stroke: "#fff", transform: `translate(${x} ${y})`, ...attributes });
+function groupMark(group, x, y, attributes = {}, size = 1) {
+  const look = { d: SHAPES[group % SHAPES.length], fill: groupColour(group), stroke: "#fff" };
+  return svg("path", { ...look, transform: `translate(${x} ${y}) scale(${size})`, ...attributes });
 }
 
-function legendEntry(mark, label) {
-  return html("span", {}, svg("svg", { width: 18, height: 16, "aria-hidden": true }, mark), html("bdi", {}, label));
+/** Whether time is the run's only variable. Its marks then go from light to dark. */
+const isOneTimeline = run.timelines.length > 0 && run.variables.length === 0;
+const sliceColour = (slice) => (isOneTimeline ? timeColour(slice) : groupColour(run.groups[slice]));
+
+/** The one mark that a slice has in every chart. */
+function sliceMark(slice, x, y, attributes) {
+  return groupMark(run.groups[slice], x, y, { fill: sliceColour(slice), ...attributes }, names.length > 30 ? 0.85 : 1.1);
 }
 
-const groupLegend = (labels) => labels.map((label, group) => legendEntry(groupMark(group, 9, 8), label));
+const groupLegend = () => (run.labels.length > 1 ? run.labels.map((label, group) => [groupMark(group, 9, 0), label]) : []);
+
+/** How a series is drawn that follows one of the run's lines through time. */
+function timelineLook(label) {
+  const group = run.labels.indexOf(label);
+  return isOneTimeline ? { colour: MAIN } : { colour: groupColour(group), group };
+}
 
 /** A linear function that takes the range of the values onto `from` to `to`. */
 function scale(values, from, to) {
@@ -40,7 +53,7 @@ function scale(values, from, to) {
 }
 
 const ruler = document.createElement("canvas").getContext("2d");
-ruler.font = "bold 12px system-ui, sans-serif";
+ruler.font = "bold 12px Helvetica, Arial, sans-serif";
 const textWidth = (text) => ruler.measureText(text).width;
 
 /** Text cut to a width. Long names often start alike, so the end is kept too. */
@@ -53,8 +66,6 @@ function fitted(text, width) {
   return text;
 }
 
-const shortName = (slice) => html("bdi", { title: sliceLabels[slice] }, fitted(sliceLabels[slice] ?? "–", 150));
-
 const LABEL_REACHES = [12, 26, 42];
 const DIRECTIONS = [[0, -1], [1, 0], [-1, 0], [0, 1], [1, -1], [-1, -1], [1, 1], [-1, 1]];
 
@@ -65,7 +76,7 @@ function placedLabels(points, obstacles, width, height) {
     box.x > box.w && box.x < width - box.w && box.y > box.h && box.y < height - box.h &&
     taken.every((other) => Math.abs(other.x - box.x) >= other.w + box.w || Math.abs(other.y - box.y) >= other.h + box.h);
   return points.map((point) => {
-    const text = fitted(point.text, Math.min(width / 3, 150));
+    const text = fitted(point.text, Math.min(width / 2.5, 170));
     const w = textWidth(text) / 2 + 1;
     const boxes = LABEL_REACHES.flatMap((reach) =>
       DIRECTIONS.map(([dx, dy]) => ({ x: point.x + dx * (w + (dy ? reach - 12 : reach)), y: point.y + dy * (7 + reach), w, h: 7, dx, dy, reach })),

@@ -2,14 +2,8 @@
 
 const MOST_BACKGROUND_POINTS = 4000;
 
-function termLook(slice) {
-  return run.times ? [0, { fill: timeColour(slice) }] : [slice, {}];
-}
-
 function termMark({ text, slice, x, y }) {
-  const [group, look] = termLook(slice);
-  const description = tip(() => `${text} in ${names[slice]}\n${details.get(text)?.neighbours[slice].join(", ") ?? ""}`.trim());
-  return groupMark(group, x, y, { ...look, class: "point", onclick: () => openWord(text), ...description });
+  return sliceMark(slice, x, y, { class: "point", onclick: () => openWord(text), ...tip(() => `${text} in ${names[slice]}`) });
 }
 
 function termPicture(points, terms, width) {
@@ -18,18 +12,16 @@ function termPicture(points, terms, width) {
   const y = scale(points.map((point) => point.y), height - 20, 24);
   const placed = points.map((point) => ({ ...point, x: x(point.x), y: y(point.y) }));
   const step = Math.ceil(placed.length / MOST_BACKGROUND_POINTS);
-  const background = placed.filter((_, at) => at % step === 0).map((point) => {
-    const colour = run.times ? timeColour(point.slice) : run.colours[point.slice % run.colours.length];
-    return svg("circle", { cx: point.x, cy: point.y, r: 2, fill: colour });
-  });
+  const background = placed.filter((_, at) => at % step === 0).map((point) => svg("circle", { cx: point.x, cy: point.y, r: 2, fill: sliceColour(point.slice) }));
   const own = placed.filter((point) => terms.has(point.text));
-  const drawn = [svg("g", { opacity: 0.22 }, background), own.map(termMark), placedLabels(own, own, width, height)];
-  return svg("svg", { width, height, role: "img", "aria-label": "Terms by slice" }, drawn);
+  const ends = [0, names.length - 1].map((slice) => [sliceMark(slice, 9, 0), names[slice]]);
+  const frame = { title: "Terms by slice", legend: isOneTimeline ? ends : groupLegend(), width, height };
+  return chart(frame, border(width, height), svg("g", { opacity: 0.22 }, background), own.map(termMark), placedLabels(own, own, width, height));
 }
 
 function startTerms(ranking) {
   const plane = find("#plane");
-  const points = toRows(ranking.points).map((point) => ({ ...point, text: ranking.rows[point.term].word }));
+  const points = toRows(ranking.points).map((point) => ({ ...point, text: ranking.rows[point.word].word }));
   const known = new Set(points.map((point) => point.text));
   const common = ranking.rows.filter((row) => row.common && known.has(row.word)).map((row) => row.word);
   const terms = new Set(common.slice(0, Math.min(Math.ceil(24 / names.length), 6)));
@@ -48,13 +40,14 @@ function startTerms(ranking) {
   }
 
   input.onchange = () => {
-    const term = [input.value.trim(), folded(input.value.trim())].find((spelling) => known.has(spelling));
-    if (!term) return;
+    const term = spelling(input.value.trim());
+    const isUnknown = term !== "" && !known.has(term);
+    fill(find(".missing", plane), isUnknown && [wordLink(term), ` is not one of the picture's ${counted(known.size, "term")}. The table above lists them.`]);
+    if (!known.has(term)) return;
     terms.add(term);
     input.value = "";
     draw();
   };
   fill(find("#term-list"), [...known].map((term) => html("option", { value: term })));
-  fill(find(".legend", plane), run.times ? "Light marks are early, and dark ones late." : groupLegend(names));
   watch(["width"], draw);
 }
