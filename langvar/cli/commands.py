@@ -8,6 +8,7 @@ import typer
 from langvar.cli import hypotheses
 from langvar.cli import options as o
 from langvar.cli.clean import clean
+from langvar.cli.serve import serve
 from langvar.version import __version__
 
 if TYPE_CHECKING:
@@ -251,5 +252,6 @@ def report(run: o.Run) -> None:
     print(f"Report: {api.write_report(o.stored(run))}")
 
 
+app.command()(serve)
 app.command()(clean)
 app.add_typer(hypotheses.app)

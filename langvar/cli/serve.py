@@ -1,0 +1,38 @@
+"""`langvar serve`."""
+
+import logging
+import os
+import socket
+from typing import Annotated
+
+from typer import Option
+
+from langvar.cli import options as o
+from langvar.errors import LangvarError
+
+
+def serve(
+    run: o.Run,
+    port: Annotated[
+        int,
+        Option(metavar="N", min=0, max=65535, help="The port on 127.0.0.1; 0 for any free one."),
+    ] = 8765,
+) -> None:
+    """Show a run's report on this machine, with answers for any word, phrase or pair."""
+    from werkzeug.serving import make_server
+
+    from langvar.report.server import HOST, application
+
+    stored = o.stored(run)
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise LangvarError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Give another --port."
+        ) from None
+    logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    with listener:
+        server = make_server(HOST, port, application(stored), threaded=True, fd=listener.fileno())
+        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        print(f"Open {address} in a browser. Ctrl-C stops it.", flush=True)
+        server.serve_forever()

@@ -1,0 +1,46 @@
+"""The page as a web application, which also answers what the file has no room for."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import flask
+import msgspec
+
+from langvar.errors import LangvarError
+from langvar.report.answers import Answers
+from langvar.report.page import render
+from langvar.store.stored_run import StoredRun
+
+HOST = "127.0.0.1"
+_REMEMBERED_ANSWERS = 64
+
+
+def application(run: StoredRun) -> flask.Flask:
+    """It only reads the run, and serves no file."""
+    app = flask.Flask(__name__, static_folder=None)
+    # Another site could otherwise point a name of its own at this machine, and read the corpus.
+    app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
+    page, answers = render(run, is_served=True), Answers(run)
+
+    # An answer may read all the tokens, with the memory that this takes.
+    one_at_a_time = threading.Lock()
+
+    @lru_cache(_REMEMBERED_ANSWERS)
+    def encoded(question: Callable[..., Any], *arguments: str) -> bytes:
+        with one_at_a_time:
+            return msgspec.json.encode(question(*arguments))
+
+    def answer(question: Callable[..., Any], *names: str) -> flask.Response:
+        """A word that the run lacks is no fault of the request: the answer is then a `refusal`."""
+        try:
+            body = encoded(question, *(flask.request.args[name] for name in names))
+        except LangvarError as error:
+            body = msgspec.json.encode({"refusal": str(error)})
+        return flask.Response(body, mimetype="application/json")
+
+    app.add_url_rule("/", "page", lambda: page)
+    app.add_url_rule("/word", "word", lambda: answer(answers.word, "text"))
+    app.add_url_rule("/pair", "pair", lambda: answer(answers.pair, "a", "b"))
+    return app
