@@ -47,7 +47,8 @@ function searched(rows, query) {
 function rankingStatus(ranking, shown, rows) {
   const left = ranking.total - ranking.rows.length;
   return [
-    rows.length > 0 && `${count(shown.length)} of ${count(rows.length)}. Click a ${ranking.noun} to see how each slice uses it.`,
+    rows.length > 0 && `${count(shown.length)} of ${count(rows.length)}.`,
+    rows.length > 0 && html("span", { class: "hint" }, ` Click a ${ranking.noun} to see how each slice uses it.`),
     ranking.total === 0 && `No ${ranking.noun} is ranked. That takes ${ranking.needs}.`,
     left > 0 && ` This page has no room for another ${counted(left, ranking.noun)}, which the run's tables have.`,
   ];
