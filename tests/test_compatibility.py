@@ -75,6 +75,7 @@ FLAGS = {
     "plan": RUN,
     "report": "",
     "run": RUN,
+    "serve": "--port",
     "shifts": "--within --control-for --slices --top --csv --all --scheduler",
     "study": "--control-for --axis --pair --slice --table --plot --top --csv --scheduler",
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
