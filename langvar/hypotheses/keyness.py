@@ -17,7 +17,7 @@ from langvar.embed.context_rows import REACH
 from langvar.hypotheses import TooFewUses
 from langvar.hypotheses.stored_text import (
     TASK_BYTES,
-    Rows,
+    StoredPassages,
     read_rows,
     shares_of_tasks,
     stored_slices,
@@ -137,7 +137,7 @@ def _count_words(
     return weighted, plain
 
 
-def _near(matcher: Matcher, rows: Rows) -> np.ndarray:
+def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
     """Which tokens are within reach of a use, and are no part of one."""
     found = matcher.find(rows.ids, rows.offsets, rows.run_ends)
     starts = np.maximum(found.starts - REACH, rows.offsets[found.rows])

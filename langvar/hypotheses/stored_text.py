@@ -23,7 +23,7 @@ _TASK_TOKENS = 8_000_000
 TASK_BYTES = 400_000_000
 
 
-class Rows:
+class StoredPassages:
     """Some passages of one slice."""
 
     def __init__(self, table: pa.Table) -> None:
@@ -46,7 +46,7 @@ class Rows:
         return np.bincount(self.folds, np.diff(self.offsets) * self.repeats, FOLDS)
 
 
-def read_rows(folder: Folder, stored: StoredSlice) -> Iterator[Rows]:
+def read_rows(folder: Folder, stored: StoredSlice) -> Iterator[StoredPassages]:
     """A passage that was cut for its length stays with the next, so that no phrase is lost."""
     held: list[pa.Table] = []
     for table in cancellable()(read_row_groups(folder, stored, stored.row_groups)):
@@ -54,8 +54,8 @@ def read_rows(folder: Folder, stored: StoredSlice) -> Iterator[Rows]:
         last = np.flatnonzero(passages.lengths(table) != PASSAGE_TOKENS).max(initial=-1) + 1
         held = [table.slice(last)] if last < len(table) else []
         if last:
-            yield Rows(table.slice(0, last))
-    yield from map(Rows, held)
+            yield StoredPassages(table.slice(0, last))
+    yield from map(StoredPassages, held)
 
 
 def shares_of_tasks(slices: Sequence[StoredSlice], most: int = 10_000) -> list[list[StoredSlice]]:

@@ -13,7 +13,7 @@ from langvar.analyses.shifts.space import Space, read_space
 from langvar.analyses.shifts.text import FOLDS, positions
 from langvar.embed.context_rows import WIDTH
 from langvar.embed.contexts import ContextSums, Passages
-from langvar.hypotheses.stored_text import TASK_BYTES, Rows, read_rows, shares_of_tasks
+from langvar.hypotheses.stored_text import TASK_BYTES, StoredPassages, read_rows, shares_of_tasks
 from langvar.hypotheses.target import Matcher, Matches, Target
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.folder import Folder
@@ -97,7 +97,7 @@ class _TargetContexts:
         self.rows = np.append(positions(words, space.words), own_row)
         self._targets = np.append(np.full(len(words), -1), entry)
 
-    def add(self, text: Rows, matches: Matches) -> None:
+    def add(self, text: StoredPassages, matches: Matches) -> None:
         used, places = np.unique(matches.rows, return_inverse=True)
         ids, offsets = take_runs(text.ids, text.offsets, used)
         starts = matches.starts - text.offsets[matches.rows] + offsets[places]
