@@ -136,7 +136,8 @@ def test_commands_and_job_keys():
 def unpack(version, folder):
     """Three years of generated text, with controls and terms, as that format version stores them.
 
-    Version 2 also has units and shifts.
+    Version 2 also has units and shifts. Version 3 has a language, and a second run, `two`, with two
+    variables.
     """
     with zipfile.ZipFile(Path(__file__).with_name("fixtures") / f"format-{version}.zip") as archive:
         archive.extractall(folder)
@@ -178,3 +179,12 @@ def test_the_shifts_of_format_2_open_and_follow_from_its_stored_space(tmp_path):
     again = result.shifts(within="*").set_index("word").loc[stored.index]
     np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
     assert result.course("the")["shift"].notna().tolist() == [False, True, True]  # From the first.
+
+
+def test_format_3_keeps_its_tokenizer_and_its_two_variables(tmp_path):
+    assert langvar.open(unpack(3, tmp_path) / "run").study("MAẞE").forms["form"][0] == "maße"
+    result = langvar.open(tmp_path / "two")
+    stored = result.shifts(control_for="year").set_index("word")
+    again = result.shifts("a", "b").set_index("word").loc[stored.index]
+    assert " ".join(stored.reset_index()) == SHIFTS and len(stored)
+    np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
