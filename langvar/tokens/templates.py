@@ -19,7 +19,7 @@ SHORTEST = 10
 #: A copy has this share of its tokens, and of its original's, in runs of three that both have.
 SHARED = 0.6
 #: Short documents can share that much by opening alike. They need so many tokens, or this share.
-_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.8
+_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.85
 REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
 #: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
 _ORIGINAL = np.uint64((1 << 20) - 1)
