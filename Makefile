@@ -6,19 +6,22 @@ BIN := $(VENV)/bin
 PIP := $(if $(shell command -v uv),uv pip install --python $(VENV),$(BIN)/python -m pip install)
 INSTALL := $(PIP) --quiet -c constraints.txt
 
+# Some tests mostly wait for servers and browsers, so three workers suit two cores.
+WORKERS := -n 3 --dist loadgroup
+
 .PHONY: demo test test-lowest lint
 
 demo: $(VENV)/.demo
 	$(BIN)/langvar demo
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+	$(BIN)/python -m pytest $(WORKERS)
 
 # The lowest versions that pyproject.toml allows. Needs uv.
 test-lowest:
 	uv venv --quiet --clear --python $(PYTHON) .venv-lowest
 	uv pip install --quiet --python .venv-lowest --resolution lowest-direct -e '.[demo,dev]'
-	.venv-lowest/bin/python -m pytest -n 2 --dist loadfile
+	.venv-lowest/bin/python -m pytest $(WORKERS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -8,6 +8,23 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, or a whole folder whose tests share servers or browsers."""
+    for item in items:
+        is_shared = item.path.parent.name in ("operations", "report")
+        group = item.path.parent.name if is_shared else f"{item.path.parent.name}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="module")
+def no_report():
+    """For tests that never open the page, which takes a third of a small run's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("langvar.report.page.render", lambda *_: "")
+        yield
+
+
 @pytest.fixture
 def command(monkeypatch, capsys):
     """Run the command line in this process. Gives the exit status, the output and the messages."""

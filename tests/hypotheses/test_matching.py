@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -9,6 +10,8 @@ import langvar
 from langvar.hypotheses.target import Matcher, Target
 from langvar.store import slices
 from tests import synthetic
+
+pytestmark = pytest.mark.usefixtures("no_report")
 
 WORDS = ["a", "b", "ab", "a_", "%"]
 phrases = st.lists(st.sampled_from([*WORDS, "a*", "*b", "*_", "%*"]), min_size=1, max_size=3)

@@ -81,7 +81,7 @@ def test_workers_over_tls_give_the_same_tables_with_few_requests_and_keep_secret
     result, before = langvar.open(s3_out), sum(executed.values())
     pair = result.slices["slice"][:2].tolist()
     s3.requests.clear()
-    assert result.study("of the", client=cluster.client).pairs.equals(result.study("of the").pairs)
+    assert result.study("the *", client=cluster.client).pairs.equals(result.study("the *").pairs)
     assert result.keyness(*pair, client=cluster.client).equals(result.keyness(*pair))
     executed = cluster.client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(executed.values()) > before and {verb for verb, _ in s3.requests} <= {"GET", "HEAD"}

@@ -32,8 +32,8 @@ def test_profiles(runs):
     result = runs("years")
     divergence, chance = result.plot_profile("2000").axes[0].lines[:2]
     pairs = result.distances.query("a == '2000'")
-    assert list(divergence.get_ydata()) == list(pairs["divergence"])
-    assert list(chance.get_ydata()) == list(pairs["chance"])
+    assert list(divergence.get_ydata()[1:]) == list(pairs["divergence"])
+    assert list(chance.get_ydata()[1:]) == list(pairs["chance"])
 
     result = runs("localized")
     ax = result.plot_profile("cs.CL", "jaccard_distance").axes[0]
@@ -46,7 +46,7 @@ def test_a_course_on_given_axes(runs):
     left, right = figure.subplots(1, 2)
     assert result.plot_course(MOVED, ax=right) is figure and not left.lines
     path = result.course(MOVED)[1:]
-    assert list(right.lines[0].get_ydata()) == list(path["shift"])
+    assert list(right.lines[0].get_ydata()[1:]) == list(path["shift"])
     assert set(right.collections[0].get_paths()[0].vertices[:, 1]) == {*path["low"], *path["high"]}
 
     result = runs("imported")

@@ -6,6 +6,8 @@ from langvar.embed.simd_engine import Trainer
 from langvar.store import checkpoints
 from tests import synthetic
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 
 @pytest.mark.parametrize("model", ["skipgram", "geodist"])
 @pytest.mark.parametrize("is_torn", [False, True])

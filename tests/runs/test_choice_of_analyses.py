@@ -10,6 +10,8 @@ import pytest
 import langvar
 from tests import synthetic
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 ROWS = synthetic.records(step=0.3) + synthetic.records([2003], 2000, seed=1)
 
 

@@ -23,6 +23,8 @@ from langvar.tokens.tokenizer import tokenize as split
 from tests import synthetic
 from tests.stored import inside
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 
 def records(count, slice_count, length=40, seed=0):
     random = np.random.default_rng(seed)

@@ -15,6 +15,8 @@ from langvar.tokens import examples, passages
 from tests import synthetic
 from tests.stored import inside
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 
 def stored(tmp_path, rows, **settings):
     file = synthetic.write_jsonl(tmp_path / "in.jsonl", rows)

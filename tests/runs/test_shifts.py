@@ -14,6 +14,8 @@ from langvar.result.findings import findings
 from langvar.store.stored_run import StoredRun
 from tests import synthetic
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 MOVED, DONOR = "t2w1", "t11w1"
 NAMES = ["2000", "2001", "2002", "2003"]
 TABLES = ("shifts", "slice_shifts", "shift_dates")

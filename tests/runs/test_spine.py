@@ -18,6 +18,8 @@ from langvar.store import parts, samples
 from langvar.tokens import sorting
 from tests import synthetic
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 ROWS = synthetic.records(range(2000, 2005), tokens=30_000)
 TABLES = ("slices", "distances", "words", "counts")
 

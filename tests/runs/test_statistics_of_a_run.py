@@ -13,6 +13,8 @@ from langvar.store.models import ModelReader
 from tests import synthetic
 from tests.stored import inside
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 
 @pytest.fixture(scope="module", params=["nested", "shared"])
 def result(request, tmp_path_factory):

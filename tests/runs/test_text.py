@@ -14,6 +14,8 @@ from langvar.store.slices import read_vocabularies
 from tests import synthetic
 from tests.stored import inside
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 

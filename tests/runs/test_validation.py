@@ -7,6 +7,8 @@ from benchmarks.validation import checks
 from benchmarks.validation.corpus import Corpus
 from tests import synthetic
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 
 def study(slices, tokens, epochs=12, **keys):
     corpus = Corpus(synthetic.WORDS, slices)

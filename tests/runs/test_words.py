@@ -13,6 +13,8 @@ from langvar.result.findings import findings
 from tests import synthetic
 from tests.stored import inside
 
+pytestmark = pytest.mark.usefixtures("no_report")
+
 MOVED, DONOR = "t2w1", "t11w1"
 NAMES = ["2000", "2001", "2002", "2003"]
 
