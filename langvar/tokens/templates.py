@@ -18,8 +18,9 @@ from langvar.tokens.intrinsics import LANES, lower, prefetch
 SHORTEST = 10
 #: A copy has this share of its tokens, and of its original's, in runs of three that both have.
 SHARED = 0.6
-#: Short documents can share that much by opening alike. They need so many tokens, or this share.
-_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.85
+#: Short documents can share that much by opening alike. They need so many tokens, or this share,
+#: in which each break between shared runs costs a token: a few scattered runs can be chance.
+_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.8
 REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
 #: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
 _ORIGINAL = np.uint64((1 << 20) - 1)
@@ -186,13 +187,14 @@ def _is_copy(
     for at in range(first, last - 2):
         slot, triple = _find_triple(text, at, hashes, triples, size)
         triples[slot] = triple
-    shared, counted = 0, start
+    shared, breaks, counted = 0, 0, start
     for at in range(start, stop - 2):
         slot, _ = _find_triple(ids, at, hashes, triples, size)
         if triples[slot]:
+            breaks += shared > 0 and at >= counted
             shared += at + 3 - max(at, counted)
             counted = at + 3
-    return shared >= needed
+    return shared >= needed and (shared >= _FEWEST_SHARED or shared - breaks >= needed)
 
 
 @step

@@ -67,6 +67,15 @@ def test_short_documents_that_only_open_alike_are_no_family():
     assert not copies([np.r_[opening, random.integers(700, 10_000, 6)] for _ in range(50)])[0].any()
 
 
+@pytest.mark.parametrize(("changed", "is_copy"), [([14, 15], True), ([8, 12], False)])
+def test_a_short_document_is_no_copy_if_what_it_shares_is_scattered(changed, is_copy):
+    originals = np.random.default_rng(0).integers(700, 5000, (100, 16))
+    others = originals.copy()
+    others[:, changed] += 5000
+    found, _ = copies([*originals, *others])
+    assert found.sum() > 90 if is_copy else not found.any()
+
+
 def test_a_family_is_still_found_once_memory_is_full(monkeypatch):
     monkeypatch.setattr(templates, "REMEMBERED_TOKENS", 3000)
     random = np.random.default_rng(0)
