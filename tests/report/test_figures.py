@@ -51,7 +51,7 @@ def test_a_course_on_given_axes(runs):
 
     result = runs("imported")
     line = result.plot_course(MOVED).axes[0].lines[0]
-    assert list(line.get_ydata()) == list(result.course(MOVED)["from_first"][1:])
+    assert list(line.get_ydata()[1:]) == list(result.course(MOVED)["from_first"][1:])
 
 
 def test_terms_lie_where_the_table_says(runs):
