@@ -101,6 +101,19 @@ def coverage(study: Study, seed: int) -> Figures:
     return {"share of pairs under chance": (np.mean(under), NONE)}
 
 
+def many_small(study: Study, seed: int) -> Figures:
+    """300 random slices, of which the nth is 1/n of the largest. Most are too small for a model."""
+    sizes = [study.tokens // (3 * rank) for rank in range(1, 301)]
+    parts = random_parts(study.corpus.documents, sizes, np.random.default_rng(seed))
+    slices = {f"part{number}": part for number, part in enumerate(parts)}
+    with study.run(slices, seed, until="distances") as result:
+        pairs = result.distances
+    return {
+        "slices with a model": (len({*pairs["a"], *pairs["b"]}), NONE),
+        "share of pairs under chance": ((pairs["divergence"] <= pairs["chance"]).mean(), NONE),
+    }
+
+
 def _plant_in_last(study: Study, parts: list[Documents], seed: int, truth: bool) -> Figures:
     """`truth` says that nothing else differs, so that any other word flagged is false."""
     random = np.random.default_rng([seed, 1])
@@ -211,6 +224,7 @@ CHECKS = {
         unequal,
         thirty,
         coverage,
+        many_small,
         planted,
         planted_in_six,
         planted_in_real,
