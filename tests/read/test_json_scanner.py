@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -70,3 +71,24 @@ def test_what_strict_parsers_refuse_but_files_hold():
         b'\0\xef\xbb\xbf{"a":"tab\there","b":NaN},\r\n\n{"a":"\\udc00\\ud83d"} {"a":-Infinity}\0\n'
     )
     assert scanned(block) == ([["tab\there", "??", -float("inf")], [""] * 3, [""] * 3], [])
+
+
+def test_keys_that_nearly_repeat_those_of_the_line_before():
+    random = np.random.default_rng(0)
+    keys = [*KEYS, "aa", "b", "a ", "a" * 28, "a" * 29, "a" * 29 + "b", "a" * 40]
+    colons = [":", ": ", " :", ":" + " " * 40]
+
+    def line(count):
+        chosen = random.permutation(keys)[:count]
+        fields = (f'"{key}"{random.choice(colons)}{random.integers(99)}' for key in chosen)
+        return "{" + ",".join(fields) + "}\n"
+
+    block = "".join(map(line, random.integers(4, size=3000))).encode()
+    assert scanned(block) == (parsed(block), [])
+
+
+def test_very_short_lines_and_very_many_fields():
+    wide = json.dumps({**dict.fromkeys(map(str, range(600)), 0), "a": "last"}).encode()
+    block = (wide + b"\n") * 2 + b"{}\n" * 50_000
+    assert scanned(block) == (parsed(block), [])
+    assert scanned(b"x\n" * 5000) == ([[], [], []], list(range(0, 10_000, 2)))

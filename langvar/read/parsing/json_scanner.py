@@ -14,7 +14,7 @@ import numpy as np
 from langvar import columns
 from langvar.jit import kernel, step
 from langvar.read.cleaning.utf8 import encode
-from langvar.read.parsing.wide import WIDTH, plain_bytes
+from langvar.read.parsing.wide import WIDTH, equal_bytes, plain_bytes
 
 _NEWLINE, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n ",:\\'
 _OPEN, _CLOSE, _ZERO, _NINE, _U, _QUESTION_MARK = b"{}09u?"
@@ -26,6 +26,8 @@ _BLANK, _PADDING, _BARE = (
     np.isin(np.arange(256), list(members))
     for members in (b" \t\r", b" \t\r,\0\x1a\x1e\xef\xbb\xbf", b"0123456789+-.EINaefilnrstuy")
 )
+#: The keys of so many fields of a record are remembered for the next, which often has the same.
+_REMEMBERED_KEYS = 256
 _decode = json.JSONDecoder(strict=False).decode
 
 
@@ -40,13 +42,16 @@ def scan(block: bytes, keys: Sequence[str]) -> tuple[list[Any], list[int]]:
     """
     assert block[-1:] in b"\n"  # Every inner loop stops at a newline, and checks no bounds.
     data, names = np.frombuffer(block, np.uint8), columns.strings(keys)
-    most = np.count_nonzero(data == _OPEN) + 1
+    spelled, bounds = columns.bytes_of(names), columns.offsets_of(names)
     # Untouched pages cost nothing, so each column has room for the whole block, as has a key.
     values = np.empty((len(keys) + 1, len(data)), np.uint8)
-    ends, is_json = np.zeros((most + 1, len(keys)), np.int64), np.zeros((most, len(keys)), bool)
-    starts, bad = np.empty(most, np.int64), np.empty(np.count_nonzero(data == _NEWLINE), np.int64)
-    spelled, bounds = columns.bytes_of(names), columns.offsets_of(names)
-    rows, bad_lines = _scan(data, spelled, bounds, values, ends, is_json, starts, bad)
+    rows, most = -1, len(data) // 512 + 1
+    while rows < 0:
+        most *= 4
+        ends, is_json = np.empty((most + 1, len(keys)), np.int64), np.empty((most, len(keys)), bool)
+        ends[0] = 0
+        (starts, bad), seen = np.empty((2, most), np.int64), np.zeros((_REMEMBERED_KEYS, 3), int)
+        rows, bad_lines = _scan(data, spelled, bounds, seen, values, ends, is_json, starts, bad)
     found = list(map(columns.from_bytes, values, ends[: rows + 1].T.copy()))
     good = np.ones(rows, bool)
     for column in np.flatnonzero(is_json[:rows].any(axis=0)):
@@ -66,25 +71,29 @@ def _scan(
     data: np.ndarray,
     keys: np.ndarray,
     bounds: np.ndarray,
+    seen: np.ndarray,
     values: np.ndarray,
     ends: np.ndarray,
     is_json: np.ndarray,
     starts: np.ndarray,
     bad: np.ndarray,
 ) -> tuple[int, int]:
-    """Gives the numbers of rows and of bad lines."""
+    """Gives the numbers of rows and of bad lines, or -1 if there is no room for them."""
     at = row = bad_lines = 0
     while at < len(data):
         at = line = _skip_while(data, at, _PADDING)
         first_row = row
         while at >= 0 and data[at] == _OPEN:
-            starts[row] = at
+            if row == len(starts):
+                return -1, -1
+            starts[row], field = at, 0
             for column in range(len(bounds) - 1):
                 ends[row + 1, column], is_json[row, column] = ends[row, column], False
             at = _skip_while(data, at + 1, _BLANK)
             more = data[at] != _CLOSE
             while more:
-                at, column = _key(data, at, keys, bounds, values[-1])
+                at, column = _usual_key(data, at, keys, bounds, values[-1], seen[field])
+                field += field < len(seen) - 1
                 if at >= 0 and column >= 0:
                     at, ends[row + 1, column], is_json[row, column] = _copy_value(
                         data, at, values[column], ends[row, column]
@@ -97,6 +106,8 @@ def _scan(
             at = _skip_while(data, at + 1, _PADDING) if at >= 0 and data[at] == _CLOSE else -1
             row += 1
         if at < 0 or data[at] != _NEWLINE:
+            if bad_lines == len(bad):
+                return -1, -1
             bad[bad_lines], bad_lines, row, at = line, bad_lines + 1, first_row, line
             while data[at] != _NEWLINE:
                 at += 1
@@ -127,6 +138,23 @@ def _skip_plain(data: np.ndarray, at: int) -> int:
         at += 1
         byte = data[np.uint64(at)]
     return at
+
+
+@step
+def _usual_key(
+    data: np.ndarray,
+    at: int,
+    keys: np.ndarray,
+    bounds: np.ndarray,
+    scratch: np.ndarray,
+    seen: np.ndarray,
+) -> tuple[int, int]:
+    """As `_key`. `seen` is where this field's key last began, its bytes, and its column."""
+    if at + WIDTH <= len(data) and 0 < seen[1] <= equal_bytes(data, at, seen[0]):
+        return _skip_while(data, at + seen[1], _BLANK), seen[2]
+    end, column = _key(data, at, keys, bounds, scratch)
+    seen[0], seen[1], seen[2] = at, end - at, column
+    return end, column
 
 
 @step
@@ -197,7 +225,11 @@ def _copy_string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tup
 @step
 def _skip_value(data: np.ndarray, at: int) -> int:
     """Any value."""
-    if _BARE[data[at]]:
+    if data[np.uint64(at)] == _QUOTE:
+        end = _skip_plain(data, at + 1)
+        if data[np.uint64(end)] == _QUOTE:
+            return end + 1
+    elif _BARE[data[np.uint64(at)]]:
         return _skip_while(data, at, _BARE)
     depth, quoted = 0, False
     while data[at] != _NEWLINE:

@@ -7,8 +7,19 @@ from numba import types
 
 from langvar.jit import intrinsic
 
-WIDTH = 16
+WIDTH = 32
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
+
+
+def _load(context: Any, builder: Any, signature: Any, data: Any, at: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, data)
+    address = builder.bitcast(builder.gep(array.data, [at]), _BYTES.as_pointer())
+    return builder.load(address, align=1)
+
+
+def _count_before(builder: Any, found: Any) -> Any:
+    count = builder.cttz(builder.bitcast(found, ir.IntType(WIDTH)), ir.IntType(1)(0))
+    return builder.zext(count, ir.IntType(64))
 
 
 @intrinsic
@@ -16,15 +27,22 @@ def plain_bytes(_: Any, data: Any, at: Any) -> Any:
     """How many of the WIDTH bytes from `at` precede a quote, backslash or control character."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
-        address = builder.bitcast(builder.gep(array.data, [args[1]]), _BYTES.as_pointer())
-        loaded = builder.load(address, align=1)
+        loaded = _load(context, builder, signature, *args)
         quote, backslash, control = (
             builder.icmp_unsigned(test, loaded, ir.Constant(_BYTES, [ord(character)] * WIDTH))
             for test, character in (("==", '"'), ("==", "\\"), ("<", " "))
         )
-        found = builder.or_(builder.or_(quote, backslash), control)
-        count = builder.cttz(builder.bitcast(found, ir.IntType(WIDTH)), ir.IntType(1)(0))
-        return builder.zext(count, ir.IntType(64))
+        return _count_before(builder, builder.or_(builder.or_(quote, backslash), control))
 
     return types.int64(data, types.intp), emit
+
+
+@intrinsic
+def equal_bytes(_: Any, data: Any, at: Any, other: Any) -> Any:
+    """How many of the WIDTH bytes from `at` are as those from `other`, before one differs."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, second = (_load(context, builder, signature, args[0], at) for at in args[1:])
+        return _count_before(builder, builder.icmp_unsigned("!=", first, second))
+
+    return types.int64(data, types.intp, types.intp), emit
