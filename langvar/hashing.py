@@ -1,9 +1,13 @@
 """Hashes that are the same in every process and on every machine."""
 
 import hashlib
+from typing import Any
 
 import msgspec
 import numpy as np
+
+#: What SplitMix64 adds to its state for each number that it draws.
+STEP = np.uint64(0x9E3779B97F4A7C15)
 
 
 def digest(*things: object) -> str:
@@ -18,9 +22,13 @@ def seed_of(*things: object) -> int:
 
 
 def rekey(keys: np.ndarray, salt: np.ndarray | int) -> np.ndarray:
-    """New uniform 64-bit keys from old ones and a number (the SplitMix64 finalizer)."""
+    """New uniform 64-bit keys from old ones and a number."""
     steps = np.atleast_1d(np.asarray(salt, dtype=np.uint64)) + np.uint64(1)
-    mixed = keys + steps * np.uint64(0x9E3779B97F4A7C15)
+    return scramble(keys + steps * STEP)
+
+
+def scramble(mixed: Any) -> Any:
+    """The SplitMix64 finalizer, for an array of uint64, or for one in compiled code."""
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return mixed ^ (mixed >> np.uint64(31))

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.hashing import rekey
 
 #: How many records of a file are looked at to tell whether a field's values repeat.
 SAMPLE = 1000
@@ -20,9 +19,8 @@ _REPEATING = 0.05
 _MARK = "langvar-unit:"
 _MARKED = re.compile(_MARK + "[0-9a-f]{16}")
 _NO_UNIT = frozenset(["[deleted]", "[removed]", "NaN", "nan"])
+_NAMES_OF_NO_UNIT = columns.strings(["", *_NO_UNIT])
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
-#: Bytes that `_spelling` leaves alone wherever they stand.
-_PLAIN = np.array([bool(re.fullmatch(rb"[\w\[\]-]", bytes([byte]))) for byte in range(256)])
 
 
 def hashes(values: Sequence[Any] | pa.Array) -> np.ndarray:
@@ -32,14 +30,15 @@ def hashes(values: Sequence[Any] | pa.Array) -> np.ndarray:
     (1, [0, 0, 0])
     """
     if isinstance(values, pa.Array):
-        if _PLAIN[columns.bytes_of(values)].all():
-            return _hash(values)
+        found, is_plain = _hash(values)
+        if is_plain:
+            return found
         values = values.to_pylist()
     if set(map(type, values)) - {str}:
         values = [value if type(value) is str else _spelling(value) for value in values]
     distinct = {value: index for index, value in enumerate(dict.fromkeys(values))}
     spellings = list(map(_spelling, distinct))
-    found = _hash(columns.strings(spellings))
+    found, _ = _hash(columns.strings(spellings))
     for index, spelling in enumerate(spellings):
         if spelling.startswith(_MARK) and _MARKED.fullmatch(spelling):
             found[index] = int(spelling.removeprefix(_MARK), 16)
@@ -70,23 +69,13 @@ def _spelling(value: Any) -> str:
     return _spelling(str(int(value) if isinstance(value, float) and value.is_integer() else value))
 
 
-def _mix_bytes(text: pa.Array) -> np.ndarray:
-    """Mix each byte with its position, sum over each string, and mix again."""
-    data, offsets = columns.bytes_of(text), columns.offsets_of(text)
-    offsets = offsets - offsets[0]
-    positions = np.arange(len(data)) - np.repeat(offsets[:-1], np.diff(offsets))
-    sums = np.zeros(len(data) + 1, np.uint64)
-    np.cumsum(rekey(np.zeros(1, np.uint64), positions << 8 | data), out=sums[1:])
-    return rekey(np.diff(sums[offsets]), 0)
+def _hash(text: pa.Array) -> tuple[np.ndarray, bool]:
+    """Also tells whether `_spelling` would surely leave every one of these as it is."""
+    from langvar.read.unit_bytes import hash_names  # Numba is slow to import.
 
-
-_OF_NO_UNIT = _mix_bytes(columns.strings(["", *_NO_UNIT]))
-
-
-def _hash(text: pa.Array) -> np.ndarray:
-    found = _mix_bytes(text)
-    found[np.isin(found, _OF_NO_UNIT)] = 0
-    return found
+    found, is_plain = hash_names(text)
+    found[np.isin(found, hash_names(_NAMES_OF_NO_UNIT)[0])] = 0
+    return found, is_plain
 
 
 class Repeats:

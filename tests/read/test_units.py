@@ -156,3 +156,20 @@ def test_tallies_merge_their_unit():
     for unit in None, "author", None:
         total.add(Tally(unit=unit))
     assert total.unit == "author"
+
+
+def test_hashes_follow_the_formula_that_stored_runs_rely_on():
+    def drawn(state):
+        state = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        state = (state ^ state >> 27) * 0x94D049BB133111EB % 2**64
+        return state ^ state >> 31
+
+    def expected(name):
+        step = 0x9E3779B97F4A7C15
+        terms = (
+            drawn((256 * at + byte + 1) * step % 2**64) for at, byte in enumerate(name.encode())
+        )
+        return drawn((sum(terms) + step) % 2**64)
+
+    for names in ["a", "user_12", "x" * 300], ["Côte d'Ivoire", "中"]:
+        assert hashes(columns.strings(["cut", *names])[1:]).tolist() == list(map(expected, names))
