@@ -12,7 +12,6 @@ import dask.bag
 import dask.threaded
 import pyarrow as pa
 from dask.system import CPU_COUNT
-from dask.task_spec import Task
 from dask.utils import format_bytes
 from threadpoolctl import threadpool_limits
 
@@ -60,7 +59,7 @@ class Cluster:
         advance: Callable[[], None],
         as_bag: bool = False,
     ) -> list[T]:
-        """A task an item, started in their order. Dask chooses the order of a bag's."""
+        """A task an item, started in their order. `as_bag` gives a scheduler one graph of all."""
         stage = f"{name}-{secrets.token_hex(4)}"
         work = [(item, memory(item)) for item in items]
         if not work:
@@ -74,7 +73,7 @@ class Cluster:
         def on_threads() -> list[T]:
             with ThreadPoolExecutor(self.threads) as pool:
                 try:
-                    return (_in_bag if as_bag else _in_order)(task, work, pool)
+                    return _in_order(task, work, pool)
                 except BaseException:
                     abandon()
                     raise
@@ -96,38 +95,26 @@ def _reporting_progress(
     return run
 
 
-def _in_bag(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
-    """The bag holds positions: Dask would hash and search the items themselves."""
-    positions = dask.bag.range(len(work), npartitions=len(work))
-    bag = positions.map(_CallByPosition(task, work))
-    # `compute` would use any client that the caller has set as the default.
-    partitions = dask.threaded.get(dict(bag.dask), bag.__dask_keys__(), pool=pool)
-    return [result for (result,) in partitions]
-
-
-class _CallByPosition:
-    """Calls a task on the item at a position, under a name that is not derived from them."""
+class _NextItem:
+    """Dask promises no order among independent tasks, so each takes the next item."""
 
     def __init__(self, task: Callable[[Any], Any], work: list[Any]) -> None:
-        self._task, self._work = task, work
+        self._task, self._waiting = task, enumerate(work)
 
-    def __call__(self, position: int) -> Any:
-        return self._task(self._work[position])
+    def __call__(self, _: int) -> tuple[int, Any]:
+        position, item = next(self._waiting)
+        return position, self._task(item)
 
     def __dask_tokenize__(self) -> int:
+        """Dask would hash and search the items themselves."""
         return id(self)
 
 
 def _in_order(task: Callable[[Item], T], work: list[Item], pool: ThreadPoolExecutor) -> list[T]:
-    """Dask promises no order among independent tasks, so each takes the next item."""
-    positions = iter(range(len(work)))
-
-    def run_next() -> tuple[int, T]:
-        position = next(positions)
-        return position, task(work[position])
-
-    graph = {("task", n): Task(("task", n), run_next) for n in range(len(work))}
-    results = dict(dask.threaded.get(graph, list(graph), pool=pool))
+    bag = dask.bag.range(len(work), npartitions=len(work)).map(_NextItem(task, work))
+    # `compute` would use any client that the caller has set as the default.
+    partitions = dask.threaded.get(dict(bag.dask), bag.__dask_keys__(), pool=pool)
+    results = dict(result for (result,) in partitions)
     return [results[position] for position in range(len(work))]
 
 

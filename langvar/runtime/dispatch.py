@@ -93,13 +93,15 @@ class Dispatch:
         if not as_bag:  # `map` gives earlier items the higher priority.
             functions = [self._function] * len(keys)
             return self._client.map(operator.call, functions, partitions, key=keys)
+        keys.sort(key=str, reverse=True)  # Dask starts a graph's independent tasks in this order.
         # `from_sequence` and `map_partitions` would give the scheduler two tasks an item.
         graph = {
             key: Task(key, operator.call, self._function, one)
             for key, one in zip(keys, partitions, strict=True)
         }
         bag = self._client.persist(Bag(graph, self._name, len(keys)), optimize_graph=False)
-        return sorted(futures_of(bag), key=lambda future: future.key[1])
+        futures = {future.key: future for future in futures_of(bag)}
+        return [futures[key] for key in keys]
 
     def _watch(self, future: Future, position: int) -> None:
         self._out[future] = position

@@ -105,6 +105,7 @@ def run(context: Context, digests: list[str], index: Index, weighted: bool) -> l
     missing = [group for group, done in zip(groups, found, strict=True) if done is None]
     own_sources, shuffled = shuffle.run(context, sources, [group.span for group in missing])
     work = [structs.replace(g, sources=own) for g, own in zip(missing, own_sources, strict=True)]
+    work.sort(key=lambda group: -group.span.size)  # A large one that starts last would run alone.
     results = [(done, True) for done in found if done]
     if work:
         results += context.map("partition", partial(_ensure, settings), work, _memory, as_bag=True)

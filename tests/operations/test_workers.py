@@ -52,13 +52,13 @@ def record(item):
     return -item
 
 
-@pytest.mark.parametrize("count", [2, 120])
+@pytest.mark.parametrize("count, as_bag", [(2, False), (120, False), (120, True)])
 @pytest.mark.parametrize("on_client", [False, True])
-def test_tasks_start_in_the_order_given(on_client, count):
+def test_tasks_start_in_the_order_given(on_client, count, as_bag):
     started.clear()
     items = [7 * number % count for number in range(count)]
     with in_process() if on_client else contextlib.nullcontext() as client:
-        results = Cluster(client, 1).map("train", record, items, nothing, nothing)
+        results = Cluster(client, 1).map("train", record, items, nothing, nothing, as_bag)
     assert started == items and results == [-item for item in items]
 
 
