@@ -28,7 +28,7 @@ from langvar.tokens.examples import Examples
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
 from langvar.tokens.titles import count_titles
-from langvar.tokens.tokenizer import tokenize
+from langvar.tokens.tokenizer import tokenize, tokenize_by_spelling
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
 #: One thread decompresses, and it cannot feed more than so many others.
@@ -157,7 +157,7 @@ class _TokenizedBatch:
 def _tokenized(tokenizer: Tokenizer, numbered: tuple[int, Batch]) -> _TokenizedBatch:
     """All that can be done for a batch without the others, and so on any thread."""
     number, batch = numbered
-    tokens, count = tokenize(batch.text, tokenizer), len(batch.slice)
+    tokens, count = tokenize_by_spelling(batch.text, tokenizer), len(batch.slice)
     weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
     units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
     table = passages.build(
@@ -169,7 +169,7 @@ def _tokenized(tokenizer: Tokenizer, numbered: tuple[int, Batch]) -> _TokenizedB
         Rows(table, pa.array(batch.names, pa.string()), tokens.words),
         tokens.documents[passages.column(table, "passage") == 0],
         None if titles is None else count_titles(titles, batch.slice),
-        sample_words(table, tokens.words),
+        sample_words(tokens, passages.column(table, "slice")),
         number == 0 and tokens.look_unsegmented(),
     )
 

@@ -82,14 +82,14 @@ def read_tokenized(folder: Folder, digest: str) -> Tokenized:
 
 
 class PartWriter(ThreadPoolExecutor):
-    """Takes rows in any order. With `overlaps`, one part is written while the next one fills."""
+    """Takes rows in any order. With `overlaps`, a part is written while its kind's next fills."""
 
     def __init__(self, folder: Folder, attempt_dir: str, overlaps: bool = False) -> None:
-        super().__init__(1)
+        super().__init__(2)
         self._folder, self._attempt_dir, self._overlaps = folder, attempt_dir, overlaps
         self._held: dict[str, list[Rows]] = defaultdict(list)
         self._held_bytes: Counter[str] = Counter()
-        self._writing: Future[None] | None = None
+        self._writing: dict[str, Future[None]] = {}
         self._index: _Index = {PASSAGES: [], EXAMPLES: [], TITLES: []}
         self._size = 0
 
@@ -106,25 +106,26 @@ class PartWriter(ThreadPoolExecutor):
     def flush(self, kind: str) -> None:
         self._held_bytes[kind] = 0
         if held := self._held.pop(kind, None):
-            self._wait()
+            self._wait(kind)
             if self._overlaps:
-                self._writing = self.submit(self._write, kind, held)
+                self._writing[kind] = self.submit(self._write, kind, held)
             else:
                 self._write(kind, held)
 
     def finish(self) -> PartSet:
         for kind in self._index:
             self.flush(kind)
-        self._wait()
+        for kind in self._index:
+            self._wait(kind)
         index, parts = msgspec.json.encode(self._index), self._index[PASSAGES]
         self._folder.write(f"{self._attempt_dir}/{_INDEX}", index)
         first = min((part[0].first for part in parts), default="")
         last = max((part[-1].last for part in parts), default="")
         return PartSet(self._attempt_dir, len(parts), self._size, first, last, zlib.crc32(index))
 
-    def _wait(self) -> None:
-        if self._writing:
-            self._writing.result()
+    def _wait(self, kind: str) -> None:
+        if writing := self._writing.get(kind):
+            writing.result()
 
     def _write(self, kind: str, held: list[Rows]) -> None:
         name = f"{self._attempt_dir}/{_file(kind, len(self._index[kind]))}"
@@ -139,15 +140,17 @@ def _joined(held: list[Rows]) -> Rows:
     """With one dictionary, and the names in order. Empties the list, to free its memory."""
     names, codes = passages.unify([rows.names for rows in held])
     order = pc.sort_indices(names).to_numpy()
-    ranks, words = np.argsort(order).astype(np.int32), None
-    if dictionaries := [rows.words for rows in held if rows.words is not None]:
-        words, new_ids = passages.unify(dictionaries)
-    tables = []
-    for number, own in enumerate(codes):
-        table = held.pop(0).table
-        table = passages.replace(table, slice=ranks[own][passages.column(table, "slice")])
-        tables.append(table if words is None else passages.renumber(table, new_ids[number]))
-    return Rows(pa.concat_tables(tables).combine_chunks(), names.take(order), words)
+    ranks = np.argsort(order).astype(np.int32)
+    tables = [
+        passages.replace(rows.table, slice=ranks[own][passages.column(rows.table, "slice")])
+        for rows, own in zip(held, codes, strict=True)
+    ]
+    dictionaries = [rows.words for rows in held if rows.words is not None]
+    held.clear()
+    if not dictionaries:
+        return Rows(pa.concat_tables(tables).combine_chunks(), names.take(order))
+    words, new_ids = passages.unify(dictionaries)
+    return Rows(passages.join(tables, new_ids), names.take(order), words)
 
 
 def _as_blocks(rows: Rows) -> Iterator[pa.RecordBatch]:
@@ -172,7 +175,8 @@ def _as_blocks(rows: Rows) -> Iterator[pa.RecordBatch]:
         if words is not None:
             (ids, offsets), (low, high) = passages.flat(block), bounds[number : number + 2]
             # Most blocks have so few words that an id takes two bytes.
-            ids = (ids - np.int32(low)).astype(np.min_scalar_type(high - low))
+            narrow = np.empty(len(ids), np.min_scalar_type(high - low))
+            ids = np.subtract(ids, np.int32(low), out=narrow, casting="unsafe")
             tokens = pa.DictionaryArray.from_arrays(ids, words.take(old_ids[low:high]), safe=False)
             lists = pa.ListArray.from_arrays(offsets.astype(np.int32), tokens)
             block = passages.replace(block, tokens=lists)

@@ -8,16 +8,35 @@ from langvar.jit import kernel, read_only, step
 from langvar.tokens.intrinsics import prefetch
 
 
-def look_up(table: np.ndarray, ids: np.ndarray) -> np.ndarray:
+def look_up(table: np.ndarray, ids: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """`table[ids]`, as int32.
 
     >>> look_up(np.array([7, 8, 9]), np.array([2, 0])).tolist()
     [9, 7]
     """
-    found = np.empty(len(ids), np.int32)
+    found = np.empty(len(ids), np.int32) if out is None else out
     if not _look_up(read_only(table, np.int32), read_only(ids, np.int32), found):
         raise IndexError("a token id is outside its dictionary")
     return found
+
+
+def places_of(is_wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """`np.flatnonzero(is_wanted[ids])`, where few are wanted.
+
+    >>> places_of(np.array([False, True]), np.array([1, 0, 1])).tolist()
+    [0, 2]
+    """
+    places = np.empty(len(ids), np.int32)
+    return places[: _places_of(is_wanted, read_only(ids, np.int32), places)].copy()
+
+
+@kernel
+def _places_of(is_wanted: Any, ids: Any, places: Any) -> int:
+    count = 0
+    for at in range(len(ids)):
+        if is_wanted[np.uint32(ids[at])]:
+            places[count], count = at, count + 1
+    return count
 
 
 def take_runs(

@@ -85,6 +85,19 @@ def renumber(table: pa.Table, new_ids: np.ndarray) -> pa.Table:
     return with_tokens(table, look_up(new_ids, ids), offsets)
 
 
+def join(tables: list[pa.Table], new_ids: Sequence[np.ndarray]) -> pa.Table:
+    """One table of them all, each renumbered. Empties the list as it goes, to free its memory."""
+    from langvar.tokens.gather import look_up
+
+    rows = pa.concat_tables(replace(one, tokens=pa.nulls(len(one))) for one in tables)
+    offsets = np.append(0, np.cumsum(np.concatenate([lengths(one) for one in tables])))
+    joined, at = np.empty(offsets[-1], np.int32), 0
+    for own in new_ids:
+        ids = pc.list_flatten(tables.pop(0)["tokens"]).to_numpy()
+        at += len(look_up(own, ids, joined[at : at + len(ids)]))
+    return with_tokens(rows.combine_chunks(), joined, offsets)
+
+
 def unify(dictionaries: Sequence[pa.Array]) -> tuple[pa.Array, list[np.ndarray]]:
     """One dictionary for several, and each one's ids in it. The first keeps its ids."""
     encoded = pc.dictionary_encode(pa.concat_arrays(dictionaries))

@@ -22,8 +22,8 @@ WIDTH = 64
 AHEAD = 512
 #: A spelling of fewer bytes fits in its code.
 _CODE_BYTES = 16
-#: Of ASCII's punctuation and controls, only these can do more than end a token of `words`.
-_SPECIAL = b"'\"_" + BREAK.encode()
+#: Of ASCII's punctuation and controls, only these can do more than end a plain token of `words`.
+_SPECIAL = b"'_" + BREAK.encode()
 
 _ONE = np.uint64(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -58,13 +58,13 @@ def scan(
     `spans` has room for AHEAD + WIDTH tokens' starts and ends. `_number` explains `dictionary`.
     """
     numbered = count = spellings = passages = 0
-    only_spaces = classes[ord(".")] != GAP
+    only_spaces, elides = classes[ord(".")] != GAP, len(elided) > 0
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
         while at <= stop:
             start, kind, waiting = at, GAP, count - numbered
-            if count - offsets[np.uint64(passages)] < PASSAGE_TOKENS - WIDTH:
-                at, waiting = _plain_tokens(data, at, stop, only_spaces, spans, waiting)
+            if at < stop and count - offsets[np.uint64(passages)] < PASSAGE_TOKENS - WIDTH:
+                at, waiting = _plain_tokens(data, at, stop, only_spaces, elides, spans, waiting)
             if at == start:
                 at, kind = _token_end(data, start, stop, classes, elided), BOUNDARY
                 spans[np.uint64(waiting), 0], spans[np.uint64(waiting), 1] = start, at
@@ -89,20 +89,29 @@ def scan(
 
 @step
 def _plain_tokens(
-    data: Any, at: int, stop: int, only_spaces: bool, spans: Any, waiting: int
+    data: Any, at: int, stop: int, only_spaces: bool, elides: bool, spans: Any, waiting: int
 ) -> tuple[int, int]:
     """Add the tokens that end within WIDTH bytes, before anything special. Gives the next `at`."""
-    letters, spaces, special = _masks(data, at)
-    if only_spaces:
-        special = ~(letters | spaces)
-    reach = min(_lowest_bit(special), stop - at)
-    within = ~np.uint64(0) if reach == WIDTH else (_ONE << np.uint64(reach)) - _ONE
+    letters, spaces, apostrophes, special = _masks(data, at)
+    in_document = _below(stop - at)
+    letters &= in_document
+    if not elides:  # An apostrophe between two letters is one more.
+        letters |= apostrophes & letters << _ONE & letters >> _ONE
+    special = ~(letters | spaces) if only_spaces else special & ~letters
+    first_special = _lowest_bit(special & in_document)
+    reach, within = min(first_special, stop - at), _below(first_special)
     starts, ends = letters & ~(letters << _ONE), ~letters & letters << _ONE & within
     while ends:
         spans[np.uint64(waiting), 0] = at + _lowest_bit(starts)
         spans[np.uint64(waiting), 1] = at + _lowest_bit(ends)
         starts, ends, waiting = starts & starts - _ONE, ends & ends - _ONE, waiting + 1
     return at + min(_lowest_bit(starts), reach), waiting
+
+
+@step
+def _below(place: int) -> Any:
+    """The bits below a place."""
+    return ~np.uint64(0) if place >= WIDTH else (_ONE << np.uint64(place)) - _ONE
 
 
 @step
@@ -262,7 +271,7 @@ def _lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def _masks(_: Any, data: Any, at: Any) -> Any:
-    """A bit for each of WIDTH bytes: ASCII's letters and digits, spaces, and special bytes."""
+    """A bit for each of WIDTH bytes: letters and digits, spaces, apostrophes, special bytes."""
     vector = ir.VectorType(ir.IntType(8), WIDTH)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -279,7 +288,7 @@ def _masks(_: Any, data: Any, at: Any) -> Any:
 
         letters = mask(among(ord("a"), 26, builder.or_(loaded, each(0x20))), among(ord("0"), 10))
         special = mask(among(0x80, 0x80), *(among(byte, 1) for byte in _SPECIAL))
-        masks = letters, mask(among(ord(" "), 1)), special
+        masks = letters, mask(among(ord(" "), 1)), mask(among(ord("'"), 1)), special
         return context.make_tuple(builder, signature.return_type, masks)
 
-    return types.UniTuple(types.uint64, 3)(data, types.intp), emit
+    return types.UniTuple(types.uint64, 4)(data, types.intp), emit

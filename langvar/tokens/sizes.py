@@ -8,9 +8,9 @@ import pyarrow as pa
 from msgspec import Struct
 
 from langvar.tokens import passages
-from langvar.tokens.gather import look_up
+from langvar.tokens.gather import places_of
 from langvar.tokens.sorting import table_bytes
-from langvar.tokens.tokenizer import word_hashes
+from langvar.tokens.tokenizer import Tokens
 
 #: One distinct word in so many is noted, chosen by its hash, so that such samples can be joined.
 _ONE_WORD_IN = 4096
@@ -48,12 +48,11 @@ def most_words(sizes: Iterable[SliceSize]) -> tuple[int, int]:
     return words, words * sum(len(word.encode()) for word in sample) // max(len(sample), 1)
 
 
-def sample_words(table: pa.Table, words: pa.Array) -> set[tuple[int, str]]:
-    """The sampled words that occur in the table, each with the code of a slice that has it."""
-    is_sampled = word_hashes(words) % np.uint64(_ONE_WORD_IN) == 0
-    ids, offsets = passages.flat(table)
-    places = np.flatnonzero(look_up(is_sampled, ids) != 0)
-    codes = passages.column(table, "slice")[np.searchsorted(offsets, places, "right") - 1]
+def sample_words(tokens: Tokens, codes: np.ndarray) -> set[tuple[int, str]]:
+    """The sampled words, each with the code of a slice that has it. `codes` are by passage."""
+    words, ids = tokens.words, tokens.ids
+    places = places_of(tokens.word_hashes % np.uint64(_ONE_WORD_IN) == 0, ids)
+    codes = codes[np.searchsorted(tokens.offsets, places, "right") - 1]
     codes, found = np.divmod(np.unique(codes * np.int64(len(words)) + ids[places]), len(words))
     spelled = (word[:_MOST_LETTERS] for word in words.take(found).to_pylist())
     return set(zip(codes.tolist(), spelled, strict=True))

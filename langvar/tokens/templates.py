@@ -32,6 +32,8 @@ _AGREEING = 4
 _LENDERS = 50
 #: A document is signed so many turns early, which gives its bands time to come from memory.
 _AHEAD = 4
+#: A short document's runs of three get a sparse table, since a clash costs more than clearing it.
+_FEWEST_SLOTS = 512
 _MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -62,7 +64,7 @@ class Families:
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
             (
                 np.empty((_AHEAD, _HASHES), np.uint32),
-                np.empty(8 << longest.bit_length(), np.uint64),
+                np.empty(max(8 << longest.bit_length(), _FEWEST_SLOTS), np.uint64),
             ),
         )
         return is_copy
@@ -141,7 +143,7 @@ def _band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
 def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
     """The slot that holds a band or is free for it, and the band's hash."""
     (slot, mixed), mask = _band(signature, lane, bands), np.uint64(len(bands) - 1)
-    while bands[slot] and bands[slot] | _ORIGINAL != mixed:
+    while min(bands[slot], (bands[slot] | _ORIGINAL) ^ mixed):
         slot = slot + np.uint64(1) & mask
     return slot, mixed ^ _ORIGINAL
 
@@ -179,7 +181,7 @@ def _is_copy(
     needed = max(SHARED * longer, min(_SHARED_IF_SHORT * longer, _FEWEST_SHARED))
     if min(stop - start, last - first) < needed:
         return False
-    size = 16
+    size = _FEWEST_SLOTS
     while size < 2 * (last - first):
         size *= 2
     for slot in range(size):
@@ -203,6 +205,6 @@ def _find_triple(ids: Any, at: int, hashes: Any, triples: Any, size: int) -> tup
     triple = (_hash(ids, at, hashes) * _ODD + _hash(ids, at + 1, hashes)) * _ODD
     triple = (triple + _hash(ids, at + 2, hashes)) * _ODD | np.uint64(1)
     slot = triple >> np.uint64(32) & np.uint64(size - 1)
-    while triples[slot] and triples[slot] != triple:
+    while min(triples[slot], triples[slot] ^ triple):  # One branch, which is seldom taken.
         slot = slot + np.uint64(1) & np.uint64(size - 1)
     return slot, triple

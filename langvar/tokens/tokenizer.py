@@ -4,7 +4,8 @@ A byte scanner splits the text and numbers its distinct spellings. Unicode norma
 folding then run once a spelling, not once a token.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,13 @@ class Tokens:
     #: The document of each passage, ascending. A document without tokens has no passage.
     documents: np.ndarray
 
+    @cached_property
+    def word_hashes(self) -> np.ndarray:
+        return word_hashes(self.words)
+
     def keys(self) -> np.ndarray:
         """For each passage, its document's identity: a 64-bit hash of all its passages."""
-        of_passages = _hash_runs(word_hashes(self.words), self.ids, self.offsets)
+        of_passages = _hash_runs(self.word_hashes, self.ids, self.offsets)
         bounds = np.append(np.flatnonzero(np.diff(self.documents, prepend=-1)), len(of_passages))
         of_documents = _hash_runs(of_passages, np.arange(len(of_passages)), bounds)
         return np.repeat(of_documents, np.diff(bounds))
@@ -54,6 +59,17 @@ def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
     >>> tokens = tokenize(pa.array(["Don’t STOP, don't"], pa.large_string()))
     >>> tokens.words.take(tokens.ids).to_pylist()
     ["don't", 'stop', "don't"]
+    """
+    tokens = tokenize_by_spelling(text, tokenizer)
+    merged = pc.dictionary_encode(tokens.words)
+    ids = look_up(columns.integers(merged.indices), tokens.ids)
+    return replace(tokens, words=merged.dictionary, ids=ids)
+
+
+def tokenize_by_spelling(text: pa.Array, tokenizer: Tokenizer | Style) -> Tokens:
+    """As `tokenize`, but a word is listed once for each way in which the text spells it.
+
+    That saves a pass over the tokens where dictionaries will be joined anyway.
     """
     tokenizer = Tokenizer.of(tokenizer)
     rules = spelling.classes(tokenizer), scanner.packed(elided(tokenizer.language))
@@ -73,7 +89,7 @@ def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
         count, passages = scanner.scan(data, bounds, *rules, *found)
         slots *= 4
     words = columns.from_bytes(spelled[: ends[count]].copy(), ends[: count + 1].copy())
-    words, ids = _folded(words, ids[: offsets[passages]], tokenizer)
+    words, ids = _folded(words, tokenizer), ids[: offsets[passages]].copy()
     return Tokens(words, ids, offsets[: passages + 1].copy(), documents[:passages].copy())
 
 
@@ -83,17 +99,15 @@ def word_hashes(words: pa.Array) -> np.ndarray:
     return _hash_runs(of_bytes, columns.bytes_of(words), bounds - bounds[0])
 
 
-def _folded(words: pa.Array, ids: np.ndarray, tokenizer: Tokenizer) -> tuple[pa.Array, np.ndarray]:
-    """Merge the spellings of each word. Arrow folds those that need only ASCII's lower case."""
+def _folded(words: pa.Array, tokenizer: Tokenizer) -> pa.Array:
+    """Spellings as they are stored. Arrow folds those that need only ASCII's lower case."""
     if tokenizer.style == "whitespace" or not len(words):
-        return words, ids.copy()
+        return words
     special = pc.invert(pc.string_is_ascii(words))
     if tokenizer.language in DOTLESS_I:
         special = pc.or_(special, pc.match_substring(words, "I"))
     folded = [spelling.fold(word, tokenizer) for word in words.filter(special).to_pylist()]
-    words = pc.replace_with_mask(pc.ascii_lower(words), special, columns.strings(folded))
-    merged = pc.dictionary_encode(words)
-    return merged.dictionary, look_up(columns.integers(merged.indices), ids)
+    return pc.replace_with_mask(pc.ascii_lower(words), special, columns.strings(folded))
 
 
 def _hash_runs(values: np.ndarray, ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -42,7 +42,10 @@ class UnitTally:
             self._keys, self._key_tokens = _summed(self._keys, self._key_tokens, keys, sizes)
 
     def _largest(self) -> np.ndarray:
-        return np.argsort(-self._unit_tokens, kind="stable")[:_LISTED]
+        tokens = self._unit_tokens
+        least = np.partition(tokens, -_LISTED)[-_LISTED] if len(tokens) > _LISTED else 0
+        large = np.flatnonzero(tokens >= least)
+        return large[np.argsort(-tokens[large], kind="stable")[:_LISTED]]
 
     @property
     def count(self) -> int:
@@ -68,8 +71,9 @@ def _summed(
     hashes: np.ndarray, tokens: np.ndarray, more: np.ndarray, more_tokens: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Distinct hashes in order, each with its tokens."""
-    hashes, tokens = np.concatenate([hashes, more]), np.concatenate([tokens, more_tokens])
-    order = np.argsort(hashes, kind="stable")
+    order = np.argsort(more)
+    hashes, tokens = np.append(hashes, more[order]), np.append(tokens, more_tokens[order])
+    order = np.argsort(hashes, kind="stable")  # This kind merges two sorted runs in one pass.
     starts = passages.run_starts(hashes[order])
     return hashes[order[starts]], np.add.reduceat(tokens[order], starts)
 

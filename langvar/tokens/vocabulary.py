@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from langvar import columns
 from langvar.tokens import passages
 
 #: Tables wait until they have this many bytes, and until they outweigh the words so far.
@@ -53,22 +53,24 @@ class Vocabulary:
         yield table
 
     def _in_one_dictionary(self, pieces: Iterable[tuple[pa.Table, pa.Array]]) -> Iterator[pa.Table]:
-        held: list[tuple[pa.Table, pa.Array]] = []
+        tables: list[pa.Table] = []
+        dictionaries: list[pa.Array] = []
         size = 0
 
-        def hand_over() -> Iterator[pa.Table]:
-            self.words, new_ids = passages.unify([self.words, *(words for _, words in held)])
-            for ids in new_ids[1:]:
-                yield passages.renumber(held.pop(0)[0], ids)
+        def hand_over() -> pa.Table:
+            self.words, new_ids = passages.unify([self.words, *dictionaries])
+            dictionaries.clear()
+            return passages.join(tables, new_ids[1:])
 
         for table, words in pieces:
-            held.append((table, words))
+            tables.append(table)
+            dictionaries.append(words)
             size += table.nbytes + words.nbytes
             if size > max(_WAITING_BYTES, self.words.nbytes):  # Joining costs what all words do.
-                yield from hand_over()
+                yield hand_over()
                 size = 0
-        if held:
-            yield from hand_over()
+        if tables:
+            yield hand_over()
 
     @property
     def counts(self) -> np.ndarray:
@@ -94,8 +96,22 @@ class Vocabulary:
         """The ids that were counted: by slice, then the most frequent first, then by spelling."""
         used = np.flatnonzero(self.counts)
         alphabet = np.empty(len(self.words), np.int64)
-        alphabet[pc.sort_indices(self.words).to_numpy()] = np.arange(len(self.words))
+        alphabet[_by_spelling(self.words)] = np.arange(len(self.words))
         rarity = -self.counts[used]
         levels = np.unique(rarity)
         places = self.codes[used] * np.int64(len(levels)) + np.searchsorted(levels, rarity)
         return used[np.argsort(places * len(self.words) + alphabet[self.spellings[used]])]
+
+
+def _by_spelling(words: pa.Array) -> np.ndarray:
+    """`sort_indices(words)`, but most are told apart by their first eight bytes as one number.
+
+    >>> _by_spelling(columns.strings(["b", "abcdefghz", "é", "abcdefgh", "a"])).tolist()
+    [4, 3, 1, 0, 2]
+    """
+    data, starts = np.pad(columns.bytes_of(words), (0, 8)), columns.offsets_of(words)
+    eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))[starts[:-1] - starts[0]]
+    foreign_bits = (8 * (8 - np.diff(starts)).clip(0)).astype(np.uint64)
+    keys = eights >> foreign_bits << foreign_bits
+    table = pa.table({"slice": np.zeros(len(keys), np.int32), "key": keys, "word": words})
+    return passages.key_order(table, ["word"])

@@ -197,7 +197,7 @@ def test_the_bound_on_distinct_words_holds_across_batches():
         tokens, zeros = split(text), np.zeros(count, np.int64)
         columns = tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), zeros, zeros
         table = passages.build(*columns, zeros + 1)
-        tally.add(table, ["a"], sizes.sample_words(table, tokens.words))
+        tally.add(table, ["a"], sizes.sample_words(tokens, zeros))
     (size,) = tally.sizes().values()
     assert structs.astuple(size)[:3] == (1_200_000, 400_000, 1_200_000)
     assert 300_001 <= sizes.most_words([size])[0] < 500_000
