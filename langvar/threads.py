@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 def map_ahead(function: Callable[[Item], T], items: Iterable[Item], threads: int) -> Iterator[T]:
-    """`map`, with one thread that draws the items and so many that call the function.
+    """`map`, on so many threads: one draws the items, and the others call the function.
 
     Results and errors come in the items' order. Only a few items are held at a time.
 
@@ -21,7 +21,7 @@ def map_ahead(function: Callable[[Item], T], items: Iterable[Item], threads: int
         yield from map(function, items)
         return
     source = iter(items)
-    with ThreadPoolExecutor(threads) as pool, ThreadPoolExecutor(1) as drawer:
+    with ThreadPoolExecutor(threads - 1) as pool, ThreadPoolExecutor(1) as drawer:
 
         def start_next() -> Future[T] | None:
             for item in source:
