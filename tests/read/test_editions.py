@@ -28,6 +28,20 @@ def test_each_edition_gives_the_words(tmp_path, content, clean):
     assert load(write(tmp_path / NAME, content), "genre", clean=clean).rows == [("fic", TEXT)]
 
 
+@pytest.mark.parametrize("content", [TAGGED, NUMBERED])
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+@pytest.mark.parametrize("title, quote", [("", ""), ("Title\n", ""), ("", '"')])
+def test_a_tagged_text_that_was_saved_again(tmp_path, content, separator, title, quote):
+    rows = ([quote + cell + quote for cell in line.split("\t")] for line in content.splitlines())
+    saved = write(tmp_path / NAME, title + "".join(separator.join(row) + "\n" for row in rows))
+    assert load(saved, "genre").rows == [("fic", title.replace("\n", " ") + TEXT)]
+
+
+def test_commas_do_not_make_plain_text_tagged(tmp_path):
+    text = "Dogs , cats , and birds\nran , flew , and hid"
+    assert load(write(tmp_path / NAME, f"@@12\n{text}\n"), "genre").rows[0][1].strip() == text
+
+
 @pytest.mark.parametrize("layout", ["folders", "archives", "one archive", "archive and file"])
 def test_two_editions_count_once(tmp_path, layout):
     if layout == "folders":

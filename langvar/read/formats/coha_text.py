@@ -18,11 +18,12 @@ from langvar.read.state import ReadState
 from langvar.tokens import BREAK
 
 NAME = re.compile(r"(?P<genre>[A-Za-z]+)_(?P<year>[12][0-9]{3})_(?P<id>[0-9]+)")
+_NUMBER_OF_TEXT = re.compile(rb'[\s"]*([0-9]+[\t,;"]+){0,2}(@@|##)[0-9]')
 
 
 def recognizes(member: Member) -> bool:
     named = NAME.fullmatch(naming.stem(member.path))
-    return bool(named and re.match(rb"\s*([0-9]+\t[0-9]+\t)?(@@|##)[0-9]", member.head))
+    return bool(named and any(map(_NUMBER_OF_TEXT.match, first_lines(member, 10))))
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
@@ -35,28 +36,35 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     chosen = fields.choose(["text", *named.groupdict()], state.source, member.path)
     records = Records(member, chosen, state)
     table = {name: [value] for name, value in named.groupdict().items()}
-    column = _word_column(member)
-    documents = text.documents(member, state) if column is None else _untagged(member, column)
+    layout = _tagged_layout(member)
+    documents = _untagged(member, *layout) if layout else text.documents(member, state)
     for document in documents:
         yield records.batch({**table, "text": _with_breaks(document)})
 
 
-def _word_column(member: Member) -> int | None:
-    """A tagged line is a word, its lemma and its tag, perhaps after two numbers. None if plain."""
-    tabs = [line.count(b"\t") for line in first_lines(member, 200)[1:]]
-    if sum(count >= 2 for count in tabs) <= len(tabs) / 2:
-        return None
-    return 2 if sum(count >= 4 for count in tabs) > len(tabs) / 2 else 0
+def _tagged_layout(member: Member) -> tuple[bytes, int] | None:
+    """The separator and the word's column, or None for plain text.
+
+    A tagged line is a word, its lemma and its tag, perhaps after two numbers. A spreadsheet may
+    have saved it with commas or semicolons, which running text has only along with spaces.
+    """
+    lines = first_lines(member, 200)[1:]
+    for separator in b"\t", b",", b";":
+        counts = [line.count(separator) for line in lines if separator == b"\t" or b" " not in line]
+        if sum(count >= 2 for count in counts) > len(lines) / 2:
+            return separator, 2 if sum(count >= 4 for count in counts) > len(lines) / 2 else 0
+    return None
 
 
-def _untagged(member: Member, column: int) -> Iterator[str]:
+def _untagged(member: Member, separator: bytes, column: int) -> Iterator[str]:
     """The words, in documents about as long as those of plain text."""
     words: list[bytes] = []
     size = 0
     for _, block in member.blocks():
         for line in block.splitlines():
-            cells = line.split(b"\t", column + 1)
-            words.append(cells[column] if len(cells) > column else cells[0])
+            cells = line.split(separator, column + 1)
+            word = cells[column] if len(cells) > column else cells[0]
+            words.append(word.strip(b'"') or word)
             size += len(words[-1]) + 1
             if size >= text.DOCUMENT:
                 yield b" ".join(words).decode()
@@ -69,7 +77,9 @@ def _with_breaks(document: str) -> pa.Array:
     """Drop the text's number, and break the context at removed words and between paragraphs."""
     import pyarrow.compute as pc
 
-    body = pc.replace_substring_regex(columns.strings([document]), r"^\s*(?:@@|##)[0-9]+\s*", "")
+    body = pc.replace_substring_regex(
+        columns.strings([document]), r"(?:^\s*(?:@@|##)|@@)[0-9]+\s*", ""
+    )
     return pc.replace_substring_regex(body, r"\s*(?:@(?:\s*@)+|</?[pP]>)\s*", BREAK)
 
 
