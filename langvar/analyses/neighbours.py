@@ -16,7 +16,8 @@ def nearest_lists(
 
     `itself` is -1 for a vector that is none of the candidates.
     """
-    step = max(_COSINES_AT_ONCE // max(len(candidates), 1), 64)
+    # Each product first copies all the candidates, so wide ones need more rows to be worth it.
+    step = max(_COSINES_AT_ONCE // max(len(candidates), 1), 64, vectors.shape[1])
     starts = range(0, max(len(vectors), 1), step)
     top = np.vstack([highest(vectors[at : at + step] @ candidates.T, count + 1) for at in starts])
     kept = top != itself[:, None]
