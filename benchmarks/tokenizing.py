@@ -67,10 +67,10 @@ def main() -> None:
             row("One file", "Tokenizing: one core", "two", "Ratio", "Command: one", "two", "Ratio")
             for name, file in ("zstd", dump), ("CSV", table):
                 whole, stage = [], []
-                for cores in (1, 2):
+                for cores in (1, 2) * 3:
                     whole.append(ours(file, cores=cores))
                     stage.append(summary(folder / "out")["seconds"]["tokenize"])
-                row(name, *compared(*stage), *compared(*whole))
+                row(name, *compared(stage), *compared(whole))
 
 
 def as_csv(dump: Path, file: Path) -> Path:
@@ -80,7 +80,9 @@ def as_csv(dump: Path, file: Path) -> Path:
     return file
 
 
-def compared(one: float, two: float) -> tuple[str, str, str]:
+def compared(seconds: list[float]) -> tuple[str, str, str]:
+    """The medians of runs that took turns on one core and on two."""
+    one, two = statistics.median(seconds[::2]), statistics.median(seconds[1::2])
     return f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x"
 
 
