@@ -198,7 +198,6 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
             if one.titles is not None:
                 writer.add(parts.TITLES, Rows(one.titles, names))
             writer.add(parts.PASSAGES, one.rows)
-        writer.flush(parts.PASSAGES)
         writer.add(parts.EXAMPLES, Rows(examples.table(), pa.array(list(sizes.codes), pa.string())))
         read.add(tally)
         return parts.Tokenized(read, sizes.sizes(), writer.finish())
