@@ -143,7 +143,7 @@ def _band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
 def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
     """The slot that holds a band or is free for it, and the band's hash."""
     (slot, mixed), mask = _band(signature, lane, bands), np.uint64(len(bands) - 1)
-    while min(bands[slot], (bands[slot] | _ORIGINAL) ^ mixed):
+    while min(bands[slot], (bands[slot] | _ORIGINAL) ^ mixed):  # Neither free nor the same.
         slot = slot + np.uint64(1) & mask
     return slot, mixed ^ _ORIGINAL
 
@@ -205,6 +205,6 @@ def _find_triple(ids: Any, at: int, hashes: Any, triples: Any, size: int) -> tup
     triple = (_hash(ids, at, hashes) * _ODD + _hash(ids, at + 1, hashes)) * _ODD
     triple = (triple + _hash(ids, at + 2, hashes)) * _ODD | np.uint64(1)
     slot = triple >> np.uint64(32) & np.uint64(size - 1)
-    while min(triples[slot], triples[slot] ^ triple):  # One branch, which is seldom taken.
+    while min(triples[slot], triples[slot] ^ triple):  # Neither free nor the same.
         slot = slot + np.uint64(1) & np.uint64(size - 1)
     return slot, triple

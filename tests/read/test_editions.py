@@ -22,7 +22,7 @@ def archive(path, members):
             file.writestr(name, content)
 
 
-@pytest.mark.parametrize("content", [PLAIN, TAGGED, NUMBERED])
+@pytest.mark.parametrize("content", [PLAIN, "\n" + PLAIN.replace("\n", " "), TAGGED, NUMBERED])
 @pytest.mark.parametrize("clean", [True, False])
 def test_each_edition_gives_the_words(tmp_path, content, clean):
     assert load(write(tmp_path / NAME, content), "genre", clean=clean).rows == [("fic", TEXT)]

@@ -23,7 +23,7 @@ _NUMBER_OF_TEXT = re.compile(rb'[\s"]*([0-9]+[\t,;"]+){0,2}(@@|##)[0-9]')
 
 def recognizes(member: Member) -> bool:
     named = NAME.fullmatch(naming.stem(member.path))
-    return bool(named and any(map(_NUMBER_OF_TEXT.match, first_lines(member, 10))))
+    return bool(named and any(map(_NUMBER_OF_TEXT.match, member.head.split(b"\n", 10))))
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
@@ -77,9 +77,7 @@ def _with_breaks(document: str) -> pa.Array:
     """Drop the text's number, and break the context at removed words and between paragraphs."""
     import pyarrow.compute as pc
 
-    body = pc.replace_substring_regex(
-        columns.strings([document]), r"(?:^\s*(?:@@|##)|@@)[0-9]+\s*", ""
-    )
+    body = pc.replace_substring_regex(columns.strings([document]), r"(^\s*[@#]{2}|@@)\d+\s*", "")
     return pc.replace_substring_regex(body, r"\s*(?:@(?:\s*@)+|</?[pP]>)\s*", BREAK)
 
 
