@@ -2,12 +2,16 @@
 
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import extending, njit
+from numba import extending, njit, types
+from numba.core import cgutils
+from numba.core.caching import FunctionCache
+from numba.core.registry import CPUDispatcher
 
 # Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
 # reference counting.
@@ -30,10 +34,39 @@ def read_only(values: np.ndarray, kind: type) -> np.ndarray:
     return view
 
 
+@intrinsic
+def move(_: Any, target: Any, out: Any, source: Any, at: Any, size: Any) -> Any:
+    """In a kernel, `target[out:out + size] = source[at:at + size]`. These bytes may overlap."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        to, start = (
+            builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+            for kind, array, index in ((target, *args[:2]), (source, *args[2:4]))
+        )
+        cgutils.raw_memmove(builder, to, start, args[4], 1)
+        return context.get_dummy_value()
+
+    return types.none(target, types.intp, source, types.intp, types.intp), emit
+
+
 @cache
 def _revision(folder: Path) -> int:
     files = [Path(__file__), *sorted(folder.glob("*.py"))]
     return zlib.crc32(b"".join(file.read_bytes() for file in files))
+
+
+class _Cache(FunctionCache):
+    """Numba's own first imports its whole compiler and SciPy, which stored kernels do not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+class _Kernel(CPUDispatcher):
+    def enable_caching(self) -> None:
+        with suppress(RuntimeError):  # Numba found no writable folder for its cache.
+            self._cache = _Cache(self.py_func)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
@@ -41,10 +74,9 @@ def kernel(function: Callable[..., Any]) -> Any:
     # Numba's cache watches only the function's own file, and outlives an upgrade. Its files go by
     # this name, so a change to any code in the same folder now compiles the kernel anew.
     function.__qualname__ += f"_{_revision(Path(function.__code__.co_filename).parent):08x}"
-    try:
-        return njit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Numba found no writable folder for its cache.
-        return njit(**_OPTIONS)(function)
+    compiled = _Kernel(function, targetoptions=_OPTIONS | {"nopython": True})
+    compiled.enable_caching()
+    return compiled
 
 
 def step(function: Callable[..., Any]) -> Any:

@@ -32,3 +32,8 @@ def map_ahead(function: Callable[[Item], T], items: Iterable[Item], threads: int
         while started := waiting.popleft().result():
             waiting.append(drawer.submit(start_next))
             yield started.result()
+
+
+def drawn_ahead(items: Iterable[T], threads: int) -> Iterator[T]:
+    """The same items. With a thread to spare, it draws the next few while the caller works."""
+    return map_ahead(lambda item: item, items, min(threads, 2))

@@ -3,11 +3,12 @@ import sys
 
 HELPER = "from langvar.jit import inline\n@inline\ndef value(): return {}\n"
 LOOP = """
+import sys
 from helper import value
 from langvar.jit import kernel
 @kernel
 def loop(): return value()
-print(loop(), sum(loop.stats.cache_hits.values()))
+print(loop(), sum(loop.stats.cache_hits.values()), "numba.np.linalg" in sys.modules)
 """
 
 
@@ -19,4 +20,6 @@ def test_the_cache_is_used_until_a_file_beside_the_kernel_changes(tmp_path):
         command = [sys.executable, "-B", tmp_path / "loop.py"]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
-    assert [value_and_hits(value) for value in (1, 1, 2)] == [["1", "0"], ["1", "1"], ["2", "0"]]
+    # Only compiling imports all of Numba.
+    expected = [["1", "0", "True"], ["1", "1", "False"], ["2", "0", "True"]]
+    assert [value_and_hits(value) for value in (1, 1, 2)] == expected

@@ -17,10 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from langvar.errors import LangvarError
 from langvar.runtime import worker
-from langvar.runtime.clients import open_client
 from langvar.runtime.preflight import Needs
 from langvar.runtime.progress import Progress
-from langvar.runtime.remote import Remote
 from langvar.runtime.waiting import interruptibly
 
 Item = TypeVar("Item")
@@ -34,6 +32,8 @@ class Cluster:
         self.client, self.threads = client, threads
         self._remote = None
         if client is not None:
+            from langvar.runtime.remote import Remote  # `distributed` is slow to import.
+
             self._remote = Remote(client, (progress or Progress()).note)
 
     def admit(self, needs: Needs) -> None:
@@ -138,5 +138,10 @@ def connect(
         stack.callback(pa.set_cpu_count, pa.cpu_count())
         pa.set_cpu_count(1)
         if client is not None or scheduler != "threads":
+            from langvar.runtime.clients import open_client
+
             client = stack.enter_context(open_client(scheduler, cores, client))
+        else:  # Fresh memory is slow to touch. This way, Arrow and NumPy reuse each other's.
+            stack.callback(pa.set_memory_pool, pa.default_memory_pool())
+            pa.set_memory_pool(pa.system_memory_pool())
         yield Cluster(client, cores, progress)

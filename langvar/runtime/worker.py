@@ -2,11 +2,15 @@
 
 import contextlib
 import pickle
+import runpy
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
@@ -61,11 +65,13 @@ def own_threads() -> int:
     return worker.state.nthreads if worker else 1
 
 
+@cache
 def machine_memory() -> int:
     """The bytes that this machine, its container and the process's limits allow."""
-    from distributed.system import MEMORY_LIMIT
-
-    return MEMORY_LIMIT
+    # This one file is enough. Importing `distributed` would delay each run on threads.
+    package = find_spec("distributed")
+    assert package and package.origin
+    return runpy.run_path(str(Path(package.origin).with_name("system.py")))["MEMORY_LIMIT"]
 
 
 def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) -> T:

@@ -20,7 +20,8 @@ from langvar.stages.context import Context
 from langvar.store import parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import SHUFFLE, ensure
-from langvar.store.parts import PartReader, PartSet, PartWriter
+from langvar.store.part_writer import PartWriter
+from langvar.store.parts import PartReader, PartSet
 
 MEMORY = 550_000_000
 #: A task joins about so many parts' worth of rows.

@@ -21,14 +21,15 @@ from langvar.stages.context import Context
 from langvar.store import parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, ensure
-from langvar.store.parts import PartSet, PartWriter, Rows
-from langvar.threads import map_ahead
+from langvar.store.part_writer import PartWriter
+from langvar.store.parts import PartSet, Rows
+from langvar.threads import drawn_ahead
 from langvar.tokens import passages
 from langvar.tokens.examples import Examples
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
 from langvar.tokens.titles import count_titles
-from langvar.tokens.tokenizer import tokenize, tokenize_by_spelling
+from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
 #: One thread decompresses, and it cannot feed more than so many others.
@@ -143,61 +144,46 @@ def _ensure(settings: Settings, folder: Folder, work: Reading) -> tuple[str, boo
     return marker.attempt_dir, reused
 
 
-@dataclass(frozen=True)
-class _TokenizedBatch:
-    batch: Batch
-    rows: Rows
-    #: The rows of the batch that have words.
-    documents: np.ndarray
-    titles: pa.Table | None
-    sampled_words: set[tuple[int, str]]
-    looks_unsegmented: bool
-
-
-def _tokenized(tokenizer: Tokenizer, numbered: tuple[int, Batch]) -> _TokenizedBatch:
-    """All that can be done for a batch without the others, and so on any thread."""
-    number, batch = numbered
-    tokens, count = tokenize_by_spelling(batch.text, tokenizer), len(batch.slice)
-    weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
-    units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
-    table = passages.build(
-        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, units, weights
-    )
-    titles = None if batch.title is None else tokenize(batch.title, tokenizer)
-    return _TokenizedBatch(
-        batch,
-        Rows(table, pa.array(batch.names, pa.string()), tokens.words),
-        tokens.documents[passages.column(table, "passage") == 0],
-        None if titles is None else count_titles(titles, batch.slice),
-        sample_words(tokens, passages.column(table, "slice")),
-        number == 0 and tokens.look_unsegmented(),
-    )
-
-
 def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) -> parts.Tokenized:
     # The readers count on threads of their own, so what is counted here is kept apart.
     read, tally, threads = Tally(), Tally(), work.threads
     sizes, examples = SizeTally(), Examples()
-    batches = enumerate(reading.read(work.input_group, settings.source, read, threads))
-    tokenized = map_ahead(partial(_tokenized, settings.tokenizer), batches, threads)
+    batches = reading.read(work.input_group, settings.source, read, threads)
     with PartWriter(folder, attempt_dir, overlaps=threads > 1) as writer:
-        for one in cancellable()(tokenized):
-            table, names = one.rows.table, one.rows.names
-            tally.drop("no words", len(one.batch.slice) - len(one.documents))
-            tally.count("no words", one.batch.names, np.delete(one.batch.slice, one.documents))
-            if one.looks_unsegmented:
+        stream = TokenStream(settings.tokenizer, writer.dictionary)
+        for number, batch in enumerate(cancellable()(drawn_ahead(batches, threads))):
+            if stream.dictionary is not writer.dictionary:  # A new part has begun.
+                stream = TokenStream(settings.tokenizer, writer.dictionary)
+            tokens = stream.tokenize(batch.text)
+            table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
+            is_first = passages.column(table, "passage") == 0
+            documents = tokens.documents[is_first]
+            tally.drop("no words", len(batch.slice) - len(documents))
+            tally.count("no words", batch.names, np.delete(batch.slice, documents))
+            if number == 0 and tokens.look_unsegmented():
                 tally.warn(
                     "Much of the text has no spaces between its words, so whole phrases count as "
                     "words. Split it into words first, with a segmenter for its language."
                 )
-            codes = sizes.add(table, one.batch.names, one.sampled_words)
+            sampled = sample_words(tokens, passages.column(table, "slice"))
+            codes = sizes.add(table, batch.names, sampled)
             if settings.examples:
-                keys = passages.column(table, "key")[passages.column(table, "passage") == 0]
-                slices = codes[one.batch.slice[one.documents]]
-                examples.add(slices, keys, one.batch.text, one.documents)
-            if one.titles is not None:
-                writer.add(parts.TITLES, Rows(one.titles, names))
-            writer.add(parts.PASSAGES, one.rows)
+                keys = passages.column(table, "key")[is_first]
+                examples.add(codes[batch.slice[documents]], keys, batch.text, documents)
+            if batch.title is not None:
+                titles = count_titles(tokenize(batch.title, settings.tokenizer), batch.slice)
+                writer.add(parts.TITLES, Rows(titles, names))
+            writer.add(parts.PASSAGES, Rows(table, names))
+        writer.flush(parts.PASSAGES)  # Another thread may write these while the sample is settled.
         writer.add(parts.EXAMPLES, Rows(examples.table(), pa.array(list(sizes.codes), pa.string())))
         read.add(tally)
         return parts.Tokenized(read, sizes.sizes(), writer.finish())
+
+
+def _passages(batch: Batch, tokens: Tokens) -> pa.Table:
+    count = len(batch.slice)
+    weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
+    units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
+    return passages.build(
+        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, units, weights
+    )

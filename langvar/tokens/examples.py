@@ -4,7 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar import columns
 from langvar.tokens import passages
+from langvar.tokens.gather import copy_runs, with_room
 
 #: Bytes of text kept for a slice, and for all the slices of one task.
 SLICE_BYTES = 4_000_000
@@ -13,15 +15,14 @@ _DOCUMENT_CHARACTERS = 250_000
 _ROW_BYTES = 16
 _ALL = np.iinfo(np.uint64).max
 
-SCHEMA = pa.schema({"slice": pa.int32(), "key": pa.uint64(), "text": pa.large_string()})
-
 
 class Examples:
     """Collects documents in any order and ends with the same sample."""
 
     def __init__(self) -> None:
-        self._held = [SCHEMA.empty_table()]
-        self._added = 0
+        self._slices, self._keys = [np.zeros(0, np.int32)], [np.zeros(0, np.uint64)]
+        #: The documents' sizes, and their bytes from end to end.
+        self._sizes, self._text, self._used = [np.zeros(0, np.int64)], np.empty(0, np.uint8), 0
         #: By slice code: no document with a key from here up can be in the sample.
         self._limits = np.empty(0, np.uint64)
 
@@ -29,28 +30,48 @@ class Examples:
         """Offer `text[rows]`, whose slice codes and keys are given."""
         missing = int(slices.max(initial=-1)) + 1 - len(self._limits)
         self._limits = np.append(self._limits, np.full(max(missing, 0), _ALL, np.uint64))
-        wanted = keys < self._limits[slices]
-        if np.count_nonzero(wanted) < len(text):
-            text = text.take(rows[wanted])
-        if (pc.max(pc.binary_length(text)).as_py() or 0) > _DOCUMENT_CHARACTERS:
+        wanted = np.flatnonzero(keys < self._limits[slices])
+        rows = rows[wanted]
+        if columns.sizes(text)[rows].max(initial=0) > _DOCUMENT_CHARACTERS:
             text = pc.utf8_slice_codeunits(text, 0, _DOCUMENT_CHARACTERS)
-        self._held.append(pa.table([slices[wanted], keys[wanted], text], schema=SCHEMA))
-        self._added += text.nbytes
-        if self._added > 2 * TASK_BYTES:
-            self.table()
+        bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
+        sizes = np.diff(bounds)[rows]
+        places = self._used + np.append(0, np.cumsum(sizes))
+        # Untouched pages cost nothing, so the usual room is taken at once.
+        self._text = with_room(self._text, self._used, max(places[-1], 2 * TASK_BYTES) - self._used)
+        copy_runs(columns.bytes_of(text), bounds[rows], places, self._text)
+        self._slices.append(slices[wanted].astype(np.int32))
+        self._keys.append(keys[wanted])
+        self._sizes.append(sizes)
+        self._used = int(places[-1])
+        if self._used > 1.5 * TASK_BYTES:
+            held = self._held()
+            kept = _taken(held, np.sort(self._sample(held)), self._text)
+            self._slices, self._keys = [kept["slice"].to_numpy()], [kept["key"].to_numpy()]
+            self._sizes = [columns.sizes(kept["text"].chunk(0))]
+            self._used = int(self._sizes[0].sum())
 
     def table(self) -> pa.Table:
         """The sample so far, by slice and key."""
-        table, self._held = pa.concat_tables(self._held).combine_chunks(), []
-        order = passages.key_order(table, ["text"])
-        slices, keys = table["slice"].to_numpy()[order], table["key"].to_numpy()[order]
-        distinct = np.ones(len(order), bool)
-        distinct[1:] = (keys[1:] != keys[:-1]) | (slices[1:] != slices[:-1])
+        held = self._held()
+        return _taken(held, self._sample(held), np.empty(self._used, np.uint8))
+
+    def _held(self) -> pa.Table:
+        offsets = np.append(0, np.cumsum(np.concatenate(self._sizes)))
+        slices, keys = np.concatenate(self._slices), np.concatenate(self._keys)
+        text = columns.from_bytes(self._text[: self._used], offsets)
+        return pa.table({"slice": slices, "key": keys, "text": text})
+
+    def _sample(self, held: pa.Table) -> np.ndarray:
+        """The rows to keep, by slice and key. The others lower the limits."""
+        order = passages.key_order(held, ["text"])
+        slices, keys = held["slice"].to_numpy()[order], held["key"].to_numpy()[order]
+        distinct = passages.run_starts(slices, keys)
         order, slices, keys = order[distinct], slices[distinct], keys[distinct]
 
-        sizes = pc.binary_length(table["text"]).to_numpy()[order] + _ROW_BYTES
-        before = np.cumsum(sizes) - sizes
-        before -= before[np.searchsorted(slices, slices)]
+        sizes = np.concatenate(self._sizes)[order] + _ROW_BYTES
+        before, firsts = np.cumsum(sizes) - sizes, passages.run_starts(slices)
+        before -= np.repeat(before[firsts], np.diff(firsts, append=len(order)))
         depth = SLICE_BYTES
         if sizes[before < depth].sum() > TASK_BYTES:  # Take equally deep from every slice.
             shallow = np.argsort(before)
@@ -58,5 +79,13 @@ class Examples:
             depth = max(before[shallow[fitting]], 1)
         kept = before < depth
         np.minimum.at(self._limits, slices[~kept], keys[~kept])
-        self._held, self._added = [table.take(order[kept])], 0
-        return self._held[0]
+        return order[kept]
+
+
+def _taken(held: pa.Table, rows: np.ndarray, room: np.ndarray) -> pa.Table:
+    """`held.take(rows)`, with the text in `room`. For ascending rows, that may be where it lies."""
+    text = held["text"].chunk(0)
+    offsets = np.append(0, np.cumsum(columns.sizes(text)[rows]))
+    copy_runs(columns.bytes_of(text), columns.offsets_of(text)[rows], offsets, room)
+    taken = held.drop_columns("text").take(rows)
+    return taken.append_column("text", columns.from_bytes(room[: offsets[-1]], offsets))

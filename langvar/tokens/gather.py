@@ -1,11 +1,22 @@
 """Looking up and copying token ids, without first widening every index as NumPy and Arrow do."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from langvar.jit import kernel, read_only, step
+from langvar.jit import kernel, move, read_only, step
 from langvar.tokens.intrinsics import prefetch
+
+
+def with_room(array: np.ndarray, used: int, more: int) -> np.ndarray:
+    """The array if `more` fit after its `used` start, or else a longer one with that start."""
+    if used + more <= len(array):
+        return array
+    longer = np.empty((max(used + more, 2 * used), *array.shape[1:]), array.dtype)
+    longer[:used] = array[:used]
+    return longer
 
 
 def look_up(table: np.ndarray, ids: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -45,8 +56,22 @@ def take_runs(
     """The runs `ids[offsets[row]:offsets[row + 1]]` one after another, and their new offsets."""
     new_offsets = np.concatenate([[0], np.cumsum(np.diff(offsets)[rows])])
     taken = np.empty(new_offsets[-1], np.int32)
-    _take_runs(read_only(ids, np.int32), offsets[rows], new_offsets, taken)
+    copy_runs(read_only(ids, np.int32), offsets[rows], new_offsets, taken)
     return taken, new_offsets
+
+
+def copy_runs(source: np.ndarray, starts: np.ndarray, places: np.ndarray, to: np.ndarray) -> None:
+    """Fill each `to[places[i]:places[i + 1]]` from `source[starts[i]:]`.
+
+    They may be one array, if the runs are in order and move towards its start.
+
+    >>> values = np.arange(6)
+    >>> copy_runs(values, np.array([1, 4]), np.array([0, 2, 4]), values)
+    >>> values[:4].tolist()
+    [1, 2, 4, 5]
+    """
+    size, as_bytes = source.itemsize, read_only(source.view(np.uint8), np.uint8)
+    _copy_runs(as_bytes, starts * size, places * size, to.view(np.uint8))
 
 
 def take_groups(
@@ -66,6 +91,23 @@ def take_groups(
     runs = offsets[rows], new_offsets, np.append(firsts, len(rows))
     _take_groups(read_only(ids, np.int32), *runs, latest, taken, old_ids, bounds)
     return taken, new_offsets, old_ids[: bounds[-1]].copy(), bounds
+
+
+def each_group(
+    ids: np.ndarray, starts: np.ndarray, sizes: np.ndarray, cuts: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """As `take_groups`, for the runs between each two `cuts` in turn, which stay in the cache.
+
+    Gives the ids, their offsets, and the old id of each new one.
+    """
+    latest, bounds = np.full(ids.max() + 1, -1, np.int32), np.zeros(2, np.int64)
+    for first, last in pairwise(cuts):
+        offsets = np.append(0, np.cumsum(sizes[first:last]))
+        taken, old_ids = np.empty(offsets[-1], np.int32), np.empty(offsets[-1] + 1, np.int32)
+        runs = starts[first:last], offsets, np.array([0, last - first], np.int64)
+        _take_groups(read_only(ids, np.int32), *runs, latest, taken, old_ids, bounds)
+        latest[old_ids[: bounds[1]]] = -1
+        yield taken, offsets, old_ids[: bounds[1]]
 
 
 @kernel
@@ -123,20 +165,18 @@ def _look_up(table: Any, ids: Any, found: Any) -> bool:
 
 
 @kernel
-def _take_runs(ids: Any, starts: Any, offsets: Any, taken: Any) -> None:
+def _copy_runs(source: Any, starts: Any, places: Any, to: Any) -> None:
     for run in range(len(starts)):
-        _fetch_ahead(ids, starts, run)
-        start, out = starts[run], offsets[run]
-        for at in range(offsets[run + 1] - out):
-            taken[np.uint64(out + at)] = ids[np.uint64(start + at)]
+        _fetch_ahead(source, starts, run)
+        move(to, places[run], source, starts[run], places[run + 1] - places[run])
 
 
 @step
-def _fetch_ahead(ids: Any, starts: Any, run: int) -> None:
-    """Runs lie anywhere in memory, and most fill two lines of the cache."""
-    later = np.uint64(starts[min(run + 6, len(starts) - 1)])
-    prefetch(ids, later)
-    prefetch(ids, later + np.uint64(16))
+def _fetch_ahead(values: Any, starts: Any, run: int) -> None:
+    """Runs lie anywhere in memory, and most touch three lines of the cache."""
+    later = starts[min(run + 8, len(starts) - 1)]
+    for line in range(3):
+        prefetch(values, np.uint64(later + line * 64 // values.itemsize))
 
 
 def thin_evenly(

@@ -12,6 +12,7 @@ from numba import types
 
 from langvar.jit import intrinsic, kernel, step
 from langvar.tokens import BREAK
+from langvar.tokens.intrinsics import prefetch
 from langvar.tokens.spelling import APOSTROPHE, BOUNDARY, GAP, LETTER, MARK, QUOTE
 
 #: A document is stored as passages of at most this many tokens.
@@ -19,11 +20,14 @@ PASSAGE_TOKENS = 2000
 #: The bytes that are looked at together. More than that must be readable after the text's end.
 WIDTH = 64
 #: Tokens are found ahead and then numbered, about so many at a time: two short loops are quicker.
-AHEAD = 512
+_AHEAD = 1024
 #: A spelling of fewer bytes fits in its code.
 _CODE_BYTES = 16
 #: Of ASCII's punctuation and controls, only these can do more than end a plain token of `words`.
 _SPECIAL = b"'_" + BREAK.encode()
+
+#: The columns of `spans`: where a token lies, its code, and a list of tokens for a second look.
+_START, _STOP, _LOW, _HIGH, _MISSED = range(5)
 
 _ONE = np.uint64(1)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -41,6 +45,11 @@ def packed(words: list[str]) -> np.ndarray:
     return np.array([int.from_bytes(word.encode()) for word in words], np.int64)
 
 
+def room_for_spans() -> np.ndarray:
+    """Where `scan` keeps the starts and ends of the tokens that wait for their ids."""
+    return np.empty((_AHEAD + WIDTH, 5), np.int64)
+
+
 @kernel
 def scan(
     data: Any,
@@ -49,15 +58,16 @@ def scan(
     elided: Any,
     spans: Any,
     dictionary: Any,
+    spellings: int,
     ids: Any,
     offsets: Any,
     documents: Any,
 ) -> tuple[int, int]:
     """Number the tokens, and keep each new spelling. Gives the spellings, or -1, and the passages.
 
-    `spans` has room for AHEAD + WIDTH tokens' starts and ends. `_number` explains `dictionary`.
+    `_number` explains `dictionary`, which holds so many `spellings` already.
     """
-    numbered = count = spellings = passages = 0
+    numbered = count = passages = 0
     only_spaces, elides = classes[ord(".")] != GAP, len(elided) > 0
     for document in range(len(bounds) - 1):
         at, stop = bounds[document], bounds[document + 1]
@@ -67,7 +77,7 @@ def scan(
                 at, waiting = _plain_tokens(data, at, stop, only_spaces, elides, spans, waiting)
             if at == start:
                 at, kind = _token_end(data, start, stop, classes, elided), BOUNDARY
-                spans[np.uint64(waiting), 0], spans[np.uint64(waiting), 1] = start, at
+                spans[np.uint64(waiting), _START], spans[np.uint64(waiting), _STOP] = start, at
                 waiting += start < at
                 length = 1
                 if at < stop:
@@ -79,12 +89,33 @@ def scan(
                 documents[passages] = document
                 passages += 1
                 offsets[passages] = count
-            if waiting >= AHEAD or (at > bounds[-1] and document == len(bounds) - 2):
+            if waiting >= _AHEAD or (at > bounds[-1] and document == len(bounds) - 2):
                 spellings = _number(data, spans, waiting, dictionary, spellings, ids, numbered)
                 numbered = count
                 if spellings < 0:
                     return -1, 0
     return spellings, passages
+
+
+@kernel
+def number(data: Any, bounds: Any, spans: Any, dictionary: Any, spellings: int, ids: Any) -> int:
+    """As `scan`, where each string is one token. The table must have room for them all."""
+    for first in range(0, len(ids), _AHEAD):
+        count = min(_AHEAD, len(ids) - first)
+        for at in range(count):
+            spans[at, _START], spans[at, _STOP] = bounds[first + at], bounds[first + at + 1]
+        spellings = _number(data, spans, count, dictionary, spellings, ids, first)
+    return spellings
+
+
+@kernel
+def enter_all(table: Any, codes: Any, spellings: int) -> None:
+    """Fill an empty table with the spellings of a smaller one."""
+    for known in range(spellings):
+        slot = _first_slot(table, codes[known, 0], codes[known, 1])
+        while table[slot]:
+            slot = slot + _ONE & np.uint64(len(table) - 1)
+        table[slot] = known + 1
 
 
 @step
@@ -102,8 +133,8 @@ def _plain_tokens(
     reach, within = min(first_special, stop - at), _below(first_special)
     starts, ends = letters & ~(letters << _ONE), ~letters & letters << _ONE & within
     while ends:
-        spans[np.uint64(waiting), 0] = at + _lowest_bit(starts)
-        spans[np.uint64(waiting), 1] = at + _lowest_bit(ends)
+        spans[np.uint64(waiting), _START] = at + _lowest_bit(starts)
+        spans[np.uint64(waiting), _STOP] = at + _lowest_bit(ends)
         starts, ends, waiting = starts & starts - _ONE, ends & ends - _ONE, waiting + 1
     return at + min(_lowest_bit(starts), reach), waiting
 
@@ -124,9 +155,9 @@ def _number(
     Common words come early, so their `codes` lie together and stay in the cache.
     """
     spelled, ends, codes, table = dictionary
-    for token in range(count):
-        start, stop = spans[np.uint64(token), 0], spans[np.uint64(token), 1]
-        low, high = _code(data, start, stop)
+    for index in range(_guess(data, spans, count, codes, table, ids, first)):
+        token = spans[np.uint64(index), _MISSED]
+        start, stop, low, high = _span(spans, token)
         slot = _find(table, codes, low, high, data, start, stop, spelled, ends)
         if not table[slot]:
             codes[spellings, 0], codes[spellings, 1] = low, high
@@ -138,6 +169,38 @@ def _number(
                 return -1
         ids[np.uint64(first + token)] = table[slot] - 1
     return spellings
+
+
+@step
+def _guess(data: Any, spans: Any, count: int, codes: Any, table: Any, ids: Any, first: int) -> int:
+    """Give each token the id in its first slot. Lists and counts those for which that is wrong.
+
+    Each loop asks for what the next will read, so that many fetches from memory overlap.
+    """
+    for token in range(count):
+        own = spans[np.uint64(token)]
+        low, high = _code(data, own[_START], own[_STOP])
+        own[_LOW], own[_HIGH] = low, high
+        ids[np.uint64(first + token)] = slot = _first_slot(table, low, high)
+        prefetch(table, slot)
+    for at in range(first, first + count):
+        ids[np.uint64(at)] = guess = table[np.uint32(ids[np.uint64(at)])] - 1
+        prefetch(codes, np.uint64(2 * guess))
+    missed = 0
+    for token in range(count):
+        start, stop, low, high = _span(spans, token)
+        guess = ids[np.uint64(first + token)]
+        known = np.uint64(max(guess, 0))
+        is_same = (codes[known, 0] == low) & (codes[known, 1] == high) & (guess >= 0)
+        spans[np.uint64(missed), _MISSED] = token
+        missed += 1 - (is_same & (stop - start < _CODE_BYTES))
+    return missed
+
+
+@step
+def _span(spans: Any, token: int) -> tuple[int, int, Any, Any]:
+    own = spans[np.uint64(token)]
+    return own[_START], own[_STOP], np.uint64(own[_LOW]), np.uint64(own[_HIGH])
 
 
 @step
@@ -214,6 +277,12 @@ def _code(data: Any, start: int, stop: int) -> tuple[Any, Any]:
 
 
 @step
+def _first_slot(table: Any, low: Any, high: Any) -> Any:
+    mixed = (low ^ high >> np.uint64(3)) * _MIX + high
+    return (mixed ^ mixed >> np.uint64(32)) * _MIX >> np.uint64(34) & np.uint64(len(table) - 1)
+
+
+@step
 def _find(
     table: Any,
     codes: Any,
@@ -226,9 +295,7 @@ def _find(
     ends: Any,
 ) -> Any:
     """The slot that holds `data[start:stop]`, or is free for it."""
-    mask = np.uint64(len(table) - 1)
-    mixed = (low ^ high >> np.uint64(3)) * _MIX + high
-    slot = (mixed ^ mixed >> np.uint64(32)) * _MIX >> np.uint64(36) & mask
+    slot, mask = _first_slot(table, low, high), np.uint64(len(table) - 1)
     while table[slot]:
         known = np.uint64(table[slot] - 1)
         if (codes[known, 0] == low) & (codes[known, 1] == high):

@@ -4,8 +4,7 @@ A byte scanner splits the text and numbers its distinct spellings. Unicode norma
 folding then run once a spelling, not once a token.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,13 +15,12 @@ from langvar import columns
 from langvar.hashing import rekey
 from langvar.jit import kernel, read_only
 from langvar.tokens import scanner, spelling
+from langvar.tokens.dictionary import Dictionary
 from langvar.tokens.gather import look_up
 from langvar.tokens.languages import DOTLESS_I, elided
 from langvar.tokens.scanner import PASSAGE_TOKENS as PASSAGE_TOKENS
 from langvar.tokens.settings import Style, Tokenizer
 
-#: A batch's table of spellings starts small enough for the cache, and grows when it fills.
-_FEWEST_SLOTS = 1 << 17
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
 
 
@@ -31,15 +29,12 @@ class Tokens:
     """A batch of documents as passages of ids into `words`."""
 
     words: pa.Array
+    word_hashes: np.ndarray
     ids: np.ndarray
     #: Passage i is `ids[offsets[i]:offsets[i + 1]]`, and is never empty.
     offsets: np.ndarray
     #: The document of each passage, ascending. A document without tokens has no passage.
     documents: np.ndarray
-
-    @cached_property
-    def word_hashes(self) -> np.ndarray:
-        return word_hashes(self.words)
 
     def keys(self) -> np.ndarray:
         """For each passage, its document's identity: a 64-bit hash of all its passages."""
@@ -60,37 +55,28 @@ def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:
     >>> tokens.words.take(tokens.ids).to_pylist()
     ["don't", 'stop', "don't"]
     """
-    tokens = tokenize_by_spelling(text, tokenizer)
-    merged = pc.dictionary_encode(tokens.words)
-    ids = look_up(columns.integers(merged.indices), tokens.ids)
-    return replace(tokens, words=merged.dictionary, ids=ids)
+    return TokenStream(Tokenizer.of(tokenizer), Dictionary()).tokenize(text)
 
 
-def tokenize_by_spelling(text: pa.Array, tokenizer: Tokenizer | Style) -> Tokens:
-    """As `tokenize`, but a word is listed once for each way in which the text spells it.
+class TokenStream:
+    """Tokenizes batches into one `dictionary` of words, to which nothing else may add."""
 
-    That saves a pass over the tokens where dictionaries will be joined anyway.
-    """
-    tokenizer = Tokenizer.of(tokenizer)
-    rules = spelling.classes(tokenizer), scanner.packed(elided(tokenizer.language))
-    bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
-    data = np.concatenate([columns.bytes_of(text), np.zeros(scanner.WIDTH + 1, np.uint8)])
-    most = (len(data) + len(text)) // 2 + 1
-    # Untouched pages cost nothing, so these are sized for the worst case.
-    spelled, ids = np.empty(len(data), np.uint8), np.empty(most, np.int32)
-    ends, offsets, documents = (np.empty(most + 1, np.int64) for _ in range(3))
-    ends[0] = offsets[0] = 0
-    spans = np.empty((scanner.AHEAD + scanner.WIDTH, 2), np.int64)
-    count, slots = -1, _FEWEST_SLOTS
-    while count < 0:
-        table = np.zeros(min(slots, 2 << most.bit_length()), np.int32)
-        codes = np.empty((len(table) // 2 + 1, 2), np.uint64)
-        found = spans, (spelled, ends, codes, table), ids, offsets, documents
-        count, passages = scanner.scan(data, bounds, *rules, *found)
-        slots *= 4
-    words = columns.from_bytes(spelled[: ends[count]].copy(), ends[: count + 1].copy())
-    words, ids = _folded(words, tokenizer), ids[: offsets[passages]].copy()
-    return Tokens(words, ids, offsets[: passages + 1].copy(), documents[:passages].copy())
+    def __init__(self, tokenizer: Tokenizer, dictionary: Dictionary) -> None:
+        self._tokenizer, self.dictionary = tokenizer, dictionary
+        self._rules = spelling.classes(tokenizer), scanner.packed(elided(tokenizer.language))
+        self._spellings = Dictionary()
+        self._word_of_spelling, self._word_hashes = np.zeros(0, np.int32), np.zeros(0, np.uint64)
+
+    def tokenize(self, text: pa.Array) -> Tokens:
+        """The `words` are those of all the batches so far."""
+        spellings, offsets, documents = self._spellings.scan(text, *self._rules)
+        new = _folded(self._spellings.words[len(self._word_of_spelling) :], self._tokenizer)
+        self._word_of_spelling = np.append(self._word_of_spelling, self.dictionary.ids_of(new))
+        words = self.dictionary.words
+        new_hashes = word_hashes(words[len(self._word_hashes) :])
+        self._word_hashes = np.append(self._word_hashes, new_hashes)
+        ids = look_up(self._word_of_spelling, spellings)
+        return Tokens(words, self._word_hashes, ids, offsets, documents)
 
 
 def word_hashes(words: pa.Array) -> np.ndarray:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from langvar import columns
 from langvar.tokens import passages
 
-#: Tables wait until they have this many bytes, and until they outweigh the words so far.
+#: Tables are joined until they have this many bytes.
 _WAITING_BYTES = 16_000_000
 #: What a distinct word costs at the peak of joining dictionaries or of sorting them, and each of
 #: its letters.
@@ -53,24 +53,20 @@ class Vocabulary:
         yield table
 
     def _in_one_dictionary(self, pieces: Iterable[tuple[pa.Table, pa.Array]]) -> Iterator[pa.Table]:
+        from langvar.tokens.dictionary import Dictionary  # Numba is slow to import.
+
         tables: list[pa.Table] = []
-        dictionaries: list[pa.Array] = []
-        size = 0
-
-        def hand_over() -> pa.Table:
-            self.words, new_ids = passages.unify([self.words, *dictionaries])
-            dictionaries.clear()
-            return passages.join(tables, new_ids[1:])
-
+        new_ids: list[np.ndarray] = []
+        dictionary, size = Dictionary(), 0
         for table, words in pieces:
             tables.append(table)
-            dictionaries.append(words)
-            size += table.nbytes + words.nbytes
-            if size > max(_WAITING_BYTES, self.words.nbytes):  # Joining costs what all words do.
-                yield hand_over()
-                size = 0
+            new_ids.append(dictionary.ids_of(words))
+            self.words, size = dictionary.words, size + table.nbytes
+            if size > _WAITING_BYTES:
+                yield passages.join(tables, new_ids)
+                new_ids, size = [], 0
         if tables:
-            yield hand_over()
+            yield passages.join(tables, new_ids)
 
     @property
     def counts(self) -> np.ndarray:

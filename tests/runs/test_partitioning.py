@@ -1,6 +1,7 @@
 """What partitioning reads, and that its route and its groups of slices change nothing."""
 
 import gzip
+import itertools
 import threading
 from collections import Counter
 
@@ -14,11 +15,13 @@ import langvar
 from langvar import job as jobs
 from langvar.design import budget
 from langvar.hashing import rekey
+from langvar.read.cleaning import batches
 from langvar.runner import plan
-from langvar.stages import partition, shuffle, tokenize
+from langvar.stages import partition, shuffle
 from langvar.store import parts, slice_writer, slices
 from langvar.store.folder import Folder
 from langvar.tokens import passages, sizes, sorting, thinning
+from langvar.tokens.tokenizer import TokenStream
 from langvar.tokens.tokenizer import tokenize as split
 from tests import synthetic
 from tests.stored import inside
@@ -131,20 +134,26 @@ def test_slices_are_the_same_by_any_route(tmp_path, monkeypatch, request, duplic
     assert not rounds and again.summary["tasks"]["partition"]["run"] == 0
 
 
-def test_one_file_is_tokenized_on_several_threads_to_the_same_slices(tmp_path, monkeypatch):
+def test_one_file_is_read_while_it_is_tokenized_to_the_same_slices(tmp_path, monkeypatch):
     monkeypatch.setattr("langvar.read.reading.BATCH", 4000)
     monkeypatch.setattr(parts, "PART_BYTES", 50_000)
-    meeting, threads = threading.Barrier(2, timeout=60), []
+    meeting, met = threading.Barrier(2, timeout=60), []
 
-    def met(*arguments):
-        threads.append(threading.get_ident())
-        if len(threads) <= 2:
-            meeting.wait()
-        return split(*arguments)
+    def meet_at_call(wanted, owner, name):
+        function, calls = getattr(owner, name), itertools.count(1)
+
+        def waiting(*arguments):
+            if next(calls) == wanted:
+                met.append(meeting.wait())
+            return function(*arguments)
+
+        monkeypatch.setattr(owner, name, waiting)
 
     one = run(tmp_path / "one", rows := records(600, 3))
-    monkeypatch.setattr(tokenize, "tokenize", met)
+    meet_at_call(1, TokenStream, "tokenize")
+    meet_at_call(2, batches, "clean")
     assert contents(run(tmp_path / "two", rows, cores=2)) == contents(one)
+    assert len(met) == 2
 
 
 def test_too_many_slices_are_refused_before_partitioning(tmp_path, monkeypatch):

@@ -95,3 +95,17 @@ def test_a_task_with_many_slices_shares_its_examples_evenly(monkeypatch):
     # A row counts as 100 bytes, so the budget is ten rows for each of the 50 slices.
     for code, own in passages.by_slice(sample.table()):
         assert own["key"].to_pylist() == sorted(keys[codes == code])[:10]
+
+
+def test_examples_keep_their_own_text_when_room_is_made(monkeypatch):
+    monkeypatch.setattr(examples, "SLICE_BYTES", 2000)
+    monkeypatch.setattr(examples, "TASK_BYTES", 10_000)
+    random, sample = np.random.default_rng(0), examples.Examples()
+    keys = random.permutation(3000).astype(np.uint64)
+    text = pa.array([f"{key} é" * (key % 9 + 1) for key in keys.tolist()], pa.large_string())
+    for rows in np.split(np.arange(3000), 30):
+        sample.add(rows.astype(np.int32) % 3, keys[rows], text[rows[0] :], rows - rows[0])
+    for code, own in passages.by_slice(sample.table()):
+        lowest = sorted(keys[code::3].tolist())[: len(own)]
+        assert len(own) > 30
+        assert own["text"].to_pylist() == [f"{key} é" * (key % 9 + 1) for key in lowest]

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
-from langvar.jit import intrinsic, step
+from langvar.jit import intrinsic, move, step
 
 #: The bytes that are looked at together. As many must be readable after the text's end.
 WIDTH = 16
@@ -35,14 +34,8 @@ def copy_until(data: np.ndarray, at: int, stop: int, out: int, wanted: int) -> t
     """Move the text up to the next wanted byte back to `out`. Gives the new `at` and `out`."""
     end = find(data, at, stop, wanted)
     if out < at:
-        _move(data, out, at, end - at)
+        move(data, out, data, at, end - at)
     return end, out + end - at
-
-
-def _address(context: Any, builder: Any, signature: Any, args: Any, index: Any) -> Any:
-    return builder.gep(
-        context.make_array(signature.args[0])(context, builder, args[0]).data, [index]
-    )
 
 
 @intrinsic
@@ -50,7 +43,8 @@ def _unwanted(_: Any, data: Any, at: Any, wanted: Any) -> Any:
     """How many of the WIDTH bytes from `at` precede a wanted one."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args, args[1])
+        array = context.make_array(signature.args[0])(context, builder, args[0])
+        address = builder.gep(array.data, [args[1]])
         loaded = builder.load(builder.bitcast(address, _BYTES.as_pointer()), align=1)
         eight = builder.bitcast(args[2], ir.VectorType(ir.IntType(8), 8))
         found = ir.Constant(ir.VectorType(ir.IntType(1), WIDTH), None)
@@ -62,13 +56,3 @@ def _unwanted(_: Any, data: Any, at: Any, wanted: Any) -> Any:
         return builder.zext(count, ir.IntType(64))
 
     return types.int64(data, types.intp, types.int64), emit
-
-
-@intrinsic
-def _move(_: Any, data: Any, out: Any, at: Any, size: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        to, source = (_address(context, builder, signature, args, index) for index in args[1:3])
-        cgutils.raw_memmove(builder, to, source, args[3], 1)
-        return context.get_dummy_value()
-
-    return types.none(data, types.intp, types.intp, types.intp), emit

@@ -15,6 +15,7 @@ from langvar.jit import kernel, read_only, step
 from langvar.read.cleaning import matching
 from langvar.read.cleaning.matching import hash_of, is_in, is_letter
 from langvar.tokens import BREAK
+from langvar.tokens.gather import copy_runs
 
 #: What stands between two parts: a hyphen, with spaces or a line end after it, or a soft hyphen.
 _KINDS = 5
@@ -54,10 +55,12 @@ def rejoin(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     if not joined.any():
         return text, rows[joined]
     starts, stops = places[joined], notes[joined, _END]
-    cuts = np.concatenate([[0], np.column_stack([starts, stops]).ravel(), [len(data)]])
-    kept = columns.take(columns.from_bytes(data, cuts), np.arange(0, len(cuts), 2))
+    kept_starts, kept_stops = np.append(0, stops), np.append(starts, len(data))
+    new_starts = np.append(0, np.cumsum(kept_stops - kept_starts))
+    kept = np.empty(new_starts[-1], np.uint8)
+    copy_runs(data, kept_starts, new_starts, kept)
     bounds -= np.append(0, np.cumsum(stops - starts))[np.searchsorted(starts, bounds)]
-    return columns.from_bytes(columns.bytes_of(kept), bounds), rows[joined]
+    return columns.from_bytes(kept, bounds), rows[joined]
 
 
 def _judge(data: np.ndarray, bounds: np.ndarray, rows: np.ndarray, notes: np.ndarray) -> np.ndarray:

@@ -31,9 +31,8 @@ def _matching(text: pa.Array, pattern: str) -> np.ndarray:
     """Only documents with a bracket among their last three bytes reach the regular expression."""
     found = np.zeros(len(text), np.bool_)
     if len(data := columns.bytes_of(text)):
-        ends = np.cumsum(columns.sizes(text))
-        closed = [data.take(ends - back, mode="clip") == ord("]") for back in (1, 2, 3)]
-        rows = np.flatnonzero(np.any(closed, axis=0))
+        last_three = np.cumsum(columns.sizes(text))[:, None] - np.arange(1, 4)
+        rows = np.unique(np.flatnonzero(data.take(last_three, mode="clip") == ord("]")) // 3)
         if len(rows):
             matches = pc.match_substring_regex(columns.take(text, rows), pattern)
             found[rows] = columns.integers(matches)

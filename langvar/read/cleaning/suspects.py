@@ -43,8 +43,13 @@ def find(text: pa.Array, seen: np.ndarray) -> np.ndarray:
 
 
 def _start_with_b(text: pa.Array) -> np.ndarray:
-    starts = [pc.starts_with(text, prefix) for prefix in ("b'", 'b"')]
-    return columns.integers(pc.or_(*starts)) > 0
+    data, bounds = columns.bytes_of(text), columns.offsets_of(text)
+    if not len(data):
+        return np.zeros(len(text), bool)
+    starts = bounds[:-1] - bounds[0]
+    found = data.take(starts, mode="clip") == ord("b")
+    found[found] = np.isin(data.take(starts[found] + 1, mode="clip"), list(b"'\""))
+    return found
 
 
 def example(kind: int, document: str) -> str:

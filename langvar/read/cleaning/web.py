@@ -17,6 +17,7 @@ from langvar.read.cleaning import (
     suspects,
     tags,
 )
+from langvar.tokens.gather import copy_runs
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,10 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
         tags.strip(data, spans, chosen, found)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)
-    if found.any():  # Every other string is what a document's shrinking left over.
-        text = columns.take(columns.from_bytes(data, spans.ravel()), 2 * np.arange(len(text)))
+    if found.any():  # Close the gaps that shrinking left.
+        bounds = np.append(0, np.cumsum(spans[:, 1] - spans[:, 0]))
+        copy_runs(data, spans[:, 0], bounds, data)
+        text = columns.from_bytes(data[: bounds[-1]], bounds)
     text, had_breaks = hyphens.rejoin(text)
     found[had_breaks] |= residue.BROKEN
     return Cleaned(text, found | suspects.find(text, seen))

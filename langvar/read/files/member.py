@@ -8,6 +8,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
@@ -100,8 +101,7 @@ class Member:
         """Runs of whole lines that each end in a newline, with the number of the first."""
         number = 1
         while block := self.read(rest_of_line=MAX_RECORD):
-            # Faster than bytes.count, and it releases the GIL.
-            lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == 10))
+            lines = columns.count(np.frombuffer(block, np.uint8), "\n")
             if len(block) - (end := block.rfind(b"\n") + 1) >= MAX_RECORD:
                 raise self.too_large(number + lines)
             if end < len(block):

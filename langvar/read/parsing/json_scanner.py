@@ -52,7 +52,11 @@ def scan(block: bytes, keys: Sequence[str]) -> tuple[list[Any], list[int]]:
         ends[0] = 0
         (starts, bad), seen = np.empty((2, most), np.int64), np.zeros((_REMEMBERED_KEYS, 3), int)
         rows, bad_lines = _scan(data, spelled, bounds, seen, values, ends, is_json, starts, bad)
-    found = list(map(columns.from_bytes, values, ends[: rows + 1].T.copy()))
+    offsets = ends[: rows + 1].T.copy()
+    # Copies, so that the next block finds this room free and its pages touched.
+    found = [
+        columns.from_bytes(values[at, : own[-1]].copy(), own) for at, own in enumerate(offsets)
+    ]
     good = np.ones(rows, bool)
     for column in np.flatnonzero(is_json[:rows].any(axis=0)):
         cells = found[column] = found[column].to_pylist()
