@@ -16,6 +16,7 @@ from backports import zstd
 from benchmarks.comments import real_sentences, write_dump
 from benchmarks.timing import langvar_run, print_machine, row, summary, timed
 
+_TURNS = 5
 USUAL_SCRIPT = """
 import collections, json, sys
 from backports import zstd
@@ -47,14 +48,17 @@ def main() -> None:
         cold = ours(dump, cold=True) if given.only is None else None
         ours(write_dump(folder / "warm/RC_2015-01.zst", sentences, 1000, 2))  # May compile.
         if given.only != "cores":
-            usual = timed("-c", USUAL_SCRIPT, dump).seconds
+            # A shared machine's speed drifts, so they take turns.
+            turns = [(timed("-c", USUAL_SCRIPT, dump).seconds, ours(dump)) for _ in range(_TURNS)]
+            usual, own = map(statistics.median, zip(*turns, strict=True))
+            ratios = sorted(script / seconds for script, seconds in turns)
 
             def show(work: str, seconds: float) -> None:
                 row(work, f"{seconds:.1f} s", f"{count / seconds:,.0f}", f"{usual / seconds:.1f}x")
 
             row("Work", "Time", "Comments a second", "Ratio")
             show("The usual script, zstd", usual)
-            show("langvar, zstd, median of three", statistics.median(ours(dump) for _ in range(3)))
+            show(f"langvar, zstd (turns gave {ratios[0]:.1f}x to {ratios[-1]:.1f}x)", own)
         if cold:
             show("langvar, zstd, first run (compiles)", cold)
             wide = write_dump(folder / "wide/RC_2015-01.zst", sentences, count, 20_000)
@@ -67,7 +71,7 @@ def main() -> None:
             row("One file", "Tokenizing: one core", "two", "Ratio", "Command: one", "two", "Ratio")
             for name, file in ("zstd", dump), ("CSV", table):
                 whole, stage = [], []
-                for cores in (1, 2) * 3:
+                for cores in (1, 2) * _TURNS:
                     whole.append(ours(file, cores=cores))
                     stage.append(summary(folder / "out")["seconds"]["tokenize"])
                 row(name, *compared(stage), *compared(whole))

@@ -26,7 +26,7 @@ def writing(folder: Folder, name: str) -> Iterator[Callable[[pa.Table], int]]:
                     table.schema,
                     compression="zstd",
                     compression_level=1,
-                    use_dictionary=["slice"],
+                    use_dictionary=["slice", "weight"],
                     column_encoding={"tokens.list.element": "BYTE_STREAM_SPLIT"},
                     write_statistics=["slice"],
                     write_page_checksum=True,

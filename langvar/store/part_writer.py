@@ -72,7 +72,9 @@ class PartWriter(ThreadPoolExecutor):
 
     def _write(self, kind: str, part: "_Part") -> np.ndarray:
         name = f"{self._attempt_dir}/{parts.file_name(kind, len(self._index[kind]))}"
-        self._index[kind].append(blocks.write(self._folder, name, part.as_blocks()))
+        # zstd takes long over the ids of running text, and saves little. N-grams repeat theirs.
+        uncompressed = ["key", "tokens"] if kind == PASSAGES and not part.has_weights else []
+        self._index[kind].append(blocks.write(self._folder, name, part.as_blocks(), uncompressed))
         return part.ids
 
 
@@ -85,7 +87,7 @@ class _Part:
         self.ids, self._tokens = np.empty(0, np.int32), 0
         #: In these tables, `tokens` is only their number.
         self.held: list[Rows] = []
-        self._row_bytes = 0
+        self._row_bytes, self.has_weights = 0, False
 
     @property
     def size(self) -> int:
@@ -106,10 +108,11 @@ class _Part:
             else:
                 look_up(self.dictionary.ids_of(words), ids, self.ids[start : self._tokens])
             table = passages.replace(table, tokens=np.diff(offsets))
+            self.has_weights |= bool(passages.column(table, "weight").max() > 1)
         self.held.append(Rows(table, names))
 
     def as_blocks(self) -> Iterator[pa.RecordBatch]:
-        """The slices' names, and any tokens, become Arrow's dictionary arrays."""
+        """In the form that `parts.py` describes."""
         table, names = _joined(self.held)
         order = passages.order_by_code(passages.column(table, "slice"))
         codes = passages.column(table, "slice")[order]
@@ -127,14 +130,21 @@ class _Part:
             )
             block = passages.replace(block, slice=named)
             if "tokens" in table.column_names:
-                block = passages.replace(block, tokens=self._as_lists(*next(groups)))
+                block = self._with_tokens(block, *next(groups))
             yield from block.to_batches()
 
-    def _as_lists(self, ids: np.ndarray, offsets: np.ndarray, old_ids: np.ndarray) -> pa.Array:
+    def _with_tokens(
+        self, block: pa.Table, ids: np.ndarray, offsets: np.ndarray, old_ids: np.ndarray
+    ) -> pa.Table:
         # Most blocks have so few words that an id takes two bytes.
-        narrow, words = ids.astype(np.min_scalar_type(len(old_ids))), self.dictionary.words
-        tokens = pa.DictionaryArray.from_arrays(narrow, words.take(old_ids), safe=False)
-        return pa.ListArray.from_arrays(offsets.astype(np.int32), tokens)
+        ids = ids.astype(np.min_scalar_type(len(old_ids)))
+        tokens = pa.ListArray.from_arrays(offsets.astype(np.int32), ids)
+        weights = passages.column(block, "weight")
+        weights = weights.astype(np.min_scalar_type(weights.max()))
+        in_last_row = np.append(np.zeros(len(block), np.int32), np.int32(len(old_ids)))
+        words = self.dictionary.words.take(old_ids).cast(pa.string())
+        block = passages.replace(block, tokens=tokens, weight=weights)
+        return block.append_column("words", pa.ListArray.from_arrays(in_last_row, words))
 
 
 def _joined(held: list[Rows]) -> tuple[pa.Table, pa.Array]:

@@ -1,7 +1,8 @@
 """What tokenizing and shuffling tasks store: parts, each a file of blocks in the order of slices.
 
 A block has the names of its slices and the words of its tokens, so a reader of a few slices
-fetches little but their rows.
+fetches little but their rows. Its `slice` is a dictionary array. Passages have `weight` and `tokens`
+as narrow as their values allow, and the list that the tokens index in the last row of `words`.
 """
 
 from collections.abc import Iterator
@@ -106,9 +107,10 @@ class PartReader:
         table, words = pa.Table.from_batches([block]), None
         table = passages.replace(table, slice=codes - np.int32(low))
         if "tokens" in table.column_names:
-            tokens, offsets = block["tokens"].values, block["tokens"].offsets.to_numpy()
-            table = passages.with_tokens(table, tokens.indices.to_numpy(), offsets)
-            words = tokens.dictionary
+            ids, offsets = block["tokens"].values.to_numpy(), block["tokens"].offsets.to_numpy()
+            table = passages.with_tokens(table.select(passages.COLUMNS), ids, offsets)
+            table = passages.replace(table, weight=block["weight"].cast(pa.int64()))
+            words = block["words"].values.cast(pa.large_string())
         if stop - start < len(table):
             table = table.slice(start, stop - start)
             if words is not None:

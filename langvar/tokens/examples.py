@@ -38,13 +38,13 @@ class Examples:
         sizes = np.diff(bounds)[rows]
         places = self._used + np.append(0, np.cumsum(sizes))
         # Untouched pages cost nothing, so the usual room is taken at once.
-        self._text = with_room(self._text, self._used, max(places[-1], 2 * TASK_BYTES) - self._used)
+        self._text = with_room(self._text, self._used, max(places[-1], 3 * TASK_BYTES) - self._used)
         copy_runs(columns.bytes_of(text), bounds[rows], places, self._text)
         self._slices.append(slices[wanted].astype(np.int32))
         self._keys.append(keys[wanted])
         self._sizes.append(sizes)
         self._used = int(places[-1])
-        if self._used > 1.5 * TASK_BYTES:
+        if self._used > 2 * TASK_BYTES:
             held = self._held()
             kept = _taken(held, np.sort(self._sample(held)), self._text)
             self._slices, self._keys = [kept["slice"].to_numpy()], [kept["key"].to_numpy()]

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from langvar.hashing import rekey, seed_of
 
+COLUMNS = ["slice", "key", "unit", "passage", "weight", "tokens"]
 _SHORTEST_BLOCK = 50
 _ORDER = ("slice", "key", "unit", "passage")
 # Parquet writes and reads columns that cannot be null twice as fast.
