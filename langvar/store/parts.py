@@ -1,8 +1,8 @@
 """What tokenizing and shuffling tasks store: parts, each a file of blocks in the order of slices.
 
 A block has the names of its slices and the words of its tokens, so a reader of a few slices
-fetches little but their rows. Its `slice` is a dictionary array. Passages have `weight` and `tokens`
-as narrow as their values allow, and the list that the tokens index in the last row of `words`.
+fetches little but their rows. Its `slice` is a dictionary array. Passages have `weight` and
+`tokens` as narrow as their values allow. The last row of `words` is the list that the tokens index.
 """
 
 from collections.abc import Iterator
