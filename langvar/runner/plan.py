@@ -38,6 +38,8 @@ _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
 # storing parts, and of partitioning, for each second of reading and tokenizing.
 _TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 0.35, 0.7
+#: Parts hold the ids of running text without compression, which takes so many bytes more a token.
+_UNCOMPRESSED_BYTES = 0.6
 #: Raw text is stored in about this share of its bytes, of which a token has so many.
 _EXAMPLE_SHARE, _TEXT_BYTES = 0.45, 6
 # Heaps' law: distinct words grow as this power of the tokens, or as they do in the sample.
@@ -184,11 +186,11 @@ def _add_ingest(
     threads, memory = sum(one.threads for one in readings), max(one.memory for one in readings)
     stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
     kept = sum(one.sorted_bytes.sum() for one in groups) / sum(one.span.size for one in groups)
-    in_parts = in_slices = 0.0
+    in_parts, in_slices = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored, 0.0
     if job.tokens.examples and not weighted:
         texts = [_TEXT_BYTES * size.tokens for size in sizes.values()]
         in_slices = _EXAMPLE_SHARE * sum(min(own, examples.SLICE_BYTES) for own in texts)
-        in_parts = _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
+        in_parts += _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
 
     if job.slices.top:
         found.add("count", Cost(sample.seconds / 2, threads, memory))

@@ -32,7 +32,7 @@ from langvar.tokens.titles import count_titles
 from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
-#: One thread decompresses, and it cannot feed more than so many others.
+#: One thread each decompresses, cleans and tokenizes. More parsers would only wait for them.
 MOST_THREADS = 6
 _MARKERS_A_TASK = 250
 
