@@ -53,6 +53,12 @@ def bytes_of(text: pa.Array) -> np.ndarray:
     return np.frombuffer(text.buffers()[2] or b"", np.uint8)[offsets[0] : offsets[-1]]
 
 
+def bounds_of(text: pa.Array) -> np.ndarray:
+    """Where each string starts in `bytes_of(text)`, and the end. A new array."""
+    offsets = offsets_of(text)
+    return offsets - offsets[0]
+
+
 def sizes(text: pa.Array) -> np.ndarray:
     """The bytes in each string."""
     return np.diff(offsets_of(text))

@@ -19,9 +19,9 @@ def hash_names(text: pa.Array) -> tuple[np.ndarray, bool]:
 
     Also tells whether all the bytes are plain.
     """
-    data, bounds = read_only(columns.bytes_of(text), np.uint8), columns.offsets_of(text)
+    data, bounds = read_only(columns.bytes_of(text), np.uint8), columns.bounds_of(text)
     sums = np.empty(len(text), np.uint64)
-    is_plain = _sum_bytes(data, bounds - bounds[0], sums)
+    is_plain = _sum_bytes(data, bounds, sums)
     return hashing.rekey(sums, 0), is_plain
 
 

@@ -186,7 +186,8 @@ def _add_ingest(
     threads, memory = sum(one.threads for one in readings), max(one.memory for one in readings)
     stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
     kept = sum(one.sorted_bytes.sum() for one in groups) / sum(one.span.size for one in groups)
-    in_parts, in_slices = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored, 0.0
+    in_parts = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored
+    in_slices = 0.0
     if job.tokens.examples and not weighted:
         texts = [_TEXT_BYTES * size.tokens for size in sizes.values()]
         in_slices = _EXAMPLE_SHARE * sum(min(own, examples.SLICE_BYTES) for own in texts)

@@ -87,7 +87,11 @@ class _Part:
         self.ids, self._tokens = np.empty(0, np.int32), 0
         #: In these tables, `tokens` is only their number.
         self.held: list[Rows] = []
-        self._row_bytes, self.has_weights = 0, False
+        self._row_bytes = 0
+
+    @property
+    def has_weights(self) -> bool:
+        return any(passages.column(rows.table, "weight").max() > 1 for rows in self.held)
 
     @property
     def size(self) -> int:
@@ -108,7 +112,6 @@ class _Part:
             else:
                 look_up(self.dictionary.ids_of(words), ids, self.ids[start : self._tokens])
             table = passages.replace(table, tokens=np.diff(offsets))
-            self.has_weights |= bool(passages.column(table, "weight").max() > 1)
         self.held.append(Rows(table, names))
 
     def as_blocks(self) -> Iterator[pa.RecordBatch]:

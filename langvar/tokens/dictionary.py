@@ -83,4 +83,4 @@ class Dictionary:
 def _padded(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The bytes, as the scanner reads them, and the bounds of the strings."""
     data = np.concatenate([columns.bytes_of(text), np.zeros(scanner.WIDTH + 1, np.uint8)])
-    return data, columns.offsets_of(text) - columns.offsets_of(text)[0]
+    return data, columns.bounds_of(text)

@@ -34,16 +34,15 @@ class Examples:
         rows = rows[wanted]
         if columns.sizes(text)[rows].max(initial=0) > _DOCUMENT_CHARACTERS:
             text = pc.utf8_slice_codeunits(text, 0, _DOCUMENT_CHARACTERS)
-        bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
-        sizes = np.diff(bounds)[rows]
-        places = self._used + np.append(0, np.cumsum(sizes))
+        starts, sizes = columns.bounds_of(text)[rows], columns.sizes(text)[rows]
+        added = int(sizes.sum())
         # Untouched pages cost nothing, so the usual room is taken at once.
-        self._text = with_room(self._text, self._used, max(places[-1], 3 * TASK_BYTES) - self._used)
-        copy_runs(columns.bytes_of(text), bounds[rows], places, self._text)
+        self._text = with_room(self._text, self._used, max(added, 3 * TASK_BYTES - self._used))
+        copy_runs(columns.bytes_of(text), starts, sizes, self._text[self._used :])
         self._slices.append(slices[wanted].astype(np.int32))
         self._keys.append(keys[wanted])
         self._sizes.append(sizes)
-        self._used = int(places[-1])
+        self._used += added
         if self._used > 2 * TASK_BYTES:
             held = self._held()
             kept = _taken(held, np.sort(self._sample(held)), self._text)
@@ -85,7 +84,7 @@ class Examples:
 def _taken(held: pa.Table, rows: np.ndarray, room: np.ndarray) -> pa.Table:
     """`held.take(rows)`, with the text in `room`. For ascending rows, that may be where it lies."""
     text = held["text"].chunk(0)
-    offsets = np.append(0, np.cumsum(columns.sizes(text)[rows]))
-    copy_runs(columns.bytes_of(text), columns.offsets_of(text)[rows], offsets, room)
+    starts, sizes = columns.bounds_of(text)[rows], columns.sizes(text)[rows]
+    offsets = copy_runs(columns.bytes_of(text), starts, sizes, room)
     taken = held.drop_columns("text").take(rows)
     return taken.append_column("text", columns.from_bytes(room[: offsets[-1]], offsets))

@@ -54,24 +54,28 @@ def take_runs(
     ids: np.ndarray, offsets: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The runs `ids[offsets[row]:offsets[row + 1]]` one after another, and their new offsets."""
-    new_offsets = np.concatenate([[0], np.cumsum(np.diff(offsets)[rows])])
-    taken = np.empty(new_offsets[-1], np.int32)
-    copy_runs(read_only(ids, np.int32), offsets[rows], new_offsets, taken)
-    return taken, new_offsets
+    sizes = np.diff(offsets)[rows]
+    taken = np.empty(sizes.sum(), np.int32)
+    return taken, copy_runs(read_only(ids, np.int32), offsets[rows], sizes, taken)
 
 
-def copy_runs(source: np.ndarray, starts: np.ndarray, places: np.ndarray, to: np.ndarray) -> None:
-    """Fill each `to[places[i]:places[i + 1]]` from `source[starts[i]:]`.
+def copy_runs(
+    source: np.ndarray, starts: np.ndarray, sizes: np.ndarray, to: np.ndarray
+) -> np.ndarray:
+    """Copy runs of `source` one after another into `to`, and give their offsets there.
 
     They may be one array, if the runs are in order and move towards its start.
 
     >>> values = np.arange(6)
-    >>> copy_runs(values, np.array([1, 4]), np.array([0, 2, 4]), values)
+    >>> copy_runs(values, np.array([1, 4]), np.array([2, 2]), values).tolist()
+    [0, 2, 4]
     >>> values[:4].tolist()
     [1, 2, 4, 5]
     """
-    size, as_bytes = source.itemsize, read_only(source.view(np.uint8), np.uint8)
-    _copy_runs(as_bytes, starts * size, places * size, to.view(np.uint8))
+    offsets = np.append(0, np.cumsum(sizes))
+    width, as_bytes = source.itemsize, read_only(source.view(np.uint8), np.uint8)
+    _copy_runs(as_bytes, starts * width, offsets * width, to.view(np.uint8))
+    return offsets
 
 
 def take_groups(

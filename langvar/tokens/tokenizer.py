@@ -81,8 +81,8 @@ class TokenStream:
 
 def word_hashes(words: pa.Array) -> np.ndarray:
     """A 64-bit hash of each word, whatever its id."""
-    of_bytes, bounds = rekey(np.arange(256, dtype=np.uint64), 0), columns.offsets_of(words)
-    return _hash_runs(of_bytes, columns.bytes_of(words), bounds - bounds[0])
+    of_bytes = rekey(np.arange(256, dtype=np.uint64), 0)
+    return _hash_runs(of_bytes, columns.bytes_of(words), columns.bounds_of(words))
 
 
 def _folded(words: pa.Array, tokenizer: Tokenizer) -> pa.Array:

@@ -105,8 +105,8 @@ def _by_spelling(words: pa.Array) -> np.ndarray:
     >>> _by_spelling(columns.strings(["b", "abcdefghz", "é", "abcdefgh", "a"])).tolist()
     [4, 3, 1, 0, 2]
     """
-    data, starts = np.pad(columns.bytes_of(words), (0, 8)), columns.offsets_of(words)
-    eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))[starts[:-1] - starts[0]]
+    data, starts = np.pad(columns.bytes_of(words), (0, 8)), columns.bounds_of(words)
+    eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))[starts[:-1]]
     foreign_bits = (8 * (8 - np.diff(starts)).clip(0)).astype(np.uint64)
     keys = eights >> foreign_bits << foreign_bits
     table = pa.table({"slice": np.zeros(len(keys), np.int32), "key": keys, "word": words})

@@ -44,7 +44,7 @@ def rejoin(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     ['the government', 'a Secretary-\nGeneral']
     """
     data = read_only(columns.bytes_of(text), np.uint8)
-    bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
+    bounds = columns.bounds_of(text)
     marks = np.empty(max(len(data) - 2, 0), np.bool_)
     _mark(data, marks)
     places = np.flatnonzero(marks)
@@ -55,10 +55,10 @@ def rejoin(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     if not joined.any():
         return text, rows[joined]
     starts, stops = places[joined], notes[joined, _END]
-    kept_starts, kept_stops = np.append(0, stops), np.append(starts, len(data))
-    new_starts = np.append(0, np.cumsum(kept_stops - kept_starts))
-    kept = np.empty(new_starts[-1], np.uint8)
-    copy_runs(data, kept_starts, new_starts, kept)
+    kept_starts = np.append(0, stops)
+    kept_sizes = np.append(starts, len(data)) - kept_starts
+    kept = np.empty(kept_sizes.sum(), np.uint8)
+    copy_runs(data, kept_starts, kept_sizes, kept)
     bounds -= np.append(0, np.cumsum(stops - starts))[np.searchsorted(starts, bounds)]
     return columns.from_bytes(kept, bounds), rows[joined]
 

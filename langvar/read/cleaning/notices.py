@@ -31,7 +31,7 @@ def _matching(text: pa.Array, pattern: str) -> np.ndarray:
     """Only documents with a bracket among their last three bytes reach the regular expression."""
     found = np.zeros(len(text), np.bool_)
     if len(data := columns.bytes_of(text)):
-        last_three = np.cumsum(columns.sizes(text))[:, None] - np.arange(1, 4)
+        last_three = columns.bounds_of(text)[1:, None] - np.arange(1, 4)
         rows = np.unique(np.flatnonzero(data.take(last_three, mode="clip") == ord("]")) // 3)
         if len(rows):
             matches = pc.match_substring_regex(columns.take(text, rows), pattern)

@@ -43,10 +43,9 @@ def find(text: pa.Array, seen: np.ndarray) -> np.ndarray:
 
 
 def _start_with_b(text: pa.Array) -> np.ndarray:
-    data, bounds = columns.bytes_of(text), columns.offsets_of(text)
+    data, starts = columns.bytes_of(text), columns.bounds_of(text)[:-1]
     if not len(data):
         return np.zeros(len(text), bool)
-    starts = bounds[:-1] - bounds[0]
     found = data.take(starts, mode="clip") == ord("b")
     found[found] = np.isin(data.take(starts[found] + 1, mode="clip"), list(b"'\""))
     return found

@@ -33,7 +33,7 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
     >>> clean(columns.strings([r"<b>Q&amp;amp;A</b>\nat https://a.org/b_(c)"])).text.to_pylist()
     ['Q&A\nat  ']
     """
-    bounds = columns.offsets_of(text) - columns.offsets_of(text)[0]
+    bounds = columns.bounds_of(text)
     data = np.concatenate([columns.bytes_of(text), np.zeros(copying.WIDTH, np.uint8)])
     seen = signs.of(data, bounds)
     notice = notices.final_sizes(text)
@@ -51,8 +51,7 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)
     if found.any():  # Close the gaps that shrinking left.
-        bounds = np.append(0, np.cumsum(spans[:, 1] - spans[:, 0]))
-        copy_runs(data, spans[:, 0], bounds, data)
+        bounds = copy_runs(data, spans[:, 0], spans[:, 1] - spans[:, 0], data)
         text = columns.from_bytes(data[: bounds[-1]], bounds)
     text, had_breaks = hyphens.rejoin(text)
     found[had_breaks] |= residue.BROKEN
