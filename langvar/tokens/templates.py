@@ -12,7 +12,14 @@ import numpy as np
 
 from langvar.hashing import rekey
 from langvar.jit import kernel, read_only, step
-from langvar.tokens.intrinsics import LANES, lower, prefetch
+from langvar.tokens.intrinsics import (
+    BUCKET,
+    LANES,
+    equal_low_bytes,
+    first_free_or_same,
+    lower,
+    prefetch,
+)
 
 #: Shorter documents are often alike by chance.
 SHORTEST = 10
@@ -30,8 +37,8 @@ _HASHES = LANES
 _AGREEING = 4
 #: So many copies lend their bands to their original, so that later ones find it more surely.
 _LENDERS = 50
-#: A document is signed so many turns early, which gives its bands time to come from memory.
-_AHEAD = 4
+#: A document is signed so many turns early, which gives what it needs time to come from memory.
+_AHEAD = 8
 #: A short document's runs of three get a sparse table, since a clash costs more than clearing it.
 _FEWEST_SLOTS = 512
 _MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
@@ -50,7 +57,10 @@ class Families:
         self._text = np.empty(min(tokens, REMEMBERED_TOKENS), np.int32)
         self._ends, self._copies = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
         self._signatures = np.empty((most + 1, _HASHES), np.uint8)
-        self._bands = np.zeros(_HASHES << most.bit_length(), np.uint64)  # At most half full.
+        slots = _HASHES << most.bit_length()  # At most half are filled.
+        room = np.zeros(slots + BUCKET, np.uint64)
+        # Each bucket of slots is one line of the cache.
+        self._bands = room[-room.ctypes.data // 8 % BUCKET :][:slots]
 
     def copies(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """Which of these runs of `ids` are copies. Documents come in key order, each once."""
@@ -63,7 +73,7 @@ class Families:
             is_copy,
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
             (
-                np.empty((_AHEAD, _HASHES), np.uint32),
+                np.zeros((_AHEAD, _HASHES), np.uint32),
                 np.empty(max(8 << longest.bit_length(), _FEWEST_SLOTS), np.uint64),
             ),
         )
@@ -83,17 +93,17 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
     counts, text, ends, signatures, copies, bands = memory
     originals, entered = counts[0], counts[1]
     (starts, stops), (waiting, triples) = bounds, scratch
+    guess = 0
     for later in range(len(is_copy) + _AHEAD - 1):
         if later < len(is_copy) and stops[later] - starts[later] >= SHORTEST:
             _sign(ids, starts[later], stops[later], hashes, waiting[later % _AHEAD], bands)
+        guess = _fetch_ahead(waiting, later, guess, memory)
         document = later - _AHEAD + 1
         if document < 0 or stops[document] - starts[document] < SHORTEST:
             continue
         start, stop, signature = starts[document], stops[document], waiting[document % _AHEAD]
         found = _likeliest(signature, bands, signatures)
-        if found and _is_copy(
-            ids, start, stop, text, ends[found - 1], ends[found], hashes, triples
-        ):
+        if found and _is_copy(ids, start, stop, text, ends[found - 1], ends[found], triples):
             is_copy[document] = True
             copies[found] += 1
             if copies[found] <= _LENDERS and entered < _MOST_ENTERED:
@@ -104,8 +114,8 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
             ends[originals] = ends[originals - 1] + stop - start
             for at in range(stop - start):
                 text[np.uint64(ends[originals - 1] + at)] = ids[np.uint64(start + at)]
-            for lane in range(_HASHES):
-                signatures[originals, lane] = _byte(signature[lane])
+            for lane in range(_HASHES):  # A minimum's high bits are zero, so low ones stand for it.
+                signatures[originals, lane] = np.uint8(signature[lane])
             _enter(signature, bands, originals)
     counts[0], counts[1] = originals, entered
 
@@ -122,59 +132,73 @@ def _sign(ids: Any, start: int, stop: int, hashes: Any, signature: Any, bands: A
 
 
 @step
+def _fetch_ahead(waiting: Any, latest: int, guess: int, memory: Any) -> int:
+    """Ask early for what three waiting documents will need. Gives the next turn's `guess`.
+
+    This changes no result: a document is looked up anew when its turn comes.
+    """
+    _, text, ends, signatures, _, bands = memory
+    for lane in range(0, _HASHES, 2):
+        original = _original(waiting[(latest - 3) % _AHEAD], lane, bands)
+        prefetch(signatures, np.uint64(original * _HASHES))
+    for line in range(3):
+        prefetch(text, np.uint64(ends[guess] - 1 - 16 * line))
+    guess = _likeliest(waiting[(latest - 5) % _AHEAD], bands, signatures)
+    prefetch(ends, np.uint64(guess))
+    return guess
+
+
+@step
 def _hash(ids: Any, at: int, hashes: Any) -> Any:
     return hashes[np.uint32(ids[np.uint64(at)])]
 
 
 @step
-def _byte(value: Any) -> Any:
-    return np.uint8(value)  # A minimum's high bits are all zero, so the low ones stand for it.
-
-
-@step
 def _band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
-    """The first slot to look for a band in, and its hash with all of an original's bits set."""
+    """The first bucket to look for a band in, and its hash with all of an original's bits set."""
     mixed = ((np.uint64(signature[lane]) << np.uint64(32)) + signature[lane + 1]) * _ODD
     mixed = (mixed ^ mixed >> np.uint64(32)) * _ODD | _ORIGINAL
-    return mixed >> np.uint64(36) & np.uint64(len(bands) - 1), mixed
+    return mixed >> np.uint64(36) & np.uint64(len(bands) - BUCKET), mixed
 
 
 @step
 def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
     """The slot that holds a band or is free for it, and the band's hash."""
-    (slot, mixed), mask = _band(signature, lane, bands), np.uint64(len(bands) - 1)
-    while min(bands[slot], (bands[slot] | _ORIGINAL) ^ mixed):  # Neither free nor the same.
-        slot = slot + np.uint64(1) & mask
-    return slot, mixed ^ _ORIGINAL
+    bucket, mixed = _band(signature, lane, bands)
+    while True:
+        slot = first_free_or_same(bands, bucket, _ORIGINAL, mixed)
+        if slot < BUCKET:
+            return bucket + np.uint64(slot), mixed ^ _ORIGINAL
+        bucket = bucket + np.uint64(BUCKET) & np.uint64(len(bands) - 1)
 
 
 @step
 def _enter(signature: Any, bands: Any, original: int) -> None:
     for lane in range(0, _HASHES, 2):
         slot, band = _find_band(signature, lane, bands)
-        if not bands[slot]:
-            bands[slot] = band | np.uint64(original)
+        bands[slot] |= (band | np.uint64(original)) * np.uint64(bands[slot] == 0)
+
+
+@step
+def _original(signature: Any, lane: int, bands: Any) -> Any:
+    """The one that has this band, or 0."""
+    return np.int64(bands[_find_band(signature, lane, bands)[0]] & _ORIGINAL)
 
 
 @step
 def _likeliest(signature: Any, bands: Any, signatures: Any) -> int:
     """Of the originals that share a band, the one that agrees most. 0 if none agrees enough."""
     best, most = 0, _AGREEING - 1
-    for lane in range(0, _HASHES, 2):
-        slot, _ = _find_band(signature, lane, bands)
-        original: Any = np.int64(bands[slot] & _ORIGINAL)
-        if original:
-            agreeing = 0
-            for other in range(_HASHES):
-                agreeing += signatures[original, other] == _byte(signature[other])
-            if agreeing > most:
-                best, most = original, agreeing
+    for lane in range(0, _HASHES, 2):  # No branch: the processor could not foresee which.
+        original = _original(signature, lane, bands)
+        agreeing = equal_low_bytes(signature, signatures[np.uint64(original)]) * (original > 0)
+        best, most = best + (agreeing > most) * (original - best), max(agreeing, most)
     return best
 
 
 @step
 def _is_copy(
-    ids: Any, start: int, stop: int, text: Any, first: int, last: int, hashes: Any, triples: Any
+    ids: Any, start: int, stop: int, text: Any, first: int, last: int, triples: Any
 ) -> bool:
     """Whether `ids[start:stop]` is a copy of `text[first:last]`."""
     longer = max(stop - start, last - first)
@@ -187,12 +211,11 @@ def _is_copy(
     for slot in range(size):
         triples[slot] = 0
     for at in range(first, last - 2):
-        slot, triple = _find_triple(text, at, hashes, triples, size)
-        triples[slot] = triple
+        triple = _triple(text, at)
+        triples[_slot_of(triple, triples, size)] = triple
     shared, breaks, counted = 0, 0, start
     for at in range(start, stop - 2):
-        slot, _ = _find_triple(ids, at, hashes, triples, size)
-        if triples[slot]:
+        if triples[_slot_of(_triple(ids, at), triples, size)]:
             breaks += shared > 0 and at >= counted
             shared += at + 3 - max(at, counted)
             counted = at + 3
@@ -200,11 +223,17 @@ def _is_copy(
 
 
 @step
-def _find_triple(ids: Any, at: int, hashes: Any, triples: Any, size: int) -> tuple[Any, Any]:
-    """The slot that holds the three words at `at` or is free for them, and their hash."""
-    triple = (_hash(ids, at, hashes) * _ODD + _hash(ids, at + 1, hashes)) * _ODD
-    triple = (triple + _hash(ids, at + 2, hashes)) * _ODD | np.uint64(1)
+def _triple(ids: Any, at: int) -> Any:
+    """A hash of the three words at `at`. It is never 0."""
+    first, second = np.uint64(ids[np.uint64(at)]), np.uint64(ids[np.uint64(at + 1)])
+    third = np.uint64(ids[np.uint64(at + 2)])
+    return ((first * _ODD + second) * _ODD + third) * _ODD | np.uint64(1)
+
+
+@step
+def _slot_of(triple: Any, triples: Any, size: int) -> Any:
+    """The slot that holds a triple or is free for it."""
     slot = triple >> np.uint64(32) & np.uint64(size - 1)
     while min(triples[slot], triples[slot] ^ triple):  # Neither free nor the same.
         slot = slot + np.uint64(1) & np.uint64(size - 1)
-    return slot, triple
+    return slot
