@@ -9,9 +9,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-#: So many stay in the cache from one pass to the next.
-_CACHED_BYTES = 1 << 18
-
 
 def from_bytes(data: bytes | np.ndarray, offsets: np.ndarray) -> pa.Array:
     """Strings that lie between consecutive int64 `offsets` of `data`. Nothing is copied."""
@@ -62,12 +59,6 @@ def bounds_of(text: pa.Array) -> np.ndarray:
 def sizes(text: pa.Array) -> np.ndarray:
     """The bytes in each string."""
     return np.diff(offsets_of(text))
-
-
-def count(data: np.ndarray, character: str) -> int:
-    """Faster than `bytes.count` of an ASCII character, and it releases the GIL."""
-    pieces = (data[at : at + _CACHED_BYTES] for at in range(0, len(data), _CACHED_BYTES))
-    return sum(int(np.count_nonzero(piece == ord(character))) for piece in pieces)
 
 
 def integers(column: pa.Array) -> np.ndarray:

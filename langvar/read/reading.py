@@ -139,13 +139,14 @@ def _rows(batch: Batch, rows: slice) -> Batch:
 
 def _joined(batches: list[Batch]) -> Batch:
     """One batch that names only the slices that it holds."""
-    used, codes = np.unique(np.concatenate([b.slice for b in batches]), return_inverse=True)
+    codes = np.concatenate([b.slice for b in batches])
+    is_used = np.bincount(codes) > 0
     titles = [columns.blanks(len(b.text)) if b.title is None else b.title for b in batches]
     weights = [b.weight for b in batches if b.weight is not None]
     units = [np.zeros(len(b.text), np.uint64) if b.unit is None else b.unit for b in batches]
     return Batch(
-        names=[batches[0].names[index] for index in used.tolist()],
-        slice=codes.astype(np.int32),
+        names=[batches[0].names[index] for index in np.flatnonzero(is_used).tolist()],
+        slice=np.cumsum(is_used, dtype=np.int32).take(codes) - 1,
         text=pa.concat_arrays([b.text for b in batches]),
         title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
         weight=np.concatenate(weights) if weights else None,

@@ -241,14 +241,16 @@ def select(
     unit: np.ndarray | None = None,
 ) -> Batch:
     """Count all records, and keep those with text and a slice. Names are the slicer's own."""
+    from langvar.tokens.gather import take_strings  # Numba is slow to import.
+
     drop(state, codes, columns.sizes(text) == 0, "no text")
     rows = np.flatnonzero(codes >= 0)
     state.tally.read += len(rows)
     if len(rows) < len(codes):
         for code, reason in REASONS.items():
             state.skip(reason, int(np.count_nonzero(codes == code)))
-        codes, text = codes[rows], columns.take(text, rows)
-        title = None if title is None else columns.take(title, rows)
+        codes, text = codes[rows], take_strings(text, rows)
+        title = None if title is None else take_strings(title, rows)
         weight = None if weight is None else weight[rows]
         unit = None if unit is None else unit[rows]
     return Batch(state.slicer.names, codes, text, title, weight, unit)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ _REPEATING = 0.05
 _MARK = "langvar-unit:"
 _MARKED = re.compile(_MARK + "[0-9a-f]{16}")
 _NO_UNIT = frozenset(["[deleted]", "[removed]", "NaN", "nan"])
-_NAMES_OF_NO_UNIT = columns.strings(["", *_NO_UNIT])
 _WHOLE_NUMBER = re.compile(r"(-?[0-9]+)\.0+")
 
 
@@ -74,8 +74,16 @@ def _hash(text: pa.Array) -> tuple[np.ndarray, bool]:
     from langvar.read.unit_bytes import hash_names  # Numba is slow to import.
 
     found, is_plain = hash_names(text)
-    found[np.isin(found, hash_names(_NAMES_OF_NO_UNIT)[0])] = 0
+    for no_unit in _hashes_of_no_unit():
+        found[found == no_unit] = 0
     return found, is_plain
+
+
+@cache
+def _hashes_of_no_unit() -> np.ndarray:
+    from langvar.read.unit_bytes import hash_names
+
+    return hash_names(columns.strings(["", *_NO_UNIT]))[0]
 
 
 class Repeats:

@@ -16,7 +16,7 @@ from langvar.store.folder import Folder
 from langvar.store.parts import EXAMPLES, PASSAGES, TITLES, BlockIndex, PartSet, Rows
 from langvar.tokens import passages
 from langvar.tokens.dictionary import Dictionary
-from langvar.tokens.gather import each_group, look_up, with_room
+from langvar.tokens.gather import each_group, look_up, take_strings, with_room
 from langvar.tokens.sorting import table_bytes
 
 _LARGEST_BLOCK = 4_000_000
@@ -145,7 +145,7 @@ class _Part:
         weights = passages.column(block, "weight")
         weights = weights.astype(np.min_scalar_type(weights.max()))
         in_last_row = np.append(np.zeros(len(block), np.int32), np.int32(len(old_ids)))
-        words = self.dictionary.words.take(old_ids).cast(pa.string())
+        words = take_strings(self.dictionary.words, old_ids).cast(pa.string())
         block = passages.replace(block, tokens=tokens, weight=weights)
         return block.append_column("words", pa.ListArray.from_arrays(in_last_row, words))
 

@@ -5,7 +5,9 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
+from langvar import columns
 from langvar.jit import kernel, move, read_only, step
 from langvar.tokens.intrinsics import prefetch
 
@@ -76,6 +78,40 @@ def copy_runs(
     width, as_bytes = source.itemsize, read_only(source.view(np.uint8), np.uint8)
     _copy_runs(as_bytes, starts * width, offsets * width, to.view(np.uint8))
     return offsets
+
+
+def take_strings(text: pa.Array, rows: np.ndarray) -> pa.Array:
+    """`text.take(rows)`, for `large_string` without nulls.
+
+    >>> take_strings(columns.strings(["a", "bc", "d"])[1:], np.array([1, 0])).to_pylist()
+    ['d', 'bc']
+    """
+    offsets = columns.offsets_of(text)
+    starts = offsets.take(rows)
+    sizes = offsets[1:].take(rows) - starts
+    taken = np.empty(sizes.sum(), np.uint8)
+    bounds = copy_runs(columns.bytes_of(text), starts - offsets[0], sizes, taken)
+    return columns.from_bytes(taken, bounds)
+
+
+def count(data: np.ndarray, character: str) -> int:
+    """How many bytes are an ASCII character. `bytes.count` is far slower, and holds the GIL.
+
+    >>> count(np.frombuffer(b"ab" * 5000, np.uint8), "b")
+    5000
+    """
+    return _count(read_only(data, np.uint8), ord(character))
+
+
+@kernel
+def _count(data: Any, wanted: int) -> int:
+    total = 0
+    for start in range(0, len(data), 1 << 15):
+        found = np.uint16(0)  # Narrow sums fill a vector with more bytes.
+        for at in range(start, min(start + (1 << 15), len(data))):
+            found = np.uint16(found + (data[np.uint64(at)] == np.uint8(wanted)))
+        total += found
+    return total
 
 
 def take_groups(
@@ -170,9 +206,13 @@ def _look_up(table: Any, ids: Any, found: Any) -> bool:
 
 @kernel
 def _copy_runs(source: Any, starts: Any, places: Any, to: Any) -> None:
+    first = 0  # Runs that follow each other in the source are moved as one.
     for run in range(len(starts)):
         _fetch_ahead(source, starts, run)
-        move(to, places[run], source, starts[run], places[run + 1] - places[run])
+        size = places[run + 1] - places[first]
+        if run + 1 == len(starts) or starts[run + 1] != starts[first] + size:
+            move(to, places[first], source, starts[first], size)
+            first = run + 1
 
 
 @step

@@ -57,7 +57,7 @@ class Families:
         self._text = np.empty(min(tokens, REMEMBERED_TOKENS), np.int32)
         self._ends, self._copies = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
         self._signatures = np.empty((most + 1, _HASHES), np.uint8)
-        slots = _HASHES << most.bit_length()  # At most half are filled.
+        slots = BUCKET * (most * 3 // 2)  # A document's bands would fill one bucket.
         room = np.zeros(slots + BUCKET, np.uint64)
         # Each bucket of slots is one line of the cache.
         self._bands = room[-room.ctypes.data // 8 % BUCKET :][:slots]
@@ -158,7 +158,8 @@ def _band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
     """The first bucket to look for a band in, and its hash with all of an original's bits set."""
     mixed = ((np.uint64(signature[lane]) << np.uint64(32)) + signature[lane + 1]) * _ODD
     mixed = (mixed ^ mixed >> np.uint64(32)) * _ODD | _ORIGINAL
-    return mixed >> np.uint64(36) & np.uint64(len(bands) - BUCKET), mixed
+    bucket = (mixed >> np.uint64(32)) * np.uint64(len(bands) // BUCKET) >> np.uint64(32)
+    return bucket * np.uint64(BUCKET), mixed
 
 
 @step
@@ -169,7 +170,7 @@ def _find_band(signature: Any, lane: int, bands: Any) -> tuple[Any, Any]:
         slot = first_free_or_same(bands, bucket, _ORIGINAL, mixed)
         if slot < BUCKET:
             return bucket + np.uint64(slot), mixed ^ _ORIGINAL
-        bucket = bucket + np.uint64(BUCKET) & np.uint64(len(bands) - 1)
+        bucket = (bucket + np.uint64(BUCKET)) % np.uint64(len(bands))
 
 
 @step

@@ -8,7 +8,6 @@ from typing import IO, Any
 
 import numpy as np
 
-from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
@@ -86,7 +85,8 @@ class Member:
 
     def _read(self, size: int, rest_of_line: int) -> bytes:
         try:
-            block = self.stream.read(size) + self.stream.readline(rest_of_line)
+            start = self.stream.read(size)
+            block = start[:0].join([start, self.stream.readline(rest_of_line)])  # Frees the GIL.
             while isinstance(self.stream, io.BufferedReader) and _splits(block, self.stream):
                 block += self.stream.read(1)
             if self.cut:  # Only a buffer is left. With it, this block is known to be the last.
@@ -99,9 +99,11 @@ class Member:
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines that each end in a newline, with the number of the first."""
+        from langvar.tokens.gather import count  # Numba is slow to import.
+
         number = 1
         while block := self.read(rest_of_line=MAX_RECORD):
-            lines = columns.count(np.frombuffer(block, np.uint8), "\n")
+            lines = count(np.frombuffer(block, np.uint8), "\n")
             if len(block) - (end := block.rfind(b"\n") + 1) >= MAX_RECORD:
                 raise self.too_large(number + lines)
             if end < len(block):

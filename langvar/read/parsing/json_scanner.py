@@ -58,7 +58,7 @@ def scan(block: bytes, keys: Sequence[str]) -> tuple[list[Any], list[int]]:
         columns.from_bytes(values[at, : own[-1]].copy(), own) for at, own in enumerate(offsets)
     ]
     good = np.ones(rows, bool)
-    for column in np.flatnonzero(is_json[:rows].any(axis=0)):
+    for column in np.unique(np.flatnonzero(is_json[:rows]) % len(keys)):
         cells = found[column] = found[column].to_pylist()
         for row in np.flatnonzero(is_json[:rows, column]).tolist():
             try:
