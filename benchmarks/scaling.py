@@ -56,7 +56,7 @@ def small_files(folder: Path, sentences: list[str]) -> None:
     print(f"20,000 small files: {tasks} tasks, {usage.seconds:.1f} s, {usage.peak_gb:.2f} GB")
 
 
-def ngrams(folder: Path, sentences: list[str], lines: int = 400_000) -> None:
+def write_ngrams(folder: Path, sentences: list[str], lines: int = 400_000) -> Path:
     """A made-up file of 2020's layout: 40 years a line, and nine lines of ten tagged."""
     random, words = (
         np.random.default_rng(0),
@@ -69,6 +69,11 @@ def ngrams(folder: Path, sentences: list[str], lines: int = 400_000) -> None:
             entries = (f"\t{year},{n},{n}" for year, n in zip(years, counts, strict=True))
             tag = "_NOUN" if number % 10 else ""
             stream.write(" ".join(words[number : number + 5]) + tag + "".join(entries) + "\n")
+    return file
+
+
+def ngrams(folder: Path, sentences: list[str]) -> None:
+    file = write_ngrams(folder, sentences)
     out, size = folder / "ngrams", file.stat().st_size
     langvar_run(file, "--by", "year", "--until", "tokens", "--out", out)
     seconds = sum(summary(out)["seconds"].values())

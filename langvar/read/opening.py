@@ -71,7 +71,7 @@ def _start(
     if member.head.lstrip().startswith(b"{") and b"\n" not in member.head:
         # Fields can be told only from a whole JSON record.
         member.head = member.unread = member.read(rest_of_line=MAX_RECORD)
-    member.block_size = _BLOCK if state.limit is None else HEAD
+    member.block_size = _BLOCK if state.limit is None else min(max(state.limit // 8, HEAD), _BLOCK)
 
 
 def _seek_line(file: io.BufferedReader, at: int) -> int:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 from msgspec import structs
 
 from langvar.analyses import registry
@@ -23,7 +22,7 @@ from langvar.read.discovery import discover
 from langvar.read.files.groups import InputGroup
 from langvar.read.reading import preview
 from langvar.read.slicing.slicer import arrange
-from langvar.runner import requests
+from langvar.runner import requests, timing
 from langvar.runtime.cluster import CPU_COUNT
 from langvar.stages import controls, partition, train
 from langvar.stages import tokenize as tokenizing
@@ -36,8 +35,8 @@ from langvar.tokens.tokenizer import tokenize
 
 _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
-# storing parts, and of partitioning, for each second of reading and tokenizing.
-_TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 0.35, 0.7
+# storing parts, and of partitioning, for each second of `_Preview.moving`.
+_TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 1.7, 3.5
 #: Parts hold the ids of running text without compression, which takes so many bytes more a token.
 _UNCOMPRESSED_BYTES = 0.6
 #: Raw text is stored in about this share of its bytes, of which a token has so many.
@@ -90,7 +89,9 @@ class _Preview:
     records: float = 0
     rows: float = 0
     stored: float = 0
-    seconds: float = 0
+    #: The seconds that all the inputs take on one core.
+    reading: float = 0
+    splitting: float = 0
     bytes_read: float = 0
     #: The largest batch: its token ids, and its distinct words.
     text: Chunk | None = None
@@ -116,6 +117,12 @@ class _Preview:
     def distinct_words(self, tokens: int) -> int:
         assert self.text is not None
         return int(self.distinct * (tokens / len(self.text.tokens)) ** self._growth)
+
+    @property
+    def moving(self) -> float:
+        """`splitting`, grown by what rows add to the bytes of their tokens. N-grams are short."""
+        tokens, rows = math.ceil(self.stored), math.ceil(self.rows)
+        return self.splitting * sorting.table_bytes(tokens, rows) / sorting.table_bytes(tokens, 0)
 
     def size_of(self, uses: int) -> SliceSize:
         share = uses / self.tokens.total()
@@ -160,19 +167,16 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
     groups = np.array_split(
         np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
     )
-    tokenize(pa.array(["load the scanner before the clock starts"], pa.large_string()), tokenizer)
     source, _ = join_table.attach(job.source)
-    preview(input_groups[0], source, Tally(), 1)
     for group in groups:
         input_group, tally = input_groups[group[len(group) // 2]], Tally()
-        started = time.thread_time()
         batches, fraction = preview(input_group, source, tally, _SAMPLE_BYTES // len(groups))
         scale = sum(input_groups[number].size for number in group) / (input_group.size * fraction)
         sample.add(batches, tokenizer, scale)
-        sample.seconds += scale * (time.thread_time() - started)
         sample.records += scale * tally.read
         sample.bytes_read += input_group.size * fraction
         warnings += [warning for warning in tally.warnings[:1] if len(warnings) < 10]
+    sample.reading, sample.splitting = timing.reading_and_splitting(input_groups, source, tokenizer)
     return sample
 
 
@@ -194,14 +198,14 @@ def _add_ingest(
         in_parts += _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
 
     if job.slices.top:
-        found.add("count", Cost(sample.seconds / 2, threads, memory))
-    seconds = sample.seconds * (1 + share * _STORING)
+        found.add("count", Cost(sample.reading, threads, memory))
+    seconds = sample.reading + share * (sample.splitting + _STORING * sample.moving)
     found.add("tokenize", Cost(seconds, threads, memory, int(stored + in_parts)))
     memory = max(
         partition.memory(one, sample.distinct_words(sum(size.tokens for size in one.sizes)))
         for one in groups
     )
-    seconds = sample.seconds * share * _PARTITIONING
+    seconds = sample.moving * share * _PARTITIONING
     found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored + in_slices)))
     largest = max(size.tokens for size in sizes.values())
     found.common_bytes = partition.common_memory(sample.distinct_words(largest))
@@ -243,7 +247,7 @@ def _add_controls(found: Estimate, plan: Design, sample: _Preview) -> None:
     tokens, pools = sum(own for own, _ in shares), len(plan.pools)
     rows = round(tokens * sample.rows / sample.stored)
     size, stored = sorting.table_bytes(tokens, rows), _TOKEN_BYTES * tokens + _ROW_BYTES * rows
-    seconds = sample.seconds * _PARTITIONING * tokens / sample.stored
+    seconds = sample.moving * _PARTITIONING * tokens / sample.stored
     cost = Cost(pools * seconds, pools, controls.memory(shares, size), int(pools * stored))
     found.add("controls", cost)
     found.scratch_bytes = max(found.scratch_bytes, sorting.scratch(size))

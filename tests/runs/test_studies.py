@@ -1,5 +1,7 @@
 """The files in jobs/, each on a small stand-in for its corpus, and what they rely on."""
 
+import bz2
+import gzip
 from pathlib import Path
 
 import numpy as np
@@ -154,3 +156,25 @@ def test_plan_estimates_from_a_sample_and_writes_nothing(command, tmp_path, monk
     rows = "Storage", "Memory", "Scratch", "Requests", "Time"
     assert all(word in printed for word in ("jsonl", "estimates", *rows))
     assert list(tmp_path.iterdir()) == [file]
+
+
+def test_plan_charges_slow_decompression_only_to_reading_those_files(tmp_path, monkeypatch):
+    from langvar import job
+    from langvar.runner import plan, timing
+
+    content = synthetic.write_jsonl(tmp_path / "all", synthetic.records([2000], 9000)).read_bytes()
+    (fast := tmp_path / "fast.jsonl.gz").write_bytes(gzip.compress(content))
+    (slow := tmp_path / "slow.jsonl.bz2").write_bytes(bz2.compress(content))
+    monkeypatch.setattr("langvar.read.discovery.SMALL", 1)
+    settings = {"inputs": [fast, slow], "by": "year", "out": tmp_path / "out", "until": "tokens"}
+
+    def seconds(of_bz2):
+        def half_timed(input_group, *_):
+            return of_bz2 if input_group.label.endswith("bz2") else 1, 0.1, 0.5
+
+        monkeypatch.setattr(timing, "_timed", half_timed)
+        return plan.estimate(job.load(None, settings)).seconds
+
+    alike, slower = seconds(1), seconds(11)
+    assert slower["tokenize"] - alike["tokenize"] == pytest.approx(20)
+    assert slower["partition"] == alike["partition"] > 0
