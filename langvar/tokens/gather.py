@@ -105,7 +105,7 @@ def count(data: np.ndarray, character: str) -> int:
 
 @kernel
 def _count(data: Any, wanted: int) -> int:
-    total = 0
+    total: Any = 0
     for start in range(0, len(data), 1 << 15):
         found = np.uint16(0)  # Narrow sums fill a vector with more bytes.
         for at in range(start, min(start + (1 << 15), len(data))):

@@ -75,7 +75,7 @@ def first_free_or_same(_: Any, slots: Any, at: Any, ignored: Any, wanted: Any) -
     vector = ir.VectorType(_LONG, BUCKET)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        loaded = builder.load(_address(context, builder, slots, *args[:2], vector), align=8)
+        loaded = builder.load(_address(context, builder, slots, args[0], args[1], vector), align=8)
         ignored, wanted = (_repeated(builder, value, vector) for value in args[2:])
         is_same = builder.icmp_unsigned("==", builder.or_(loaded, ignored), wanted)
         found = builder.or_(is_same, builder.icmp_unsigned("==", loaded, vector(None)))

@@ -1,5 +1,6 @@
 """Families of near-duplicates, against planted ones and the definition written out plainly."""
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -84,6 +85,20 @@ def test_a_family_is_still_found_once_memory_is_full(monkeypatch):
     documents[::5] = [varied(template, 1, random) for _ in documents[::5]]
     found, _ = copies(documents)
     assert found[::5].sum() == found.sum() >= 398
+
+
+def test_a_crowded_table_of_bands_gives_what_a_dict_does():
+    @numba.njit
+    def first_owners(signatures, bands):
+        for row in range(len(signatures)):
+            templates._enter(signatures[row], bands, row + 1)
+        lanes = range(0, signatures.shape[1], 2)
+        return [templates._original(own, lane, bands) for own in signatures for lane in lanes]
+
+    signatures, owners = np.random.default_rng(0).integers(40, size=(200, 16), dtype=np.uint32), {}
+    pairs = enumerate(map(tuple, signatures.reshape(-1, 2)))
+    expected = [owners.setdefault(pair, at // 8 + 1) for at, pair in pairs]
+    assert first_owners(signatures, np.zeros(8 * (len(owners) // 8 + 2), np.uint64)) == expected
 
 
 def test_a_template_counts_once_and_is_shown(tmp_path):
