@@ -85,8 +85,7 @@ class Member:
 
     def _read(self, size: int, rest_of_line: int) -> bytes:
         try:
-            start = self.stream.read(size)
-            block = start[:0].join([start, self.stream.readline(rest_of_line)])  # Frees the GIL.
+            block = self.stream.read(size) + self.stream.readline(rest_of_line)
             while isinstance(self.stream, io.BufferedReader) and _splits(block, self.stream):
                 block += self.stream.read(1)
             if self.cut:  # Only a buffer is left. With it, this block is known to be the last.
