@@ -100,9 +100,9 @@ def _by_category(style: Style) -> np.ndarray:
         return table
     table = np.full(0x110000, GAP, np.uint8)
     for points in _ASSIGNED:
-        names = "".join(map(unicodedata.category, map(chr, points)))
-        kinds = np.frombuffer(names.encode(), "S1")[::2]
-        found = table[points.start : points.stop]
-        found[(kinds == b"L") | (kinds == b"N")] = LETTER
-        found[kinds == b"M"] = MARK
+        characters = np.arange(points.start, points.stop, dtype=np.uint32).view("U1")
+        is_letter = np.char.isalnum(characters)  # The categories L and N.
+        table[points.start : points.stop][is_letter] = LETTER
+        others = filter(str.isprintable, characters[~is_letter].tolist())
+        table[[ord(one) for one in others if one and unicodedata.category(one)[0] == "M"]] = MARK
     return table

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from langvar.read.wordlists import read_words
-from langvar.tokens import BREAK
+from langvar.tokens import BREAK, spelling
 from langvar.tokens.scanner import PASSAGE_TOKENS
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.tokenizer import tokenize
@@ -152,3 +152,9 @@ def test_keys_are_uniform():
     keys = tokenize(array([f"n{a} n{b}" for a in range(200) for b in range(200)])).keys()
     assert len(set(keys)) == len(keys)
     assert np.ptp(np.bincount((keys >> np.uint64(60)).astype(int))) < 300
+
+
+def test_letters_and_marks_are_those_of_unicode():
+    kinds = {"L": spelling.LETTER, "N": spelling.LETTER, "M": spelling.MARK}
+    expected = [kinds.get(unicodedata.category(chr(c))[0], spelling.GAP) for c in range(0x110000)]
+    assert np.array_equal(spelling._by_category("words"), expected)
