@@ -41,6 +41,7 @@ _LENDERS = 50
 _AHEAD = 8
 #: A short document's runs of three get a sparse table, since a clash costs more than clearing it.
 _FEWEST_SLOTS = 512
+_LINE = 64
 _MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -57,10 +58,8 @@ class Families:
         self._text = np.empty(min(tokens, REMEMBERED_TOKENS), np.int32)
         self._ends, self._copies = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
         self._signatures = np.empty((most + 1, _HASHES), np.uint8)
-        slots = BUCKET * (most * 3 // 2)  # A document's bands would fill one bucket.
-        room = np.zeros(slots + BUCKET, np.uint64)
-        # Each bucket of slots is one line of the cache.
-        self._bands = room[-room.ctypes.data // 8 % BUCKET :][:slots]
+        # A document's bands would fill one bucket.
+        self._bands = _cache_lines(most * 3 // 2).view(np.uint64)
 
     def copies(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """Which of these runs of `ids` are copies. Documents come in key order, each once."""
@@ -73,7 +72,7 @@ class Families:
             is_copy,
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
             (
-                np.zeros((_AHEAD, _HASHES), np.uint32),
+                _cache_lines(_AHEAD).view(np.uint32).reshape(_AHEAD, _HASHES),
                 np.empty(max(8 << longest.bit_length(), _FEWEST_SLOTS), np.uint64),
             ),
         )
@@ -85,6 +84,12 @@ class Families:
         return int(self._copies[number]) + 1, self._text[
             self._ends[number - 1] : self._ends[number]
         ]
+
+
+def _cache_lines(count: int) -> np.ndarray:
+    """Zero bytes that start where a line of the cache does. A bucket or a signature fills one."""
+    room = np.zeros(_LINE * (count + 1), np.uint8)
+    return room[-room.ctypes.data % _LINE :][: _LINE * count]
 
 
 @kernel
@@ -137,7 +142,7 @@ def _fetch_ahead(waiting: Any, latest: int, guess: int, memory: Any) -> int:
 
     This changes no result: a document is looked up anew when its turn comes.
     """
-    _, text, ends, signatures, _, bands = memory
+    _, text, ends, signatures, copies, bands = memory
     for lane in range(0, _HASHES, 2):
         original = _original(waiting[(latest - 3) % _AHEAD], lane, bands)
         prefetch(signatures, np.uint64(original * _HASHES))
@@ -145,6 +150,7 @@ def _fetch_ahead(waiting: Any, latest: int, guess: int, memory: Any) -> int:
         prefetch(text, np.uint64(ends[guess] - 1 - 16 * line))
     guess = _likeliest(waiting[(latest - 5) % _AHEAD], bands, signatures)
     prefetch(ends, np.uint64(guess))
+    prefetch(copies, np.uint64(guess))
     return guess
 
 
