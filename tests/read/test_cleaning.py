@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar import columns
-from langvar.read.cleaning import residue, suspects, web
+from langvar.read.cleaning import hyphens, residue, suspects, web
 from langvar.tokens import BREAK
 from tests.read.reader import seeded
 
@@ -176,3 +176,15 @@ def test_any_markup_leaves_valid_text_and_its_neighbours_alone():
         assert len(after.encode()) <= len(before.encode())
         assert not re.search("http://|\x1b", after)
         assert (after != before) == bool(found - set(residue.LEFT.values()))
+
+
+def test_no_broken_word_is_missed_by_looking_only_at_documents_with_a_sign():
+    random = np.random.default_rng(0)
+    marks, gaps = "-\xad¬‐⸗", ["", " ", "\n", "\r\n", "\t"]
+    pieces = [random.choice(own, 3000) for own in (["govern", "é", "so "], list(marks), gaps)]
+    texts = columns.strings(
+        [f"{word}{mark}{gap}ment" for word, mark, gap in zip(*pieces, strict=True)]
+    )
+    expected, rows = hyphens.rejoin(texts, np.arange(len(texts)))
+    assert set(pieces[1][rows]) == set(marks)
+    assert web.clean(texts).text.equals(expected)

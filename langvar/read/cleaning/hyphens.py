@@ -15,7 +15,7 @@ from langvar.jit import kernel, read_only, step
 from langvar.read.cleaning import matching
 from langvar.read.cleaning.matching import hash_of, is_in, is_letter
 from langvar.tokens import BREAK
-from langvar.tokens.gather import copy_runs
+from langvar.tokens.gather import copy_runs, take_strings
 
 #: What stands between two parts: a hyphen, with spaces or a line end after it, or a soft hyphen.
 _KINDS = 5
@@ -37,12 +37,28 @@ _ENDINGS = matching.known(
 _PREFIX_BITS = 16
 
 
-def rejoin(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    r"""The documents with their broken words whole, and the rows that had any.
+def rejoin(text: pa.Array, chosen: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    r"""The documents with the broken words of the `chosen` rows whole, and the rows that had any.
 
-    >>> rejoin(columns.strings(["the govern-\nment", "a Secretary-\nGeneral"]))[0].to_pylist()
+    >>> text = columns.strings(["the govern-\nment", "a Secretary-\nGeneral"])
+    >>> rejoin(text, np.arange(2))[0].to_pylist()
     ['the government', 'a Secretary-\nGeneral']
     """
+    rows, starts, stops = _breaks(take_strings(text, chosen))
+    if not len(rows):
+        return text, rows
+    data, bounds, rows = columns.bytes_of(text), columns.bounds_of(text), chosen[rows]
+    starts, stops = bounds[rows] + starts, bounds[rows] + stops
+    kept_starts = np.append(0, stops)
+    kept_sizes = np.append(starts, len(data)) - kept_starts
+    kept = np.empty(kept_sizes.sum(), np.uint8)
+    copy_runs(data, kept_starts, kept_sizes, kept)
+    bounds -= np.append(0, np.cumsum(stops - starts))[np.searchsorted(starts, bounds)]
+    return columns.from_bytes(kept, bounds), rows
+
+
+def _breaks(text: pa.Array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What stands between the parts of each broken word: its row, and its start and end there."""
     data = read_only(columns.bytes_of(text), np.uint8)
     bounds = columns.bounds_of(text)
     marks = np.empty(max(len(data) - 2, 0), np.bool_)
@@ -52,15 +68,8 @@ def rejoin(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
     notes = np.zeros((len(places), 5), np.int64)
     _describe(data, bounds, places, rows, notes)
     joined = _judge(data, bounds, rows, notes)
-    if not joined.any():
-        return text, rows[joined]
-    starts, stops = places[joined], notes[joined, _END]
-    kept_starts = np.append(0, stops)
-    kept_sizes = np.append(starts, len(data)) - kept_starts
-    kept = np.empty(kept_sizes.sum(), np.uint8)
-    copy_runs(data, kept_starts, kept_sizes, kept)
-    bounds -= np.append(0, np.cumsum(stops - starts))[np.searchsorted(starts, bounds)]
-    return columns.from_bytes(kept, bounds), rows[joined]
+    rows = rows[joined]
+    return rows, places[joined] - bounds[rows], notes[joined, _END] - bounds[rows]
 
 
 def _judge(data: np.ndarray, bounds: np.ndarray, rows: np.ndarray, notes: np.ndarray) -> np.ndarray:

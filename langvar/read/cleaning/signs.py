@@ -5,9 +5,9 @@ import numpy as np
 from langvar.jit import kernel, step
 from langvar.read.cleaning.matching import is_letter
 
-ESCAPES, TAGS, LINKS, QUOTES, GARBLE, ELLIPSIS, RIGHTS = (1 << bit for bit in range(7))
+ESCAPES, TAGS, LINKS, QUOTES, GARBLE, ELLIPSIS, RIGHTS, HYPHENS = (1 << bit for bit in range(8))
 _BLOCK = 8192
-_ESCAPE, _SPACE, _HASH, _AMPERSAND, _OPEN, _PLUS, _DOT, _SLASH, _ZERO = b"\x1b #&(+./0"
+_ESCAPE, _SPACE, _HASH, _AMPERSAND, _OPEN, _PLUS, _HYPHEN, _DOT, _SLASH, _ZERO = b"\x1b #&(+-./0"
 _COLON, _LESS, _GREATER, _BACKSLASH, _BRACKET, _UNDERSCORE = b":<>\\]_"
 _C, _G, _H, _M, _N, _R, _S, _T, _U, _V, _W, _X = b"cghmnrstuvwx"
 
@@ -73,6 +73,13 @@ def _sign(data: np.ndarray, at: int) -> np.uint8:
         | _is(a, _H) & _is(b, _T) & _is(e, _R) & _is(g, _S) & _is(i, _R)
         | _is(a, _V) & _is(d, _C) & _is(g, _M) & _is(i, _N)
     )
+    # A hyphen that ends a word, and the other marks that `hyphens` looks for.
+    hyphens = (
+        (a > _SPACE) & (b == _HYPHEN) & (c <= _SPACE)
+        | (a == 0xC2) & ((b == 0xAC) | (b == 0xAD))
+        | (a == 0x80) & (b == 0x90)
+        | (a == 0xB8) & (b == 0x97)
+    )
     return np.uint8(
         escapes * ESCAPES
         | ((a == _LESS) & (b > _SPACE)) * TAGS
@@ -81,6 +88,7 @@ def _sign(data: np.ndarray, at: int) -> np.uint8:
         | garble * GARBLE
         | ((a == 0x80) & (b == 0xA6)) * ELLIPSIS
         | rights * RIGHTS
+        | hyphens * HYPHENS
     )
 
 

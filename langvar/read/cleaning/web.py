@@ -53,6 +53,6 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
     if found.any():  # Close the gaps that shrinking left.
         bounds = copy_runs(data, spans[:, 0], spans[:, 1] - spans[:, 0], data)
         text = columns.from_bytes(data[: bounds[-1]], bounds)
-    text, had_breaks = hyphens.rejoin(text)
+    text, had_breaks = hyphens.rejoin(text, rows(signs.HYPHENS))
     found[had_breaks] |= residue.BROKEN
     return Cleaned(text, found | suspects.find(text, seen))
