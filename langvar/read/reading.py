@@ -23,12 +23,27 @@ from langvar.read.state import ReadState
 #: A batch holds between one and two times this many bytes of text, where the input allows.
 BATCH = 4 << 20
 
+#: Documents before cleaning, and the format that they came in.
+RawBatch = tuple[Format, Batch]
 
-def read(
-    input_group: InputGroup, source: Source, tally: Tally, threads: int = 1
-) -> Iterator[Batch]:
+
+def read(input_group: InputGroup, source: Source, tally: Tally) -> Iterator[Batch]:
     """The wanted documents of an input group, cleaned. Every record is counted in `tally`."""
-    return _cleaned(input_group, ReadState(source, tally, threads=threads))
+    return map(partial(clean, source, tally), read_raw(input_group, source, tally))
+
+
+def read_raw(
+    input_group: InputGroup, source: Source, tally: Tally, threads: int = 1
+) -> Iterator[RawBatch]:
+    """The first half of `read`. Another thread may do the second."""
+    return _in_even_batches(input_group, ReadState(source, tally, threads=threads))
+
+
+def clean(source: Source, tally: Tally, raw: RawBatch) -> Batch:
+    from langvar.read.cleaning import batches  # Numba is slow to import.
+
+    format, batch = raw
+    return batch if format.weighted else batches.clean(batch, format, source, tally)
 
 
 def measure(input_group: InputGroup, source: Source, threads: int = 1) -> dict[str, int]:
@@ -49,11 +64,11 @@ def preview(
 ) -> tuple[list[Batch], float]:
     """The documents in about the first `limit` bytes of content, and their share of the group."""
     state = ReadState(source, tally, limit)
-    batches = list(_cleaned(input_group, state))
+    batches = [clean(source, tally, raw) for raw in _in_even_batches(input_group, state)]
     return batches, min(state.consumed / input_group.size, 1.0) if state.stopped else 1.0
 
 
-def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[tuple[Format, Batch]]:
+def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[RawBatch]:
     for file_range in input_group.file_ranges:
         if state.enough():
             break
@@ -67,7 +82,7 @@ def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[tuple[Form
 
 def _detect_and_read(
     member: Member, input_group: InputGroup, state: ReadState
-) -> Iterator[tuple[Format, Batch]]:
+) -> Iterator[RawBatch]:
     format = None if member.empty else detection.detect(member, state.source)
     if format is None:
         state.note(member, f"Passed over ({'empty' if member.empty else detection.UNKNOWN}): {{}}.")
@@ -104,13 +119,11 @@ def _first_date_order(file_range: FileRange, path: str, format: Format, source: 
     return set()
 
 
-def _cleaned(input_group: InputGroup, state: ReadState) -> Iterator[Batch]:
-    from langvar.read.cleaning import batches  # Numba is slow to import.
-
+def _in_even_batches(input_group: InputGroup, state: ReadState) -> Iterator[RawBatch]:
     alike = groupby(_uncleaned(input_group, state), key=lambda pair: (pair[0], pair[1].has_quotes))
     for (format, _), pairs in alike:
         for batch in _resized(batch for _, batch in pairs):
-            yield batch if format.weighted else batches.clean(batch, format, state)
+            yield format, batch
 
 
 def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
@@ -118,7 +131,9 @@ def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
     size = 0
     for batch in batches:
         ends = columns.offsets_of(batch.text)
-        cuts = np.searchsorted(ends[:-1], np.arange(ends[0], ends[-1], BATCH // 2)).tolist()
+        # What fits is not cut, so that a batch of the right size need not be copied.
+        step = 2 * BATCH if size + ends[-1] - ends[0] <= 2 * BATCH else BATCH // 2
+        cuts = np.searchsorted(ends[:-1], np.arange(ends[0], ends[-1], step)).tolist()
         for start, stop in pairwise(dict.fromkeys([*cuts, len(batch.text)])):
             waiting.append(_rows(batch, slice(start, stop)))
             size += ends[stop] - ends[start]
@@ -147,7 +162,7 @@ def _joined(batches: list[Batch]) -> Batch:
     return Batch(
         names=[batches[0].names[index] for index in np.flatnonzero(is_used).tolist()],
         slice=np.cumsum(is_used, dtype=np.int32).take(codes) - 1,
-        text=pa.concat_arrays([b.text for b in batches]),
+        text=pa.concat_arrays([b.text for b in batches]) if batches[1:] else batches[0].text,
         title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
         weight=np.concatenate(weights) if weights else None,
         unit=np.concatenate(units) if any(b.unit is not None for b in batches) else None,

@@ -23,7 +23,7 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, ensure
 from langvar.store.part_writer import PartWriter
 from langvar.store.parts import PartSet, Rows
-from langvar.threads import drawn_ahead
+from langvar.threads import relay
 from langvar.tokens import passages
 from langvar.tokens.examples import Examples
 from langvar.tokens.settings import Tokenizer
@@ -32,8 +32,10 @@ from langvar.tokens.titles import count_titles
 from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
-#: One thread each decompresses, cleans and tokenizes. More parsers would only wait for them.
-MOST_THREADS = 6
+#: One thread each decompresses, parses, cleans, tokenizes and writes.
+MOST_THREADS = 5
+#: Parsing, cleaning and tokenizing, which threads take a batch through.
+_STEPS = 3
 _MARKERS_A_TASK = 250
 
 
@@ -145,39 +147,58 @@ def _ensure(settings: Settings, folder: Folder, work: Reading) -> tuple[str, boo
 
 
 def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) -> parts.Tokenized:
-    # The readers count on threads of their own, so what is counted here is kept apart.
-    read, tally, threads = Tally(), Tally(), work.threads
-    sizes, examples = SizeTally(), Examples()
-    batches = reading.read(work.input_group, settings.source, read, threads)
-    with PartWriter(folder, attempt_dir, overlaps=threads > 1) as writer:
-        stream = TokenStream(settings.tokenizer, writer.dictionary)
-        for number, batch in enumerate(cancellable()(drawn_ahead(batches, threads))):
-            if stream.dictionary is not writer.dictionary:  # A new part has begun.
-                stream = TokenStream(settings.tokenizer, writer.dictionary)
-            tokens = stream.tokenize(batch.text)
-            table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
-            is_first = passages.column(table, "passage") == 0
-            documents = tokens.documents[is_first]
-            tally.drop("no words", len(batch.slice) - len(documents))
-            tally.count("no words", batch.names, np.delete(batch.slice, documents))
-            if number == 0 and tokens.look_unsegmented():
-                tally.warn(
-                    "Much of the text has no spaces between its words, so whole phrases count as "
-                    "words. Split it into words first, with a segmenter for its language."
-                )
-            sampled = sample_words(tokens, passages.column(table, "slice"))
-            codes = sizes.add(table, batch.names, sampled)
-            if settings.examples:
-                keys = passages.column(table, "key")[is_first]
-                examples.add(codes[batch.slice[documents]], keys, batch.text, documents)
-            if batch.title is not None:
-                titles = count_titles(tokenize(batch.title, settings.tokenizer), batch.slice)
-                writer.add(parts.TITLES, Rows(titles, names))
-            writer.add(parts.PASSAGES, Rows(table, names))
-        writer.flush(parts.PASSAGES)  # Another thread may write these while the sample is settled.
-        writer.add(parts.EXAMPLES, Rows(examples.table(), pa.array(list(sizes.codes), pa.string())))
-        read.add(tally)
-        return parts.Tokenized(read, sizes.sizes(), writer.finish())
+    # The steps run at once, so each counts by itself.
+    read, cleaned, source = Tally(), Tally(), settings.source
+    carriers = min(work.threads, _STEPS)
+    batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
+    with PartWriter(folder, attempt_dir, overlaps=work.threads > 1) as writer:
+        collector = _Collector(settings, writer)
+        steps = partial(reading.clean, source, cleaned), collector.add
+        relay(cancellable()(batches), steps, carriers)
+        stored = collector.finish()
+    read.add(cleaned)
+    read.add(collector.tally)
+    return parts.Tokenized(read, collector.sizes.sizes(), stored)
+
+
+class _Collector:
+    """Tokenizes one task's batches into its parts."""
+
+    def __init__(self, settings: Settings, writer: PartWriter) -> None:
+        self._settings, self._writer, self._examples = settings, writer, Examples()
+        self._stream = TokenStream(settings.tokenizer, writer.dictionary)
+        self.tally, self.sizes = Tally(), SizeTally()
+
+    def add(self, batch: Batch) -> None:
+        settings, writer = self._settings, self._writer
+        if self._stream.dictionary is not writer.dictionary:  # A new part has begun.
+            self._stream = TokenStream(settings.tokenizer, writer.dictionary)
+        tokens = self._stream.tokenize(batch.text)
+        table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
+        is_first = passages.column(table, "passage") == 0
+        documents = tokens.documents[is_first]
+        self.tally.drop("no words", len(batch.slice) - len(documents))
+        self.tally.count("no words", batch.names, np.delete(batch.slice, documents))
+        if not self.sizes.codes and tokens.look_unsegmented():
+            self.tally.warn(
+                "Much of the text has no spaces between its words, so whole phrases count as "
+                "words. Split it into words first, with a segmenter for its language."
+            )
+        sampled = sample_words(tokens, passages.column(table, "slice"))
+        codes = self.sizes.add(table, batch.names, sampled)
+        if settings.examples:
+            keys = passages.column(table, "key")[is_first]
+            self._examples.add(codes[batch.slice[documents]], keys, batch.text, documents)
+        if batch.title is not None:
+            titles = count_titles(tokenize(batch.title, settings.tokenizer), batch.slice)
+            writer.add(parts.TITLES, Rows(titles, names))
+        writer.add(parts.PASSAGES, Rows(table, names))
+
+    def finish(self) -> PartSet:
+        names = pa.array(list(self.sizes.codes), pa.string())
+        self._writer.add(parts.EXAMPLES, Rows(self._examples.thinned(), names))
+        self._writer.flush(parts.EXAMPLES)  # First, since passages may wait for an earlier part.
+        return self._writer.finish()
 
 
 def _passages(batch: Batch, tokens: Tokens) -> pa.Table:

@@ -44,11 +44,16 @@ class Examples:
         self._sizes.append(sizes)
         self._used += added
         if self._used > 2 * TASK_BYTES:
-            held = self._held()
-            kept = _taken(held, np.sort(self._sample(held)), self._text)
-            self._slices, self._keys = [kept["slice"].to_numpy()], [kept["key"].to_numpy()]
-            self._sizes = [columns.sizes(kept["text"].chunk(0))]
-            self._used = int(self._sizes[0].sum())
+            self.thinned()
+
+    def thinned(self) -> pa.Table:
+        """The sample so far, in no order. It needs no memory, and holds until the next `add`."""
+        held = self._held()
+        kept = _taken(held, np.sort(self._sample(held)), self._text)
+        self._slices, self._keys = [kept["slice"].to_numpy()], [kept["key"].to_numpy()]
+        self._sizes = [columns.sizes(kept["text"].chunk(0))]
+        self._used = int(self._sizes[0].sum())
+        return kept
 
     def table(self) -> pa.Table:
         """The sample so far, by slice and key."""

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from langvar.errors import LangvarError
 from langvar.read import opening
 from langvar.read.files import member
-from langvar.read.parsing import json_document
+from langvar.read.parsing import json_document, json_input
+from langvar.read.records import Records
 from tests.read.reader import lines, load, numbered, seeded, write
 
 LAYOUTS = {
@@ -94,6 +95,22 @@ def test_a_bad_line_is_skipped_up_to_a_share(tmp_path, monkeypatch, line, proble
     assert problem in outcome.warnings
     with pytest.raises(LangvarError, match=r"line 3,501.*1 of the 4,001.*read\.max_bad"):
         load(path, "kind", max_bad=0)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("_MOST_LINES", 700), ("_COLUMN_BYTES", 9000)])
+def test_tables_end_at_either_limit_and_bad_lines_keep_their_numbers(
+    tmp_path, monkeypatch, limit, value
+):
+    monkeypatch.setattr(opening, "_BLOCK", 4096)
+    monkeypatch.setattr(json_input, limit, value)
+    sizes, batch = [], Records.batch
+    monkeypatch.setattr(Records, "batch", lambda s, t: sizes.append(len(t["text"])) or batch(s, t))
+    records, rows = numbered(9000)
+    content = lines(records[:8000]) + b'\n\n{"text": [1,]}\n' + lines(records[8000:])
+    outcome = load(write(tmp_path / "a.jsonl", content), "kind")
+    assert outcome.rows == rows and "a.jsonl, line 8,003" in outcome.warnings
+    _, head, *middle, last = sizes  # Discovery reads the head too.
+    assert head + sum(middle) + last == 9000 and 400 < min(middle) <= max(middle) < 800
 
 
 def test_a_syntax_error_in_an_array_is_not_taken_for_a_large_record(tmp_path, monkeypatch):

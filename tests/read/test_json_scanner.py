@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar import columns
-from langvar.read.parsing.json_scanner import scan
+from langvar.read.parsing.json_scanner import JsonColumns
 from tests.read.reader import seeded
 
 KEYS = ["a", "ab", "é"]
@@ -18,7 +18,13 @@ RECORDS = st.fixed_dictionaries({}, optional=dict.fromkeys(["b", "a", "aa", "ab"
 
 
 def scanned(block):
-    found, bad = scan(block, KEYS)
+    scanner = JsonColumns(KEYS)
+    scanner.add(0, block)
+    return taken(scanner)
+
+
+def taken(scanner):
+    found, bad = scanner.take()
     return [list(map(cell, columns.as_list(column))) for column in found], bad
 
 
@@ -91,4 +97,19 @@ def test_very_short_lines_and_very_many_fields():
     wide = json.dumps({**dict.fromkeys(map(str, range(600)), 0), "a": "last"}).encode()
     block = (wide + b"\n") * 2 + b"{}\n" * 50_000
     assert scanned(block) == (parsed(block), [])
-    assert scanned(b"x\n" * 5000) == ([[], [], []], list(range(0, 10_000, 2)))
+    assert scanned(b"x\n" * 5000) == ([[], [], []], list(range(5000)))
+
+
+def test_columns_grow_over_blocks_and_outlast_the_next_ones():
+    random, scanner, tables = np.random.default_rng(0), JsonColumns(KEYS), []
+    for _ in range(5):
+        good, bad, number = b"", [], 1
+        for count in random.integers(1, 60, size=8):
+            sizes = random.zipf(1.4, (count, 2)).clip(max=3000).tolist()
+            rows = [b'{"a":"%s\\n","ab":"%s"}\n' % (b"x" * a, b"y" * b) for a, b in sizes]
+            good, at = good + b"".join(rows), int(random.integers(count))
+            scanner.add(number, b"".join([*rows[:at], b'\n{"a":"cut\n', *rows[at:]]))
+            bad, number = [*bad, number + at + 1], number + int(count) + 2
+        tables.append((scanner.take(), parsed(good), bad))
+    for (found, found_bad), expected, bad in tables:
+        assert ([column.to_pylist() for column in found], found_bad) == (expected, bad)

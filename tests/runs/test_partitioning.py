@@ -2,8 +2,10 @@
 
 import gzip
 import itertools
+import json
 import threading
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -154,6 +156,26 @@ def test_one_file_is_read_while_it_is_tokenized_to_the_same_slices(tmp_path, mon
     meet_at_call(2, batches, "clean")
     assert contents(run(tmp_path / "two", rows, cores=2)) == contents(one)
     assert len(met) == 2
+
+
+@pytest.mark.parametrize("cores", [3, 5])
+def test_any_number_of_threads_gives_the_same_parts_and_accounts(tmp_path, monkeypatch, cores):
+    monkeypatch.setattr("langvar.read.reading.BATCH", 4000)
+    monkeypatch.setattr("langvar.read.opening._BLOCK", 3000)
+    monkeypatch.setattr("langvar.read.parsing.json_input._MOST_LINES", 30)
+    monkeypatch.setattr(parts, "PART_BYTES", 50_000)
+    rows = records(1500, 3)
+    for row, text in zip(rows[::7], itertools.cycle(["", "!", "a &amp; b", "cafÃ©"])):
+        row["text"] = text
+
+    def stored(cores):
+        result = run(tmp_path / str(cores), rows, cores=cores)
+        files = sorted(Path(result.location).glob("tokens/parts/*/*/*.blocks"))
+        accounts = [result.summary[key] for key in ("records", "dropped_by_slice", "residue")]
+        return [file.read_bytes() for file in files], json.dumps(accounts)
+
+    files, accounts = stored(1)
+    assert len(files) > 5 and stored(cores) == (files, accounts)
 
 
 def test_too_many_slices_are_refused_before_partitioning(tmp_path, monkeypatch):

@@ -9,25 +9,25 @@ from langvar import columns
 from langvar.read.batch import DOCUMENTS, Batch, Tally
 from langvar.read.cleaning import residue, suspects, web
 from langvar.read.format import Format
-from langvar.read.state import ReadState
+from langvar.read.source import Source
 from langvar.tokens import languages
 
 #: The language is guessed from so many stretches of so many bytes.
 _STRETCHES, _STRETCH = 50, 400
 
 
-def clean(batch: Batch, format: Format, state: ReadState) -> Batch:
+def clean(batch: Batch, format: Format, source: Source, tally: Tally) -> Batch:
     """With `tokens.clean` off, residue is counted and the batch stays as it is."""
 
     def cleaned(text: pa.Array) -> web.Cleaned:
         return web.clean(format.clean(text) if format.clean else text, batch.has_quotes)
 
     result = cleaned(batch.text)
-    _count(state.tally, batch, result)
-    if not state.tally.languages:  # A task's first batch stands for the rest.
+    _count(tally, batch, result)
+    if not tally.languages:  # A task's first batch stands for the rest.
         data = columns.bytes_of(result.text)
-        state.tally.languages[languages.guess(_sample(data)) or ""] = len(data)
-    if not state.source.clean:
+        tally.languages[languages.guess(_sample(data)) or ""] = len(data)
+    if not source.clean:
         return batch
     title = None if batch.title is None else cleaned(batch.title).text
     return replace(batch, text=result.text, title=title)

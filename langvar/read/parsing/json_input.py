@@ -12,10 +12,14 @@ from langvar.read.files.member import Member
 from langvar.read.format import Ranges, first_lines, line_ranges
 from langvar.read.parsing import json_document
 from langvar.read.state import ReadState
-from langvar.threads import map_ahead
+from langvar.threads import drawn_ahead
 
 _SAMPLE = 200
 _DEPTH = 6
+#: So many bytes of lines are scanned at a time, while they are still in the processor's cache.
+_BLOCK = 1 << 20
+#: A table ends with the block that gives it so many lines, or a little over a batch of text.
+_MOST_LINES, _COLUMN_BYTES = 50_000, 4_700_000
 _PADDING = b"\0\x1a\x1e \t\r\n\xef\xbb\xbf"
 _ASSIGNMENT = re.compile(json_document.ASSIGNMENT.encode())
 
@@ -54,6 +58,7 @@ class JsonInput:
     def __init__(self, member: Member, state: ReadState) -> None:
         self._member, self._state = member, state
         if in_lines(member):
+            member.block_size = min(member.block_size, _BLOCK)
             self._unit, self._blocks, head = "line", member.blocks(), member.head
         else:
             blocks = json_document.blocks(member, state)
@@ -83,20 +88,24 @@ class JsonInput:
                 self.paths.setdefault(".".join(path), path)
 
     def tables(self, wanted: Callable[[], Sequence[str]]) -> Iterator[dict[str, Any]]:
-        """For each block, a column for each name that is `wanted` at the time."""
-        from langvar.read.parsing.json_scanner import scan  # Numba is slow to import.
+        """For each run of records, a column for each name that is `wanted` at the time."""
+        from langvar.read.parsing.json_scanner import JsonColumns  # Numba is slow to import.
 
-        def scanned(numbered: tuple[int, bytes]) -> tuple[Any, ...]:
+        blocks, scanner = drawn_ahead(self._blocks, self._state.threads), None
+        for first in blocks:
             paths = {name: self.paths.get(name, (name,)) for name in wanted()}
             keys = list(dict.fromkeys(path[0] for path in paths.values()))
-            return *numbered, paths, keys, *scan(numbered[1], keys)
-
-        threads = self._state.threads
-        for number, block, paths, keys, found, bad in map_ahead(scanned, self._blocks, threads):
-            if paths.keys() != set(wanted()):  # It was scanned before the names changed.
-                _, _, paths, keys, found, bad = scanned((number, block))
+            # The first table is one block: what is wanted may change, and a sample may end there.
+            more = blocks if scanner else ()
+            if not scanner or scanner.keys != keys:
+                scanner = JsonColumns(keys)
+            for number, block in chain([first], more):
+                scanner.add(number, block)
+                if scanner.size >= _COLUMN_BYTES or scanner.lines >= _MOST_LINES:
+                    break
+            found, bad = scanner.take()
             if bad:
-                place = self._member.place(number + block.count(b"\n", 0, bad[0]), self._unit)
+                place = self._member.place(bad[0], self._unit)
                 problem = "it is not valid JSON, not a JSON object, or nested too deeply."
                 self._state.bad(place, problem, len(bad), among=len(found[0]))
             yield {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}

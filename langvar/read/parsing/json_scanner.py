@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from langvar import columns
-from langvar.jit import kernel, step
+from langvar.jit import kernel, move, step
 from langvar.read.cleaning.utf8 import encode
-from langvar.read.parsing.wide import WIDTH, equal_bytes, plain_bytes
+from langvar.read.parsing.wide import WIDTH, copy_bytes, equal_bytes, plain_bytes
+from langvar.tokens.gather import with_room
 
 _NEWLINE, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n ",:\\'
 _OPEN, _CLOSE, _ZERO, _NINE, _U, _QUESTION_MARK = b"{}09u?"
@@ -31,66 +32,110 @@ _REMEMBERED_KEYS = 256
 _decode = json.JSONDecoder(strict=False).decode
 
 
-def scan(block: bytes, keys: Sequence[str]) -> tuple[list[Any], list[int]]:
-    """A column for each key, and the positions of the bad lines. `block` is valid UTF-8.
+class JsonColumns:
+    """Collects a column for each key from blocks of whole lines, which are valid UTF-8.
 
-    A column of strings, whole numbers and nulls is an array of strings. Any other is a list.
-
-    >>> (a, b), bad = scan(b'{"a": 1, "b": [2]}\\n{"a"\\n{"a": "x"}\\n', ["a", "b"])
+    >>> scanner = JsonColumns(["a", "b"])
+    >>> scanner.add(1, b'{"a": 1, "b": [2]}\\n{"a"\\n{"a": "x"}\\n')
+    >>> (a, b), bad = scanner.take()
     >>> a.to_pylist(), b, bad
-    (['1', 'x'], [[2], ''], [19])
+    (['1', 'x'], [[2], ''], [2])
     """
-    assert block[-1:] in b"\n"  # Every inner loop stops at a newline, and checks no bounds.
-    data, names = np.frombuffer(block, np.uint8), columns.strings(keys)
-    spelled, bounds = columns.bytes_of(names), columns.offsets_of(names)
-    # Untouched pages cost nothing, so each column has room for the whole block, as has a key.
-    values = np.empty((len(keys) + 1, len(data)), np.uint8)
-    rows, most = -1, len(data) // 512 + 1
-    while rows < 0:
-        most *= 4
-        ends, is_json = np.empty((most + 1, len(keys)), np.int64), np.empty((most, len(keys)), bool)
-        ends[0] = 0
-        (starts, bad), seen = np.empty((2, most), np.int64), np.zeros((_REMEMBERED_KEYS, 3), int)
-        rows, bad_lines = _scan(data, spelled, bounds, seen, values, ends, is_json, starts, bad)
-    offsets = ends[: rows + 1].T.copy()
-    # Copies, so that the next block finds this room free and its pages touched.
-    found = [
-        columns.from_bytes(values[at, : own[-1]].copy(), own) for at, own in enumerate(offsets)
-    ]
-    good = np.ones(rows, bool)
-    for column in np.unique(np.flatnonzero(is_json[:rows]) % len(keys)):
-        cells = found[column] = found[column].to_pylist()
-        for row in np.flatnonzero(is_json[:rows, column]).tolist():
-            try:
-                cells[row] = _decode(cells[row])
-            except (ValueError, RecursionError):
-                good[row] = False
-    if not good.all():
-        found = [list(compress(columns.as_list(column), good)) for column in found]
-    return found, sorted([*bad[:bad_lines].tolist(), *starts[:rows][~good].tolist()])
+
+    def __init__(self, keys: Sequence[str]) -> None:
+        self.keys, names = keys, columns.strings(keys)
+        self._names = columns.bytes_of(names), columns.offsets_of(names)
+        self._rows, self._bad = 0, list[int]()
+        #: The bytes of each column. The last is where a key is spelled out.
+        self._values = np.empty((len(keys) + 1, 0), np.uint8)
+        #: By row: where its values start, which of them are still JSON, and its line's number.
+        self._starts = np.zeros((1, len(keys)), np.int64)
+        self._is_json = np.empty((0, len(keys)), bool)
+        self._lines = np.empty(0, np.int64)
+
+    @property
+    def lines(self) -> int:
+        """The rows and bad lines that are held."""
+        return self._rows + len(self._bad)
+
+    @property
+    def size(self) -> int:
+        """The bytes of the largest column."""
+        return max(self._starts[self._rows].tolist(), default=0)
+
+    def add(self, first_line: int, block: bytes) -> None:
+        assert block[-1:] in b"\n"  # Every inner loop stops at a newline, and checks no bounds.
+        data, rows, most = np.frombuffer(block, np.uint8), -1, len(block) // 512 + 1
+        while rows < 0:
+            most *= 4
+            self._make_room(most, len(block))
+            bad, seen = np.empty(most, np.int64), np.zeros((_REMEMBERED_KEYS, 3), np.int64)
+            found = self._values, self._starts, self._is_json, self._lines, bad
+            rows, bad_lines = _scan(data, first_line, *self._names, seen, self._rows, *found)
+        self._rows = rows
+        self._bad += bad[:bad_lines].tolist()
+
+    def _make_room(self, rows: int, size: int) -> None:
+        """For so many more rows, and bytes in any column. Untouched pages cost nothing."""
+        self._lines = with_room(self._lines, self._rows, rows)
+        self._is_json = with_room(self._is_json, self._rows, rows)
+        self._starts = with_room(self._starts, self._rows + 1, len(self._lines) - self._rows)
+        if self.size + size > self._values.shape[1]:
+            old, self._values = (
+                self._values,
+                np.empty((len(self._values), 2 * (self.size + size)), np.uint8),
+            )
+            for column, used in enumerate(self._starts[self._rows]):
+                self._values[column, :used] = old[column, :used]
+
+    def take(self) -> tuple[list[Any], list[int]]:
+        """The columns since the last call, and the numbers of the bad lines.
+
+        A column of strings, whole numbers and nulls is an array of strings. Any other is a list.
+        """
+        (rows, bad), self._rows, self._bad = (self._rows, self._bad), 0, []
+        is_json, good = self._is_json[:rows], np.ones(rows, bool)
+        found = [
+            columns.from_bytes(values[: offsets[-1]].copy(), offsets)
+            for values, offsets in zip(
+                self._values, self._starts[: rows + 1].T.copy(), strict=False
+            )
+        ]
+        for column in np.unique(np.flatnonzero(is_json) % len(found)):
+            cells = found[column] = found[column].to_pylist()
+            for row in np.flatnonzero(is_json[:, column]).tolist():
+                try:
+                    cells[row] = _decode(cells[row])
+                except (ValueError, RecursionError):
+                    good[row] = False
+        if not good.all():
+            found = [list(compress(columns.as_list(column), good)) for column in found]
+        return found, sorted([*bad, *self._lines[:rows][~good].tolist()])
 
 
 @kernel
 def _scan(
     data: np.ndarray,
+    number: int,
     keys: np.ndarray,
     bounds: np.ndarray,
     seen: np.ndarray,
+    row: int,
     values: np.ndarray,
     ends: np.ndarray,
     is_json: np.ndarray,
-    starts: np.ndarray,
+    lines: np.ndarray,
     bad: np.ndarray,
 ) -> tuple[int, int]:
     """Gives the numbers of rows and of bad lines, or -1 if there is no room for them."""
-    at = row = bad_lines = 0
+    at = bad_lines = 0
     while at < len(data):
         at = line = _skip_while(data, at, _PADDING)
         first_row = row
         while at >= 0 and data[at] == _OPEN:
-            if row == len(starts):
+            if row == len(lines):
                 return -1, -1
-            starts[row], field = at, 0
+            lines[row], field = number, 0
             for column in range(len(bounds) - 1):
                 ends[row + 1, column], is_json[row, column] = ends[row, column], False
             at = _skip_while(data, at + 1, _BLANK)
@@ -112,10 +157,10 @@ def _scan(
         if at < 0 or data[at] != _NEWLINE:
             if bad_lines == len(bad):
                 return -1, -1
-            bad[bad_lines], bad_lines, row, at = line, bad_lines + 1, first_row, line
+            bad[bad_lines], bad_lines, row, at = number, bad_lines + 1, first_row, line
             while data[at] != _NEWLINE:
                 at += 1
-        at += 1
+        at, number = at + 1, number + 1
     return row, bad_lines
 
 
@@ -134,14 +179,28 @@ def _skip_plain(data: np.ndarray, at: int) -> int:
     """Up to a string's end, an escape or a control character."""
     while at + WIDTH <= len(data):
         count = plain_bytes(data, at)
-        at += count
         if count < WIDTH:
-            return at
+            return at + count
+        at += WIDTH
     byte = data[np.uint64(at)]
     while byte != _QUOTE and byte != _BACKSLASH and byte >= _SPACE:
         at += 1
         byte = data[np.uint64(at)]
     return at
+
+
+@step
+def _copy_plain(data: np.ndarray, at: int, values: np.ndarray, out: int) -> int:
+    """As `_skip_plain`, and writes that to `values` at `out`. More of `data` may follow it."""
+    while at + WIDTH <= len(data):
+        copy_bytes(data, at, values, out)
+        count = plain_bytes(data, at)
+        if count < WIDTH:
+            return at + count
+        at, out = at + WIDTH, out + WIDTH
+    end = _skip_plain(data, at)
+    move(values, out, data, at, end - at)
+    return end
 
 
 @step
@@ -155,6 +214,7 @@ def _usual_key(
 ) -> tuple[int, int]:
     """As `_key`. `seen` is where this field's key last began, its bytes, and its column."""
     if at + WIDTH <= len(data) and 0 < seen[1] <= equal_bytes(data, at, seen[0]):
+        seen[0] = at
         return _skip_while(data, at + seen[1], _BLANK), seen[2]
     end, column = _key(data, at, keys, bounds, scratch)
     seen[0], seen[1], seen[2] = at, end - at, column
@@ -206,9 +266,7 @@ def _copy_string(data: np.ndarray, at: int, values: np.ndarray, out: int) -> tup
     """A string, written to `values` at `out`. A lone surrogate becomes a question mark."""
     at += 1
     while True:
-        end = _skip_plain(data, at)
-        for index in range(end - at):
-            values[np.uint64(out + index)] = data[np.uint64(at + index)]
+        end = _copy_plain(data, at, values, out)
         out += end - at
         if data[end] == _QUOTE or data[end] == _NEWLINE:
             return end + 1 if data[end] == _QUOTE else -1, out
