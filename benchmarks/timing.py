@@ -19,19 +19,12 @@ class Usage:
 
 def timed(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
     """Run Python on so many cores. `cold` gives it an empty cache of compiled kernels."""
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
     with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile() as log:
         environment = os.environ | ({"NUMBA_CACHE_DIR": cache} if cold else {})
         # A child's peak starts at its parent's size, so a small process in between measures it.
-        command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+        command = [sys.executable, "-c", _MEASURE, str(cores), sys.executable, *map(str, arguments)]
         started = time.perf_counter()
-        ended = subprocess.run(
-            command,
-            env=environment,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            preexec_fn=lambda: os.sched_setaffinity(0, allowed),
-        )
+        ended = subprocess.run(command, env=environment, stdout=subprocess.PIPE, stderr=log)
         seconds = time.perf_counter() - started
         if ended.returncode:
             log.seek(0)
@@ -40,8 +33,9 @@ def timed(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
 
 
 _MEASURE = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+import os, resource, subprocess, sys
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
+subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 

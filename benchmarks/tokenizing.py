@@ -7,6 +7,7 @@ import argparse
 import shutil
 import statistics
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow.csv
@@ -16,7 +17,7 @@ from backports import zstd
 from benchmarks.comments import real_sentences, write_dump
 from benchmarks.timing import langvar_run, print_machine, row, summary, timed
 
-_TURNS = 5
+_FLAGS = "--by", "subreddit", "--until", "tokens"
 USUAL_SCRIPT = """
 import collections, json, sys
 from backports import zstd
@@ -32,6 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--comments", type=int, default=1_000_000)
+    parser.add_argument("--turns", type=int, default=5)
     parser.add_argument("--only", choices=["script", "cores"])
     given = parser.parse_args()
     print_machine()
@@ -41,7 +43,7 @@ def main() -> None:
 
         def ours(inputs: Path, *flags: str, cores: int = 1, cold: bool = False) -> float:
             shutil.rmtree(folder / "out", ignore_errors=True)
-            flags += ("--by", "subreddit", "--until", "tokens", "--out", str(folder / "out"))
+            flags += (*_FLAGS, "--out", str(folder / "out"))
             return langvar_run(inputs, *flags, cores=cores, cold=cold).seconds
 
         dump = write_dump(folder / "RC_2015-01.zst", sentences, count, 50)
@@ -49,9 +51,10 @@ def main() -> None:
         ours(write_dump(folder / "warm/RC_2015-01.zst", sentences, 1000, 2))  # May compile.
         if given.only != "cores":
             # A shared machine's speed drifts, so they take turns.
-            turns = [(timed("-c", USUAL_SCRIPT, dump).seconds, ours(dump)) for _ in range(_TURNS)]
+            script = "-c", USUAL_SCRIPT, dump
+            turns = [(timed(*script).seconds, ours(dump)) for _ in range(given.turns)]
             usual, own = map(statistics.median, zip(*turns, strict=True))
-            ratios = sorted(script / seconds for script, seconds in turns)
+            ratios = sorted(theirs / seconds for theirs, seconds in turns)
 
             def show(work: str, seconds: float) -> None:
                 row(work, f"{seconds:.1f} s", f"{count / seconds:,.0f}", f"{usual / seconds:.1f}x")
@@ -68,13 +71,31 @@ def main() -> None:
         if given.only != "script":
             table = as_csv(dump, folder / "comments.csv")
             ours(table, cores=2)  # Compiles its scanner.
-            row("One file", "Tokenizing: one core", "two", "Ratio", "Command: one", "two", "Ratio")
+            row(
+                *("One file", "Tokenizing: one core", "two", "Ratio", "Ratio of separate runs"),
+                *("Command: one", "two", "Ratio"),
+            )
             for name, file in ("zstd", dump), ("CSV", table):
-                whole, stage = [], []
-                for cores in (1, 2) * _TURNS:
-                    whole.append(ours(file, cores=cores))
-                    stage.append(summary(folder / "out")["seconds"]["tokenize"])
-                row(name, *compared(stage), *compared(whole))
+                whole, stage, separate = [], [], []
+                for _ in range(given.turns):
+                    for cores in 1, 2:
+                        whole.append(ours(file, cores=cores))
+                        stage.append(summary(folder / "out")["seconds"]["tokenize"])
+                    separate.append(two_runs_at_once(file))
+                most = 2 * statistics.median(stage[::2]) / statistics.median(separate)
+                row(name, *compared(stage), f"{most:.2f}x", *compared(whole))
+
+
+def two_runs_at_once(file: Path) -> float:
+    """Their mean seconds of tokenizing. They share nothing, so they show what the machine gives."""
+
+    def seconds(file: Path) -> float:
+        with tempfile.TemporaryDirectory() as out:
+            timed("-m", "langvar", "run", file, *_FLAGS, "--out", out, "--cores", 1, cores=2)
+            return summary(Path(out))["seconds"]["tokenize"]
+
+    with ThreadPoolExecutor(2) as pool:
+        return statistics.mean(pool.map(seconds, [file, file]))
 
 
 def as_csv(dump: Path, file: Path) -> Path:
