@@ -20,10 +20,6 @@ RECORDS = st.fixed_dictionaries({}, optional=dict.fromkeys(["b", "a", "aa", "ab"
 def scanned(block):
     scanner = JsonColumns(KEYS)
     scanner.add(0, block)
-    return taken(scanner)
-
-
-def taken(scanner):
     found, bad = scanner.take()
     return [list(map(cell, columns.as_list(column))) for column in found], bad
 

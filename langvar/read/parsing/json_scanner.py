@@ -14,7 +14,7 @@ import numpy as np
 from langvar import columns
 from langvar.jit import kernel, move, step
 from langvar.read.cleaning.utf8 import encode
-from langvar.read.parsing.wide import WIDTH, copy_bytes, equal_bytes, plain_bytes
+from langvar.read.parsing.wide import WIDTH, equal_bytes, plain_bytes
 from langvar.tokens.gather import with_room
 
 _NEWLINE, _SPACE, _QUOTE, _COMMA, _COLON, _BACKSLASH = b'\n ",:\\'
@@ -81,19 +81,18 @@ class JsonColumns:
         self._is_json = with_room(self._is_json, self._rows, rows)
         self._starts = with_room(self._starts, self._rows + 1, len(self._lines) - self._rows)
         if self.size + size > self._values.shape[1]:
-            old, self._values = (
-                self._values,
-                np.empty((len(self._values), 2 * (self.size + size)), np.uint8),
-            )
+            wider = np.empty((len(self._values), 2 * (self.size + size)), np.uint8)
             for column, used in enumerate(self._starts[self._rows]):
-                self._values[column, :used] = old[column, :used]
+                wider[column, :used] = self._values[column, :used]
+            self._values = wider
 
     def take(self) -> tuple[list[Any], list[int]]:
         """The columns since the last call, and the numbers of the bad lines.
 
         A column of strings, whole numbers and nulls is an array of strings. Any other is a list.
         """
-        (rows, bad), self._rows, self._bad = (self._rows, self._bad), 0, []
+        rows, bad = self._rows, self._bad
+        self._rows, self._bad = 0, []
         is_json, good = self._is_json[:rows], np.ones(rows, bool)
         found = [
             columns.from_bytes(values[: offsets[-1]].copy(), offsets)
@@ -193,7 +192,7 @@ def _skip_plain(data: np.ndarray, at: int) -> int:
 def _copy_plain(data: np.ndarray, at: int, values: np.ndarray, out: int) -> int:
     """As `_skip_plain`, and writes that to `values` at `out`. More of `data` may follow it."""
     while at + WIDTH <= len(data):
-        copy_bytes(data, at, values, out)
+        move(values, out, data, at, WIDTH)
         count = plain_bytes(data, at)
         if count < WIDTH:
             return at + count

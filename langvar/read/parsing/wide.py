@@ -11,13 +11,10 @@ WIDTH = 32
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 
 
-def _address(context: Any, builder: Any, kind: Any, data: Any, at: Any) -> Any:
-    array = context.make_array(kind)(context, builder, data)
-    return builder.bitcast(builder.gep(array.data, [at]), _BYTES.as_pointer())
-
-
-def _load(context: Any, builder: Any, kind: Any, data: Any, at: Any) -> Any:
-    return builder.load(_address(context, builder, kind, data, at), align=1)
+def _load(context: Any, builder: Any, signature: Any, data: Any, at: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, data)
+    address = builder.bitcast(builder.gep(array.data, [at]), _BYTES.as_pointer())
+    return builder.load(address, align=1)
 
 
 def _count_before(builder: Any, found: Any) -> Any:
@@ -30,7 +27,7 @@ def plain_bytes(_: Any, data: Any, at: Any) -> Any:
     """How many of the WIDTH bytes from `at` precede a quote, backslash or control character."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        loaded = _load(context, builder, data, *args)
+        loaded = _load(context, builder, signature, *args)
         quote, backslash, control = (
             builder.icmp_unsigned(test, loaded, ir.Constant(_BYTES, [ord(character)] * WIDTH))
             for test, character in (("==", '"'), ("==", "\\"), ("<", " "))
@@ -41,22 +38,11 @@ def plain_bytes(_: Any, data: Any, at: Any) -> Any:
 
 
 @intrinsic
-def copy_bytes(_: Any, data: Any, at: Any, target: Any, out: Any) -> Any:
-    """`target[out:out + WIDTH] = data[at:at + WIDTH]`"""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        loaded = _load(context, builder, data, *args[:2])
-        builder.store(loaded, _address(context, builder, target, *args[2:]), align=1)
-
-    return types.void(data, types.intp, target, types.intp), emit
-
-
-@intrinsic
 def equal_bytes(_: Any, data: Any, at: Any, other: Any) -> Any:
     """How many of the WIDTH bytes from `at` are as those from `other`, before one differs."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first, second = (_load(context, builder, data, args[0], at) for at in args[1:])
+        first, second = (_load(context, builder, signature, args[0], at) for at in args[1:])
         return _count_before(builder, builder.icmp_unsigned("!=", first, second))
 
     return types.int64(data, types.intp, types.intp), emit
