@@ -13,6 +13,8 @@ from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 
+_CACHE_LINE = 64
+
 # Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
 # reference counting.
 _OPTIONS: dict[str, Any] = {
@@ -32,6 +34,14 @@ def read_only(values: np.ndarray, kind: type) -> np.ndarray:
     view: np.ndarray = np.ascontiguousarray(values, kind).view()
     view.flags.writeable = False
     return view
+
+
+def aligned_zeros(rows: int, width: int, kind: type = np.float32) -> np.ndarray:
+    """A matrix that starts on a cache line, so that no load straddles two."""
+    size = rows * width * np.dtype(kind).itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % _CACHE_LINE
+    return memory[start : start + size].view(kind).reshape(rows, width)
 
 
 @intrinsic

@@ -10,7 +10,6 @@ from langvar.embed.lanes import (
     LINE,
     add,
     add_product,
-    aligned_zeros,
     load,
     prefetch,
     registers,
@@ -18,7 +17,7 @@ from langvar.embed.lanes import (
     store,
     totals,
 )
-from langvar.jit import kernel, read_only, step
+from langvar.jit import aligned_zeros, kernel, read_only, step
 
 _PARTS = WIDE // LANES
 # The kernel's rows are the wide row, the short row, 2 * SIDE zeros, and the short row again. The

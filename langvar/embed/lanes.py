@@ -6,7 +6,6 @@ Offsets count float32 elements from the start of a flat array, and nothing is bo
 
 from typing import Any
 
-import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
@@ -37,13 +36,6 @@ _FAST = ("fast",)
 def padded(count: int) -> int:
     """`count` rounded up to whole registers."""
     return -(-count // LANES) * LANES
-
-
-def aligned_zeros(rows: int, width: int) -> np.ndarray:
-    """A float32 matrix that starts on a cache line, so that no load straddles two."""
-    memory = np.zeros(rows * width + LINE, np.float32)
-    start = -memory.ctypes.data // 4 % LINE
-    return memory[start : start + rows * width].reshape(rows, width)
 
 
 class _LanesType(types.Type):

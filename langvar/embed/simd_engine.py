@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from langvar.embed.kernel import compile_for
-from langvar.embed.lanes import aligned_zeros, padded
+from langvar.embed.lanes import padded
 from langvar.embed.sampling import alias_table, thin, thinning_table
 from langvar.embed.settings import Training
 from langvar.embed.steps import SPARE, stride_for
 from langvar.embed.text import NO_CHECKPOINTS, Checkpoints, Chunk, Embedding, Text, frequent
-from langvar.jit import read_only
+from langvar.jit import aligned_zeros, read_only
 
 _FINAL_RATE = 1e-4
 _NOISE_POWER = 0.75

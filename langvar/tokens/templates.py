@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from langvar.hashing import rekey
-from langvar.jit import kernel, read_only, step
+from langvar.jit import aligned_zeros, kernel, read_only, step
 from langvar.tokens.intrinsics import (
     BUCKET,
     LANES,
@@ -41,7 +41,6 @@ _LENDERS = 50
 _AHEAD = 8
 #: A short document's runs of three get a sparse table, since a clash costs more than clearing it.
 _FEWEST_SLOTS = 512
-_LINE = 64
 _MIXERS = rekey(np.arange(_HASHES, dtype=np.uint64), 0).astype(np.uint32) | np.uint32(1)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -58,8 +57,8 @@ class Families:
         self._text = np.empty(min(tokens, REMEMBERED_TOKENS), np.int32)
         self._ends, self._copies = np.zeros(most + 1, np.int64), np.zeros(most + 1, np.int64)
         self._signatures = np.empty((most + 1, _HASHES), np.uint8)
-        # A document's bands would fill one bucket.
-        self._bands = _cache_lines(most * 3 // 2).view(np.uint64)
+        # A document's bands would fill one bucket, which is one line of the cache.
+        self._bands = aligned_zeros(most * 3 // 2, BUCKET, np.uint64).reshape(-1)
 
     def copies(self, ids: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
         """Which of these runs of `ids` are copies. Documents come in key order, each once."""
@@ -72,7 +71,7 @@ class Families:
             is_copy,
             (self._counts, self._text, self._ends, self._signatures, self._copies, self._bands),
             (
-                _cache_lines(_AHEAD).view(np.uint32).reshape(_AHEAD, _HASHES),
+                aligned_zeros(_AHEAD, _HASHES, np.uint32),
                 np.empty(max(8 << longest.bit_length(), _FEWEST_SLOTS), np.uint64),
             ),
         )
@@ -84,12 +83,6 @@ class Families:
         return int(self._copies[number]) + 1, self._text[
             self._ends[number - 1] : self._ends[number]
         ]
-
-
-def _cache_lines(count: int) -> np.ndarray:
-    """Zero bytes that start where a line of the cache does. A bucket or a signature fills one."""
-    room = np.zeros(_LINE * (count + 1), np.uint8)
-    return room[-room.ctypes.data % _LINE :][: _LINE * count]
 
 
 @kernel
