@@ -34,8 +34,6 @@ from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
 #: One thread each decompresses, parses, cleans, tokenizes and writes.
 MOST_THREADS = 5
-#: Parsing, cleaning and tokenizing, which threads take a batch through.
-_STEPS = 3
 _MARKERS_A_TASK = 250
 
 
@@ -149,11 +147,11 @@ def _ensure(settings: Settings, folder: Folder, work: Reading) -> tuple[str, boo
 def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) -> parts.Tokenized:
     # The steps run at once, so each counts by itself.
     read, cleaned, source = Tally(), Tally(), settings.source
-    carriers = min(work.threads, _STEPS)
-    batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
     with PartWriter(folder, attempt_dir, overlaps=work.threads > 1) as writer:
         collector = _Collector(settings, writer)
         steps = partial(reading.clean, source, cleaned), collector.add
+        carriers = min(work.threads, 1 + len(steps))  # One reads while the others are in a step.
+        batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
         relay(cancellable()(batches), steps, carriers)
         stored = collector.finish()
     read.add(cleaned)
