@@ -1,5 +1,6 @@
 """Reading a report as a user does, and the text that the tests plant in their runs."""
 
+import contextlib
 import csv
 import io
 from dataclasses import dataclass
@@ -103,7 +104,8 @@ class Reader:
 
         def finished():
             files = list(self.downloads.iterdir())
-            return len(files) == 1 and files[0].suffix == f".{ending}" and files[0].read_bytes()
+            with contextlib.suppress(FileNotFoundError):  # Firefox renames what it has begun.
+                return len(files) == 1 and files[0].suffix == f".{ending}" and files[0].read_bytes()
 
         return self.wait(finished)
 
