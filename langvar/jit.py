@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
 
 _CACHE_LINE = 64
+_BYTE = ir.IntType(8)
 
 # Compile time counts in every first run. Kernels allocate nothing, so they go without Numba's
 # reference counting.
@@ -44,15 +46,22 @@ def aligned_zeros(rows: int, width: int, kind: type = np.float32) -> np.ndarray:
     return memory[start : start + size].view(kind).reshape(rows, width)
 
 
+def pointer(context: Any, builder: Any, kind: Any, array: Any, at: Any, to: Any = _BYTE) -> Any:
+    """In an intrinsic, the address of `array[at]`, where a value of LLVM's type `to` is to be.
+
+    `kind` is Numba's type of the array.
+    """
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [at]), to.as_pointer())
+
+
 @intrinsic
 def move(_: Any, target: Any, out: Any, source: Any, at: Any, size: Any) -> Any:
     """In a kernel, `target[out:out + size] = source[at:at + size]`. These bytes may overlap."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        to, start = (
-            builder.gep(context.make_array(kind)(context, builder, array).data, [index])
-            for kind, array, index in ((target, *args[:2]), (source, *args[2:4]))
-        )
+        to = pointer(context, builder, target, *args[:2])
+        start = pointer(context, builder, source, *args[2:4])
         cgutils.raw_memmove(builder, to, start, args[4], 1)
         return context.get_dummy_value()
 

@@ -11,7 +11,7 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from langvar.jit import intrinsic
+from langvar.jit import intrinsic, pointer
 
 
 def _has_avx512() -> bool:
@@ -52,11 +52,6 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _pointer(context: Any, builder: Any, signature: Any, args: Any, to: Any = _VECTOR) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.bitcast(builder.gep(array.data, [args[1]]), to.as_pointer())
-
-
 def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
     return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT, LANES), picks))
 
@@ -64,7 +59,7 @@ def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
 @intrinsic
 def load(_: Any, array: Any, offset: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, args), align=4)
+        return builder.load(pointer(context, builder, array, args[0], args[1], _VECTOR), align=4)
 
     return Lanes(array, types.intp), emit
 
@@ -72,7 +67,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 @intrinsic
 def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        builder.store(args[2], _pointer(context, builder, signature, args), align=4)
+        builder.store(args[2], pointer(context, builder, array, args[0], args[1], _VECTOR), align=4)
 
     return types.void(array, types.intp, Lanes), emit
 
@@ -82,7 +77,7 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start to bring an element's cache line in, for writing."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _pointer(context, builder, signature, args, ir.IntType(8))
+        address = pointer(context, builder, array, *args)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(1), _INT(3), _INT(1)])

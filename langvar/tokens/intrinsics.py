@@ -6,16 +6,11 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from langvar.jit import intrinsic
+from langvar.jit import intrinsic, pointer
 
 LANES, BUCKET = 16, 8
 _INT, _LONG = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_INT, LANES)
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, of: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), of.as_pointer())
 
 
 def _repeated(builder: Any, value: Any, vector: Any) -> Any:
@@ -28,7 +23,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to fetch `array[at]` from memory, without waiting for it."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, array, args[0], args[1], ir.IntType(8))
+        address = pointer(context, builder, array, *args)
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])
@@ -42,7 +37,7 @@ def lower(_: Any, least: Any, factors: Any, value: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         own, others = (
-            _address(context, builder, kind, array, _INT(0), _VECTOR)
+            pointer(context, builder, kind, array, _INT(0), _VECTOR)
             for kind, array in zip((least, factors), args, strict=False)
         )
         repeated = _repeated(builder, args[2], _VECTOR)
@@ -58,8 +53,8 @@ def equal_low_bytes(_: Any, values: Any, low_bytes: Any) -> Any:
     vector = ir.VectorType(ir.IntType(8), LANES)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = builder.load(_address(context, builder, values, args[0], _INT(0), _VECTOR), align=4)
-        low = builder.load(_address(context, builder, low_bytes, args[1], _INT(0), vector), align=1)
+        wide = builder.load(pointer(context, builder, values, args[0], _INT(0), _VECTOR), align=4)
+        low = builder.load(pointer(context, builder, low_bytes, args[1], _INT(0), vector), align=1)
         same = builder.icmp_unsigned("==", builder.trunc(wide, vector), low)
         return builder.zext(builder.ctpop(builder.bitcast(same, ir.IntType(LANES))), _LONG)
 
@@ -75,7 +70,7 @@ def first_free_or_same(_: Any, slots: Any, at: Any, ignored: Any, wanted: Any) -
     vector = ir.VectorType(_LONG, BUCKET)
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        loaded = builder.load(_address(context, builder, slots, args[0], args[1], vector), align=8)
+        loaded = builder.load(pointer(context, builder, slots, args[0], args[1], vector), align=8)
         ignored, wanted = (_repeated(builder, value, vector) for value in args[2:])
         is_same = builder.icmp_unsigned("==", builder.or_(loaded, ignored), wanted)
         found = builder.or_(is_same, builder.icmp_unsigned("==", loaded, vector(None)))

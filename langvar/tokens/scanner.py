@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from langvar.jit import intrinsic, kernel, step
+from langvar.jit import intrinsic, kernel, pointer, step
 from langvar.tokens import BREAK
 from langvar.tokens.intrinsics import prefetch
 from langvar.tokens.spelling import APOSTROPHE, BOUNDARY, GAP, LETTER, MARK, QUOTE
@@ -311,8 +311,7 @@ def _find(
 
 
 def _load(context: Any, builder: Any, signature: Any, args: Any, kind: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    address = builder.bitcast(builder.gep(array.data, [args[1]]), kind.as_pointer())
+    address = pointer(context, builder, signature.args[0], args[0], args[1], kind)
     return builder.load(address, align=1)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from langvar.jit import intrinsic, move, step
+from langvar.jit import intrinsic, move, pointer, step
 
 #: The bytes that are looked at together. As many must be readable after the text's end.
 WIDTH = 16
@@ -43,9 +43,7 @@ def _unwanted(_: Any, data: Any, at: Any, wanted: Any) -> Any:
     """How many of the WIDTH bytes from `at` precede a wanted one."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, args[0])
-        address = builder.gep(array.data, [args[1]])
-        loaded = builder.load(builder.bitcast(address, _BYTES.as_pointer()), align=1)
+        loaded = builder.load(pointer(context, builder, data, args[0], args[1], _BYTES), align=1)
         eight = builder.bitcast(args[2], ir.VectorType(ir.IntType(8), 8))
         found = ir.Constant(ir.VectorType(ir.IntType(1), WIDTH), None)
         for index in range(8):

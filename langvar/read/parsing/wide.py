@@ -5,16 +5,14 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from langvar.jit import intrinsic
+from langvar.jit import intrinsic, pointer
 
 WIDTH = 32
 _BYTES = ir.VectorType(ir.IntType(8), WIDTH)
 
 
 def _load(context: Any, builder: Any, signature: Any, data: Any, at: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, data)
-    address = builder.bitcast(builder.gep(array.data, [at]), _BYTES.as_pointer())
-    return builder.load(address, align=1)
+    return builder.load(pointer(context, builder, signature.args[0], data, at, _BYTES), align=1)
 
 
 def _count_before(builder: Any, found: Any) -> Any:
