@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -33,12 +34,10 @@ def load_parts(folder: Folder, attempt_dir: str, name: str) -> Iterator[pa.Table
     return parquet.read_groups(folder, attempt_dir, f"{name}.parquet")
 
 
-def leave_arrays(
-    folder: Folder, attempt_dir: str, name: str, arrays: Mapping[str, np.ndarray]
-) -> None:
+def leave_arrays(folder: Folder, attempt_dir: str, name: str, arrays: Mapping[str, Any]) -> None:
     """Store a task's large result for a later task, so that it need not pass the client."""
     with folder.replacing(f"{attempt_dir}/{_PASSING}/{name}.npz") as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, **arrays)  # NumPy 2.1 would store `allow_pickle` as one more array.
 
 
 def take_arrays(folder: Folder, attempt_dir: str, name: str) -> dict[str, np.ndarray]:
