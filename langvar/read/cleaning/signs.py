@@ -5,10 +5,11 @@ import numpy as np
 from langvar.jit import kernel, step
 from langvar.read.cleaning.matching import is_letter
 
-ESCAPES, TAGS, LINKS, QUOTES, GARBLE, ELLIPSIS, RIGHTS, HYPHENS = (1 << bit for bit in range(8))
+#: CUT_OR_LICENCE is two signs in one, so that all fit in a byte.
+ESCAPES, ENTITIES, TAGS, LINKS, QUOTES, GARBLE, CUT_OR_LICENCE, HYPHENS = (1 << n for n in range(8))
 _BLOCK = 8192
 _ESCAPE, _SPACE, _HASH, _AMPERSAND, _OPEN, _PLUS, _HYPHEN, _DOT, _SLASH, _ZERO = b"\x1b #&(+-./0"
-_COLON, _LESS, _GREATER, _BACKSLASH, _BRACKET, _UNDERSCORE = b":<>\\]_"
+_APOSTROPHE, _COLON, _LESS, _GREATER, _BACKSLASH, _BRACKET, _UNDERSCORE = b"':<>\\]_"
 _C, _G, _H, _M, _N, _R, _S, _T, _U, _V, _W, _X = b"cghmnrstuvwx"
 
 
@@ -47,8 +48,7 @@ def _sign(data: np.ndarray, at: int) -> np.uint8:
     d, e = data[np.uint64(at + 3)], data[np.uint64(at + 4)]
     g, i = data[np.uint64(at + 6)], data[np.uint64(at + 8)]
     escapes = (
-        (a == _AMPERSAND) & (is_letter(b) | (b == _HASH))
-        | (a == _BACKSLASH)
+        (a == _BACKSLASH) & (is_letter(b) | (b == _APOSTROPHE) | (b == _UNDERSCORE) | (b == _ZERO))
         | (a == _ESCAPE)
         | (a == _LESS) & (c == _PLUS)
         | (a == _UNDERSCORE) & (b == _X) & (c == _ZERO)
@@ -82,12 +82,12 @@ def _sign(data: np.ndarray, at: int) -> np.uint8:
     )
     return np.uint8(
         escapes * ESCAPES
+        | ((a == _AMPERSAND) & (is_letter(b) | (b == _HASH))) * ENTITIES
         | ((a == _LESS) & (b > _SPACE)) * TAGS
         | links * LINKS
         | (a == _GREATER) * QUOTES
         | garble * GARBLE
-        | ((a == 0x80) & (b == 0xA6)) * ELLIPSIS
-        | rights * RIGHTS
+        | ((a == 0x80) & (b == 0xA6) | rights) * CUT_OR_LICENCE
         | hyphens * HYPHENS
     )
 

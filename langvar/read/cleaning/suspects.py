@@ -31,8 +31,8 @@ def find(text: pa.Array, seen: np.ndarray) -> np.ndarray:
         residue.MOJIBAKE: garbled,
         residue.LOST: garbled,
         residue.BYTES: garbled | _start_with_b(text),
-        residue.CUT: (seen & signs.ELLIPSIS > 0) & (sizes == sizes.clip(*_CUT_BYTES)),
-        residue.LICENCE: seen & signs.RIGHTS > 0,
+        residue.CUT: (seen & signs.CUT_OR_LICENCE > 0) & (sizes == sizes.clip(*_CUT_BYTES)),
+        residue.LICENCE: seen & signs.CUT_OR_LICENCE > 0,
     }
     found = np.zeros(len(text), np.int64)
     for kind, chosen in candidates.items():

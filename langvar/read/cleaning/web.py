@@ -8,10 +8,11 @@ import pyarrow as pa
 from langvar import columns
 from langvar.read.cleaning import (
     copying,
-    escapes,
+    entities,
     hyphens,
     links,
     notices,
+    rare,
     residue,
     signs,
     suspects,
@@ -44,8 +45,9 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
         """What one pass rewrote may have become another's business, as "&lt;b&gt;" does."""
         return np.flatnonzero((seen & wanted > 0) | (found > 0))
 
-    if len(chosen := rows(signs.ESCAPES)):
-        escapes.resolve(data, spans, chosen, found)
+    rare.resolve(data, spans, np.flatnonzero(seen & signs.ESCAPES), found)
+    if len(chosen := rows(signs.ENTITIES)):
+        entities.resolve(data, spans, chosen, found)
     if len(chosen := rows(signs.TAGS)):
         tags.strip(data, spans, chosen, found)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
