@@ -3,6 +3,7 @@ import os
 
 import fsspec
 import msgspec
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -99,7 +100,24 @@ def test_what_programs_leave_beside_the_data_is_not_read(tmp_path):
     for given in tmp_path, tmp_path / "**/*":
         outcome = load(given, "kind")
         assert outcome.rows == rows
-        assert all(word in outcome.warnings for word in ("Spark", "vacuumed", "another run"))
+        assert all(word in outcome.warnings for word in ("Spark", "Delta", "another run"))
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["", "lake", "lake/table", "lake/table/year=1", "**/*.parquet", "lake/*/*/a.parquet", "link"],
+)
+def test_a_delta_table_is_refused_however_it_is_named(tmp_path, given):
+    write(tmp_path / "lake/table/_delta_log/00000000000000000000.json", '{"remove": {}}')
+    part = tmp_path / "lake/table/year=1"
+    part.mkdir()
+    pd.DataFrame(numbered(3)[0]).to_parquet(part / "a.parquet")
+    (tmp_path / "link").symlink_to(part)
+    for path in tmp_path / given, part / "a.parquet":
+        with pytest.raises(LangvarError, match=r"lake/table is a Delta table.*to_parquet"):
+            load(path, "kind")
+    beside = (part / "a.parquet").rename(tmp_path / "lake/rows.parquet")
+    assert load(beside, "kind").rows == numbered(3)[1]
 
 
 @pytest.mark.parametrize("corpus", ["a.json", "z.json"])

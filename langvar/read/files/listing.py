@@ -4,7 +4,7 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
@@ -50,7 +50,33 @@ def expand(inputs: Sequence[str], skip: str, anonymous: bool) -> list[File]:
                 "folder (--out) do not count."
             )
         files.update({key: file for key, file in matches.items() if file.named or key not in files})
+    _refuse_delta_tables(files, anonymous)
     return sorted(files.values(), key=lambda file: file.location)
+
+
+def _refuse_delta_tables(paths: Collection[str], anonymous: bool) -> None:
+    """Only a table's log says which rows are live, and it may lie above what the user named."""
+    folders = {posixpath.dirname(path) for path in paths if naming.suffix(path) == ".parquet"}
+    above = {one[: end.start()] for one in folders for end in re.finditer("(?<=[^:/])(/|$)", one)}
+    listed = {path.partition("/_delta_log/")[0] for path in paths}
+    for folder in sorted(above):
+        # In S3 each look is a request, and a table may have thousands of partitions.
+        is_partition = "://" in folder and "=" in posixpath.basename(folder)
+        if folder in listed or (not is_partition and _exists(f"{folder}/_delta_log", anonymous)):
+            raise LangvarError(
+                f"{folder} is a Delta table, whose files also hold rows that were deleted or "
+                "changed. Save its present rows outside that folder, and give that file. With "
+                "the Python package deltalake: "
+                f"DeltaTable({folder!r}).to_pandas().to_parquet('rows.parquet')"
+            )
+
+
+def _exists(location: str, anonymous: bool) -> bool:
+    filesystem, path = locate(location, anonymous)
+    try:
+        return filesystem.exists(path)
+    except PermissionError:  # Access may be limited to the files that were named.
+        return False
 
 
 def _resolve(location: str) -> str:

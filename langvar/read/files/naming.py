@@ -80,7 +80,7 @@ def unwanted(path: str) -> str | None:
     if _OF_SPARK.search(path):
         return "Spark's working files"
     if "/_delta_log/" in f"/{path}":
-        return "a Delta table's log; rows of its old versions count too, until it is vacuumed"
+        return "a Delta table's log"
     if _NOTES.fullmatch(name):
         return "notes about the corpus"
     if "totalcounts" in name.lower().replace("_", ""):
