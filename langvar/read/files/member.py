@@ -43,6 +43,8 @@ class Member:
     block_size: int = HEAD
     #: Set when the stream has ended early, so that the last record may be incomplete.
     cut: bool = False
+    #: Whether fields were sought beyond the head, which is all that a later range would know.
+    has_late_fields: bool = False
     #: The orders of day and month that its dates have shown so far.
     date_orders: set[str] = field(default_factory=set)
     #: Reads the file from its start, up to the first date that shows an order.
