@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from langvar.errors import LangvarError
-from langvar.read import opening
+from langvar.read import discovery, opening
 from langvar.read.files import member
-from langvar.read.parsing import json_document, json_input
+from langvar.read.parsing import json_document, json_input, look_ahead
 from langvar.read.records import Records
 from tests.read.reader import lines, load, numbered, seeded, write
 
@@ -58,6 +58,27 @@ def test_the_exports_of_telegram(tmp_path):
     ]
     account = write(tmp_path / "b.json", json.dumps({"chats": {"list": [chat]}}, indent=1))
     assert load(account, "chat").rows == [("town", "a bold word")]
+
+
+@pytest.mark.parametrize("layout", ["lines", "array"])
+@pytest.mark.parametrize("before", [300, 30_000])
+def test_a_field_that_starts_far_into_the_file(tmp_path, monkeypatch, layout, before):
+    monkeypatch.setattr(discovery, "RANGE", 200_000)
+    records, rows = numbered(before)
+    late = {"kind": "z", "Meta": {"party": "red"}, "date": "2001", "text": "late"}
+    path = write(tmp_path / "a.json", LAYOUTS[layout]([*records, late, *records]))
+    for by, name in ("meta.party", "red"), ("year", "2001"):
+        outcome = load(path, by)
+        assert outcome.rows == [(name, "late")] and sum(outcome.dropped.values()) == 2 * before
+    path = write(tmp_path / "b.json", LAYOUTS[layout]([{"kind": "a"}] * before + records))
+    assert load(path, "kind").rows == rows
+
+
+def test_the_search_for_a_field_has_a_limit_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr(look_ahead, "LIMIT", 1 << 20)
+    path = write(tmp_path / "a.json", lines([*numbered(60_000)[0], {"party": "a", "text": "b"}]))
+    with pytest.raises(LangvarError, match=r"no field 'party'.*first 1 MiB.*first record"):
+        load(path, "party")
 
 
 def test_values_of_every_type(tmp_path):

@@ -17,10 +17,12 @@ def recognizes(member: Member) -> bool:
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    data = json_input.JsonInput(member, state)
+    data = json_input.JsonInput(member, state, with_replies=True)
     if not data.paths:
         return
-    records = sites.records(list(data.paths), member, state, sampled=True)
+    records = data.blocks.until_found(
+        lambda: sites.records(list(data.paths), member, state, sampled=True)
+    )
     yield from map(records.batch, data.tables(lambda: records.wanted))
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, Ranges
+from langvar.read.parsing import replies
 from langvar.read.state import ReadState
 
 _BLOCK = 4 << 20
@@ -83,7 +85,11 @@ def _group_sizes(metadata: Any) -> list[int]:
 
 def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
     known = _flat(pa.Table.from_batches([], file.schema_arrow)).column_names
-    records = sites.records(known, member, state)
+    threads = replies.Threads(state.source.text, state.source.title, known)
+    nested = [one for one in file.schema_arrow if one.name != state.source.text and _nested(one)]
+    example = dict.fromkeys(known, "") | {field.name: _example(field) for field in nested}
+    names = dict.fromkeys(name for post in threads.flatten(example) for name in post)
+    records = sites.records([*names], member, state)
     fields.refuse_repeats(records.wanted, known, member.path)
     indices = range(file.num_row_groups)[member.file_range.start : member.file_range.stop]
     groups = {index: file.metadata.row_group(index) for index in indices}
@@ -91,13 +97,68 @@ def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
     block = _BLOCK if state.limit is None else min(_BLOCK, state.limit // 4)
     for index, group in groups.items():
         rows = min(max(block * group.num_rows // max(group.total_byte_size, 1), 1), _MOST_ROWS)
-        for table in file.iter_batches(rows, [index], records.wanted, use_threads=False):
+        wanted = None if nested else records.wanted
+        for table in file.iter_batches(rows, [index], wanted, use_threads=False):
             if state.enough():
                 return
             state.produced += table.nbytes
             state.consumed += member.file_range.size * len(table) / total
             flat = _flat(pa.Table.from_batches([table]))
-            yield records.batch({name: _values(flat, name) for name in records.wanted})
+            if nested:
+                yield records.batch(_posts(flat, threads, records.wanted))
+            else:
+                yield records.batch({name: _values(flat, name) for name in records.wanted})
+
+
+def _nested(field: pa.Field) -> bool:
+    """Whether a column holds replies: a list of objects, or a map from ids to them."""
+    return replies.holds_replies(field.name) and pa.types.is_struct(_item(field))
+
+
+def _item(field: pa.Field) -> pa.DataType:
+    return getattr(field.type, "item_type", getattr(field.type, "value_type", pa.null()))
+
+
+def _example(field: pa.Field) -> list[replies.Record]:
+    """A reply with every field that the column's replies can have."""
+    inner = pa.schema(list(_item(field)))
+    names = _flat(pa.Table.from_batches([], inner)).column_names
+    keyed = ["id"] if pa.types.is_map(field.type) else []
+    return [
+        dict.fromkeys(keyed + names, "a b") | {f.name: _example(f) for f in inner if _nested(f)}
+    ]
+
+
+def _posts(table: pa.Table, threads: replies.Threads, wanted: list[str]) -> dict[str, list[Any]]:
+    """The columns of the rows and of their replies."""
+    columns = {
+        field.name: _with_replies(table[field.name])
+        if _nested(field)
+        else _values(table, field.name)
+        for field in table.schema
+    }
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    posts = [post for row in rows for post in threads.flatten(row)]
+    return {name: [post.get(name) for post in posts] for name in wanted}
+
+
+def _with_replies(column: pa.ChunkedArray) -> list[Any]:
+    """As JSON would hold them. A null is a field that the reply lacks."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):  # An entry of a map.
+            return {"id": value[0]} | (plain(value[1]) or {})
+        if not isinstance(value, dict):
+            return list(map(plain, value)) if isinstance(value, list) else value
+        record: replies.Record = {}
+        for name, cell in value.items():
+            if isinstance(cell, dict):
+                record |= {f"{name}.{inner}": one for inner, one in plain(cell).items()}
+            elif cell is not None:
+                record[name] = cell.isoformat()[:10] if isinstance(cell, date) else plain(cell)
+        return record
+
+    return plain(column.to_pylist())
 
 
 def _flat(table: pa.Table) -> pa.Table:

@@ -7,6 +7,7 @@ from typing import Any
 
 from langvar.read import fields
 from langvar.read.files.member import MAX_RECORD, Member
+from langvar.read.parsing.replies import holds_replies
 from langvar.read.state import ReadState
 
 _BETWEEN = re.compile(r"[\s,;\0\x1a\ufeff]*")
@@ -21,6 +22,8 @@ def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
     """The records inside an object such as {"data": [...]}, if it has no text of its own."""
     if not isinstance(record, dict) or fields.find([text] if text else fields.TEXT, [*record]):
         return None
+    if len(record) > 1 and _is_thread(record):
+        return None
     lists = [
         value
         for key, value in record.items()
@@ -28,6 +31,15 @@ def unwrap(record: Any, text: str | None = None) -> list[Any] | None:
         if len(record) == 1 or key in _WRAPPERS or _have_text(value, text)
     ]
     return lists[0] if len(lists) == 1 else None
+
+
+def _is_thread(record: dict[str, Any]) -> bool:
+    """Whether it holds posts, which are to get its other fields."""
+    for name in filter(holds_replies, record):
+        posts = record[name].values() if isinstance(record[name], dict) else record[name]
+        if isinstance(record[name], list | dict) and any(isinstance(one, dict) for one in posts):
+            return True
+    return False
 
 
 def _have_text(records: list[Any], text: str | None) -> bool:
@@ -42,7 +54,8 @@ def may_be_frame(value: Any) -> bool:
     if value.keys() - {"index"} == {"columns", "data"}:
         rows = value["data"] if isinstance(value["data"], list) else [None]
         return all(isinstance(row, list) for row in [value["columns"], *rows])
-    return all(isinstance(one, dict) for one in value.values())
+    is_thread = _is_thread(value) and not fields.find(fields.TEXT, [*value])
+    return not is_thread and all(isinstance(one, dict) for one in value.values())
 
 
 def _inner_records(value: Any, text: str | None) -> list[Any] | None:

@@ -1,5 +1,6 @@
 """Decoding JSON records, a block at a time, for the formats that are built on JSON."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,8 @@ from langvar.read import fields
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Ranges, first_lines, line_ranges
-from langvar.read.parsing import json_document
+from langvar.read.parsing import json_document, replies
+from langvar.read.parsing.look_ahead import LookAhead
 from langvar.read.state import ReadState
 from langvar.threads import drawn_ahead
 
@@ -49,26 +51,33 @@ def in_lines(member: Member) -> bool:
 
 
 def split(member: Member, size: int) -> Ranges:
-    return line_ranges(member, size) if in_lines(member) else []
+    return line_ranges(member, size) if in_lines(member) and not member.has_late_fields else []
 
 
 class JsonInput:
     """The records of a member, as columns of the fields that are asked for."""
 
-    def __init__(self, member: Member, state: ReadState) -> None:
+    def __init__(self, member: Member, state: ReadState, with_replies: bool = False) -> None:
         self._member, self._state = member, state
         if in_lines(member):
             member.block_size = min(member.block_size, _BLOCK)
-            self._unit, self._blocks, head = "line", member.blocks(), member.head
+            self._unit, blocks, head = "line", member.blocks(), member.head
         else:
             blocks = json_document.blocks(member, state)
             number, head = next(blocks, (1, b""))
-            self._unit, self._blocks = "record", chain([(number, head)], blocks)
-        #: The fields of the first records, nested ones as outer.inner, and the keys to each.
+            self._unit, blocks = "record", chain([(number, head)], blocks)
+        self.blocks = LookAhead(member, state, blocks, lambda block: self._note(block.split(b"\n")))
+        #: The fields that were seen, nested ones as outer.inner, and the keys to each.
         self.paths: dict[str, tuple[str, ...]] = {}
-        records = list(_records(head.split(b"\n", _SAMPLE)[:_SAMPLE]))
-        for record in records:
-            self._collect(record, ())
+        sample = head.split(b"\n", _SAMPLE)[:_SAMPLE]
+        records = list(_records(sample))
+        outer = list(dict.fromkeys(key for record in records for key in record))
+        source = state.source
+        self._threads = replies.Threads(source.text, source.title, outer) if with_replies else None
+        #: Blocks are flattened where one of these keys has objects in it, or else all of them.
+        self._reply_keys = sorted({*replies.NAMES, *filter(replies.holds_replies, outer)})
+        self._all_nested = False
+        self._note(sample)
         if not self.paths and (records or (self._unit == "record" and head)):
             raise fields.MissingField(
                 f"{member.path} is JSON, but not records with fields. Save each document as an "
@@ -78,6 +87,33 @@ class JsonInput:
         if not self.paths and (count := sum(len(t["text"]) for t in self.tables(lambda: ["text"]))):
             problem = "the file does not start with JSON records that have fields."
             state.bad(member.place(1, self._unit), problem, count, among=0)
+
+    def _note(self, lines: list[bytes]) -> None:
+        """Add the fields of these lines' records to `paths`."""
+        for record in _records(lines):
+            posts = list(self._threads.flatten(record)) if self._threads else [record]
+            self._all_nested |= posts != [record]
+            for post in posts:
+                self._collect(post, ())
+                for name in self._threads.unread(post) if self._threads else ():
+                    self._state.note(
+                        self._member,
+                        f"The texts inside the field {name!r} were not read: {{}}. If they are "
+                        "replies, rename that field to replies.",
+                    )
+
+    def _flattened(self, block: bytes) -> bytes:
+        """Each line with its replies after it as records of their own, so it keeps its number."""
+        assert self._threads is not None
+        lines = block.split(b"\n")
+        for index, line in enumerate(lines):
+            if line.count(b"{") > 1:
+                try:
+                    posts = chain.from_iterable(map(self._threads.flatten, _all_records(line)))
+                    lines[index] = "".join(map(json.dumps, posts)).encode()
+                except (ValueError, RecursionError):
+                    lines[index] = b"bad line"
+        return b"\n".join(lines)
 
     def _collect(self, record: dict[str, Any], above: tuple[str, ...]) -> None:
         for key, value in record.items():
@@ -91,16 +127,17 @@ class JsonInput:
         """For each run of records, a column for each name that is `wanted` at the time."""
         from langvar.read.parsing.json_scanner import JsonColumns  # Numba is slow to import.
 
-        blocks, scanner = drawn_ahead(self._blocks, self._state.threads), None
+        blocks, scanner = drawn_ahead(self.blocks, self._state.threads), None
         for first in blocks:
             paths = {name: self.paths.get(name, (name,)) for name in wanted()}
             keys = list(dict.fromkeys(path[0] for path in paths.values()))
             # The first table is one block: what is wanted may change, and a sample may end there.
             more = blocks if scanner else ()
             if not scanner or scanner.keys != keys:
-                scanner = JsonColumns(keys)
+                scanner = JsonColumns(keys, self._reply_keys)
             for number, block in chain([first], more):
-                scanner.add(number, block)
+                if self._all_nested or not scanner.add(number, block, bool(self._threads)):
+                    scanner.add(number, self._flattened(block))
                 if scanner.size >= _COLUMN_BYTES or scanner.lines >= _MOST_LINES:
                     break
             found, bad = scanner.take()
@@ -115,6 +152,17 @@ def _inner(column: Any, path: tuple[str, ...]) -> Any:
     for key in path[1:]:
         column = [item.get(key) if isinstance(item, dict) else None for item in column]
     return column
+
+
+def _all_records(line: bytes) -> Iterator[dict[str, Any]]:
+    """The objects on a line. Anything else there is a ValueError."""
+    while line := line.lstrip(_PADDING + b","):
+        if not line.startswith(b"{"):
+            raise ValueError("not an object")
+        text = line.decode()
+        record, end = json_document.decode(text)
+        yield record
+        line = text[end:].encode()
 
 
 def _records(texts: Iterable[bytes]) -> Iterator[dict[str, Any]]:

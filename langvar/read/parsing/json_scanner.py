@@ -29,6 +29,8 @@ _BLANK, _PADDING, _BARE = (
 )
 #: The keys of so many fields of a record are remembered for the next, which often has the same.
 _REMEMBERED_KEYS = 256
+#: Why a scan gave up.
+_NO_ROOM, _NESTED = -1, -2
 _decode = json.JSONDecoder(strict=False).decode
 
 
@@ -37,13 +39,14 @@ class JsonColumns:
 
     >>> scanner = JsonColumns(["a", "b"])
     >>> scanner.add(1, b'{"a": 1, "b": [2]}\\n{"a"\\n{"a": "x"}\\n')
+    True
     >>> (a, b), bad = scanner.take()
     >>> a.to_pylist(), b, bad
     (['1', 'x'], [[2], ''], [2])
     """
 
-    def __init__(self, keys: Sequence[str]) -> None:
-        self.keys, names = keys, columns.strings(keys)
+    def __init__(self, keys: Sequence[str], watched: Sequence[str] = ()) -> None:
+        self.keys, names = keys, columns.strings([*keys, *watched])
         self._names = columns.bytes_of(names), columns.offsets_of(names)
         self._rows, self._bad = 0, list[int]()
         #: The bytes of each column. The last is where a key is spelled out.
@@ -63,17 +66,23 @@ class JsonColumns:
         """The bytes of the largest column."""
         return max(self._starts[self._rows].tolist(), default=0)
 
-    def add(self, first_line: int, block: bytes) -> None:
+    def add(self, first_line: int, block: bytes, watch: bool = False) -> bool:
+        """With `watch`, adds nothing and gives False if a watched key has objects inside it."""
         assert block[-1:] in b"\n"  # Every inner loop stops at a newline, and checks no bounds.
-        data, rows, most = np.frombuffer(block, np.uint8), -1, len(block) // 512 + 1
-        while rows < 0:
+        data, rows, most = np.frombuffer(block, np.uint8), _NO_ROOM, len(block) // 512 + 1
+        names, bounds = self._names
+        bounds = bounds if watch else bounds[: len(self.keys) + 1]
+        while rows == _NO_ROOM:
             most *= 4
             self._make_room(most, len(block))
             bad, seen = np.empty(most, np.int64), np.zeros((_REMEMBERED_KEYS, 3), np.int64)
             found = self._values, self._starts, self._is_json, self._lines, bad
-            rows, bad_lines = _scan(data, first_line, *self._names, seen, self._rows, *found)
+            rows, bad_lines = _scan(data, first_line, names, bounds, seen, self._rows, *found)
+        if rows == _NESTED:
+            return False
         self._rows = rows
         self._bad += bad[:bad_lines].tolist()
+        return True
 
     def _make_room(self, rows: int, size: int) -> None:
         """For so many more rows, and bytes in any column. Untouched pages cost nothing."""
@@ -126,23 +135,25 @@ def _scan(
     lines: np.ndarray,
     bad: np.ndarray,
 ) -> tuple[int, int]:
-    """Gives the numbers of rows and of bad lines, or -1 if there is no room for them."""
-    at = bad_lines = 0
+    """Gives the numbers of rows and of bad lines, or why it gave up."""
+    at, bad_lines, wanted = 0, 0, len(values) - 1
     while at < len(data):
         at = line = _skip_while(data, at, _PADDING)
         first_row = row
         while at >= 0 and data[at] == _OPEN:
             if row == len(lines):
-                return -1, -1
+                return _NO_ROOM, 0
             lines[row], field = number, 0
-            for column in range(len(bounds) - 1):
+            for column in range(wanted):
                 ends[row + 1, column], is_json[row, column] = ends[row, column], False
             at = _skip_while(data, at + 1, _BLANK)
             more = data[at] != _CLOSE
             while more:
                 at, column = _usual_key(data, at, keys, bounds, values[-1], seen[field])
                 field += field < len(seen) - 1
-                if at >= 0 and column >= 0:
+                if at >= 0 and column >= wanted and _holds_objects(data, at):
+                    return _NESTED, 0
+                if at >= 0 and 0 <= column < wanted:
                     at, ends[row + 1, column], is_json[row, column] = _copy_value(
                         data, at, values[column], ends[row, column]
                     )
@@ -155,7 +166,7 @@ def _scan(
             row += 1
         if at < 0 or data[at] != _NEWLINE:
             if bad_lines == len(bad):
-                return -1, -1
+                return _NO_ROOM, 0
             bad[bad_lines], bad_lines, row, at = number, bad_lines + 1, first_row, line
             while data[at] != _NEWLINE:
                 at += 1
@@ -163,7 +174,17 @@ def _scan(
     return row, bad_lines
 
 
-# Each step returns the position after what it has read, or -1 if that is not valid.
+@step
+def _holds_objects(data: np.ndarray, at: int) -> bool:
+    """Whether a value is a list or an object with a brace inside it."""
+    if data[at] | 0x20 == _OPEN:
+        for index in range(at + 1, _skip_value(data, at)):
+            if data[index] == _OPEN:
+                return True
+    return False
+
+
+# Each step below returns the position after what it has read, or -1 if that is not valid.
 
 
 @step
