@@ -11,9 +11,10 @@ from langvar.read.cleaning import matching
 from langvar.read.cleaning.copying import any_of, copy_until
 from langvar.read.cleaning.matching import is_digit, is_in, is_letter, name_end, starts
 from langvar.read.cleaning.residue import ENTITY
+from langvar.read.cleaning.signs import TAGS
 from langvar.read.cleaning.utf8 import encode
 
-_NEWLINE, _SPACE, _HASH, _AMPERSAND, _SEMICOLON, _X = b"\n #&;x"
+_NEWLINE, _SPACE, _HASH, _AMPERSAND, _SEMICOLON, _LESS, _X = b"\n #&;<x"
 _AMPERSANDS, _AMP = any_of(b"&"), matching.word("amp;")
 #: Entities that are often written without their semicolon.
 _UNCLOSED = matching.known("amp nbsp quot")
@@ -23,9 +24,14 @@ _WINDOWS = np.array([ord(html.unescape(f"&#{number};")) for number in range(0x80
 _NONE = -1
 
 
-def resolve(data: np.ndarray, spans: np.ndarray, rows: np.ndarray, found: np.ndarray) -> None:
-    """Rewrite the documents `rows`, move the ends of their `spans`, and add to `found`."""
-    _resolve(data, spans, rows, found, *_entities())
+def resolve(
+    data: np.ndarray, spans: np.ndarray, rows: np.ndarray, found: np.ndarray, seen: np.ndarray
+) -> None:
+    """Rewrite the documents `rows`, move the ends of their `spans`, and add to `found`.
+
+    "&lt;" may start a tag, so it adds that sign to `seen`.
+    """
+    _resolve(data, spans, rows, found, seen, *_entities())
 
 
 @cache
@@ -45,6 +51,7 @@ def _resolve(
     spans: np.ndarray,
     rows: np.ndarray,
     found: np.ndarray,
+    seen: np.ndarray,
     names: np.ndarray,
     characters: np.ndarray,
 ) -> None:
@@ -60,6 +67,7 @@ def _resolve(
                 code, end = _AMPERSAND, at + 1
             else:
                 found[row] |= ENTITY
+                seen[row] |= TAGS * (code == _LESS)
             unseen = (code < _SPACE and code != _NEWLINE) or code == 0xA0 or code == 0x200B
             # Half of a surrogate pair is nearly always half of an emoji, which is no word.
             at, out = end, encode(data, out, _SPACE if unseen or 0xD800 <= code < 0xE000 else code)

@@ -1,5 +1,6 @@
 """The cleaning that all running text gets, whatever file it came in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +10,10 @@ from langvar import columns
 from langvar.read.cleaning import (
     copying,
     entities,
+    escapes,
     hyphens,
     links,
     notices,
-    rare,
     residue,
     signs,
     suspects,
@@ -42,14 +43,24 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
     spans = np.column_stack([bounds[:-1], bounds[1:] - notice])
 
     def rows(wanted: int) -> np.ndarray:
-        """What one pass rewrote may have become another's business, as "&lt;b&gt;" does."""
+        """What one pass rewrote may have become another's business, as "&gt;" does."""
         return np.flatnonzero((seen & wanted > 0) | (found > 0))
 
-    rare.resolve(data, spans, np.flatnonzero(seen & signs.ESCAPES), found)
+    def apply(rule: Callable[[str], str], kind: int, chosen: np.ndarray) -> None:
+        """A rule in Python, for residue that is rare. It never makes a document longer."""
+        for row in np.flatnonzero(chosen).tolist():
+            start, stop = spans[row]
+            before = data[start:stop].tobytes().decode()
+            if (after := rule(before)) != before:
+                shorter = np.frombuffer(after.encode(), np.uint8)
+                data[start : start + len(shorter)], spans[row, 1] = shorter, start + len(shorter)
+                found[row] |= kind
+
+    apply(escapes.without_terminal_codes, residue.TERMINAL, seen & signs.ESCAPES)
+    apply(escapes.unescaped, residue.ESCAPE, seen & signs.ESCAPES)
     if len(chosen := rows(signs.ENTITIES)):
-        entities.resolve(data, spans, chosen, found)
-    if len(chosen := rows(signs.TAGS)):
-        tags.strip(data, spans, chosen, found)
+        entities.resolve(data, spans, chosen, found, seen)
+    apply(tags.strip, residue.TAG, seen & signs.TAGS | found & residue.ESCAPE)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)
     if found.any():  # Close the gaps that shrinking left.

@@ -5,10 +5,6 @@ Few documents have these, so the rules are regular expressions and not compiled 
 
 import re
 
-import numpy as np
-
-from langvar.read.cleaning.residue import ESCAPE, TERMINAL
-
 #: A colour or a cursor's move, a window's title or a link's address, a character set, or ESC alone.
 _TERMINAL_CODE = re.compile(
     r"(?:\x1b|(?i:\\(?:033|x1b|u001b))(?=\[))(?:\[[0-?]*[@-~]?|\][^\0-\x1f]*\a?|\([A-Za-z]|\\)?"
@@ -19,7 +15,7 @@ _ESCAPE = re.compile(
     rf"\\\\?(?:(?P<space>[nrt])|(?P<itself>['_])|u({_HEX}{{4}})|U({_HEX}{{8}}))"
     rf"|<[Uu]\+({_HEX}{{4,8}})>|_[Xx](0{_HEX}{{3,7}})_"
 )
-_BACKSLASH = re.compile(r"(?P<drive>(?<![A-Za-z])[C-H]:)?\\+(?P<name>[A-Za-z]*)")
+_BACKSLASH = re.compile(r"\\(?P<after_drive>(?<=\b[C-H]:\\))?\\*(?P<name>[A-Za-z]*)")
 #: Commands of LaTeX that start as an escape does.
 _COMMAND = re.compile(
     r"n(u|abla|eq|eg|otin|ewline|ewcommand|oindent|onumber)|r(ho|m|ef|ight|ightarrow|angle)"
@@ -33,19 +29,11 @@ _LOWER_CASE = re.compile("[a-zß-öø-ž]")
 _AFTER_CLAUSE = re.compile(r"(?<=\w[.,:;!?])|(?<=\\[nrt])")
 
 
-def resolve(data: np.ndarray, spans: np.ndarray, rows: np.ndarray, found: np.ndarray) -> None:
-    """Rewrite the documents `rows` in place, move the ends of their `spans`, and add to `found`."""
-    for row, (start, stop) in zip(rows.tolist(), spans[rows].tolist(), strict=True):
-        text, codes = _TERMINAL_CODE.subn("", data[start:stop].tobytes().decode())
-        resolved = _unescaped(text)
-        if codes or resolved != text:
-            found[row] |= TERMINAL * bool(codes) | ESCAPE * (resolved != text)
-            shorter = np.frombuffer(resolved.encode(), np.uint8)
-            spans[row, 1] = start + len(shorter)
-            data[start : spans[row, 1]] = shorter
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text)
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     in_use = _escapes_in_use(text)
 
     def character(found: re.Match[str]) -> str:
@@ -73,7 +61,7 @@ def _escapes_in_use(text: str) -> set[str]:
     letters, votes = set(), 0
     for found in _BACKSLASH.finditer(text):
         name, at = found["name"], found.start("name")
-        if found["drive"] or _COMMAND.fullmatch(name):
+        if found["after_drive"] is not None or _COMMAND.fullmatch(name):
             votes -= 3
         elif name.startswith(("n", "r", "t")):
             if not _LIKE_A_WORD.match(text, at) or _AFTER_CLAUSE.match(text, found.start()):
