@@ -60,9 +60,8 @@ def test_any_cells_come_back(tmp_path, rows, separator):
     path = write(tmp_path / "a.csv", table(rows, delimiter=separator))
 
     def stored(cell):
-        """Spaces after a separator, as in `a, b`, are layout unless the cell is quoted."""
-        is_quoted = set(cell) & {separator, '"', "\r", "\n"}
-        return cell if is_quoted or separator == "\t" else cell.lstrip(" ")
+        """Spaces at its start, as in `a, b`, are layout."""
+        return cell.lstrip(" ")
 
     outcome = load(path, "kind", max_bad=1)
     if "read as rows" in outcome.warnings:

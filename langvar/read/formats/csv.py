@@ -11,8 +11,8 @@ from langvar.read.parsing import delimited
 from langvar.read.source import TIME, Source
 from langvar.read.state import ReadState
 
-#: A file of so many bytes is worth compiling a scanner for, which also lets other threads run.
-_SCANNED_FROM = 4_000_000
+#: A file of so many bytes is worth the import of Arrow's parser.
+_ARROW_FROM = 4_000_000
 
 
 def recognizes(member: Member) -> bool:
@@ -46,15 +46,16 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     fields.refuse_repeats(records.required, header, member.path)
     needed = max(map(header.index, records.required)) + 1
     left = None
-    if member.file_range.size >= _SCANNED_FROM:
-        from langvar.read.parsing.csv_scanner import RegularRows  # Numba is slow to import.
+    if member.file_range.size >= _ARROW_FROM:
+        from langvar.read.parsing.regular_rows import RegularRows
 
         regular = RegularRows(member, layout, state.source.options.quoting)
         yield from map(records.batch, regular.tables(lambda: records.wanted))
         left = regular.rest
     for _, rows in delimited.blocks(member, state, layout, needed, left):
         places = {name: header.index(name) for name in records.wanted}
-        yield records.batch({name: [row[at] for row in rows] for name, at in places.items()})
+        cells = {name: [row[at].lstrip(" ") for row in rows] for name, at in places.items()}
+        yield records.batch(cells)
 
 
 def _layout(member: Member, source: Source) -> delimited.TableLayout:

@@ -1,4 +1,4 @@
-"""The scanner for large tables, against the path through the standard library's csv module."""
+"""Arrow on large tables, against the path through the standard library's csv module."""
 
 import csv
 import io
@@ -26,8 +26,8 @@ def written(chance, separator, count=150, pieces=PIECES):
     return text.getvalue()
 
 
-def read(file, monkeypatch, scanned_from, quoting=None):
-    monkeypatch.setattr(tables, "_SCANNED_FROM", scanned_from)
+def read(file, monkeypatch, arrow_from, quoting=None):
+    monkeypatch.setattr(tables, "_ARROW_FROM", arrow_from)
     source, tally = Source(by="group", options=ReadOptions(max_bad=1, quoting=quoting)), Tally()
     ((group,), _) = discovery.discover([str(file)], source, "")
     batches = list(reading.read(group, source, tally))
