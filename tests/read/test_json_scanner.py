@@ -1,4 +1,6 @@
 import json
+import re
+from collections import Counter
 
 import numpy as np
 from hypothesis import given
@@ -47,18 +49,24 @@ def test_any_records_agree_with_the_standard_library(records, escape, space):
 def test_every_small_edit_is_read_as_the_standard_library_does_or_spoils_only_its_line():
     line = rb'{"a":"x\n\u00e9\ud83d\ude00","b":[-1.5e+3,{"a":"\""},true,[]],"ab":10, "\u00e9":null}'
     edits = [b"", *(bytes([byte]) for byte in b'{}[]",:\\ \0-+.01eudn')]
-    valid, good = 0, b'{"a":"good"}\n'
+    unchecked = range(line.index(b"[") + 1, line.index(b"]]") + 2)  # The value that is skipped.
+    outcomes, good = Counter(), b'{"a":"good"}\n'
     for at in range(len(line) + 1):
         for edited in (line[:at] + new + line[at + cut :] for new in edits for cut in (0, 1, 99)):
-            block = good + edited + b"\n" + good
-            found, bad = scanned(block)
+            found = scanned(good + edited + b"\n" + good)
             try:
-                assert (found, bad) == (parsed(block), []), edited
-                valid += 1
+                # Padding may stand around a record, and a blank line holds none.
+                # Digits are kept as they are written, even after a zero.
+                record = edited.strip(b"\0 ,")
+                record = re.sub(rb'(?<="ab":)0\d+', rb'"\g<0>"', record)
+                expected = {"valid": (parsed(good + (record and record + b"\n") + good), [])}
             except (ValueError, AttributeError):
-                assert found[0][0] == found[0][-1] == "good"
-                assert bad == [] or (len(bad), len(found[0])) == (1, 2), edited
-    assert valid > 500
+                expected = {"bad": (parsed(good + good), [1])}
+                if unchecked.start - 1 <= at <= unchecked.stop:
+                    expected["unharmed"] = parsed(good + line + b"\n" + good), []
+            assert found in expected.values(), edited
+            outcomes.update(name for name in expected if expected[name] == found)
+    assert outcomes["valid"] > 500 and outcomes["bad"] > 3000
 
 
 def test_a_cut_line_is_bad_even_if_another_record_follows_on_it():

@@ -1,6 +1,7 @@
 import gzip
 import json
 import random
+import re
 import tracemalloc
 import zipfile
 
@@ -16,6 +17,7 @@ from langvar.read.batch import Tally
 from langvar.read.discovery import discover
 from langvar.read.formats import text
 from langvar.read.reading import measure, preview, read
+from langvar.tokens import BREAK
 from tests.read.reader import lines, load, numbered, seeded, source, write
 
 
@@ -134,18 +136,71 @@ EDITS = st.tuples(
 )
 
 
+def edited(data, edits):
+    for at, length, new in edits:
+        at %= len(data) + 1
+        data = data[:at] + new + data[at + length :]
+    return data
+
+
+INTACT = {
+    "a.jsonl": [("2000s", "é")] * 3,
+    "a.json": [("2000s", "é")] * 3,
+    "b.json": [("2000s", "é")] * 3,
+    "a.csv": [("2000s", 'a "b"\nc'), ("2000s", "d")],
+    "a.tsv": [("2000s", "a"), ("2000s", "é")],
+    "reddit": [("2010s", f"t{BREAK}{BREAK}\n[b] ")] * 3,
+    "arxiv": [("2000s", "é")] * 3,
+    "google": [("1950s", "a b", 4 * 3)],
+    "packed": [("1950s", "a b", 3), ("1960s", "a b", 4)] * 4,
+    "coha": [("1920s", "a b", 4 * 3)],
+    "fic_1900_1.txt": [("1900s", f"a{BREAK}b{BREAK}c")],
+}
+
+
 @pytest.mark.parametrize("name", SAMPLES)
 @seeded
 @given(edits=st.lists(EDITS, max_size=4), truncated=st.sampled_from(["fail", "keep"]))
 def test_any_damage_is_accounted_for_or_refused_by_name(tmp_path, name, edits, truncated):
-    data = SAMPLES[name]
-    for at, length, new in edits:
-        at %= len(data) + 1
-        data = data[:at] + new + data[at + length :]
+    data = edited(SAMPLES[name], edits)
     try:
-        rows = load(write(tmp_path / name, data), "decade", max_bad=1, truncated=truncated).rows
+        outcome = load(write(tmp_path / name, data), "decade", max_bad=1, truncated=truncated)
     except LangvarError as error:
-        assert edits
-        assert name in str(error)
+        assert data != SAMPLES[name] and name in str(error)
     else:
-        assert rows or edits
+        assert outcome.rows == INTACT[name] or data != SAMPLES[name]
+        assert outcome.rows or outcome.dropped or outcome.warnings or len(data) < len(SAMPLES[name])
+
+
+#: A file's start, and a record with a place for its year and its text.
+LINE_FORMATS = {
+    "a.jsonl": ("", '{{"n": {{"m": [1]}}, "year": {0}, "text": "{1}"}}\n'),
+    "RC_2001-01": ("", '{{"subreddit": "a", "year": {0}, "body": "{1}", "author": "b"}}\n'),
+    "a.csv": ("year,text\n", '{0},"{1}"\n'),
+    "a.tsv": ("year\ttext\n", "{0}\t{1}\n"),
+    "a.conllu": ("", "# year = {0}\n1\t{1}\t_\tX\t_\t_\t0\troot\t_\t_\n\n"),
+    "google": ("", "{1}\t{0}\t1\t1\n"),
+}
+
+
+@pytest.mark.parametrize("name", LINE_FORMATS)
+@seeded
+@given(edits=st.lists(EDITS, min_size=1, max_size=4))
+def test_damage_to_one_record_spoils_no_other(tmp_path, name, edits):
+    start, form = LINE_FORMATS[name]
+    rows = [(str(1900 + n), f"été {'x' * n}y") for n in range(41)]
+    records = [form.format(*row).encode() for row in rows]
+    body = records[30].rstrip(b"\n")
+    records[30] = edited(body, edits) + records[30][len(body) :]
+    outcome = load(write(tmp_path / name, start.encode() + b"".join(records)), "year", max_bad=1)
+    found = [row[:2] for row in outcome.rows]
+    assert found[:30] == rows[:30]
+    # A quote that is left open takes the next row along, which must then be counted.
+    lost = name == "a.csv" and rows[31] not in found and outcome.dropped.get("bad line", 0) >= 2
+    after = rows[31 + lost :]
+    assert found[-len(after) :] == after
+    damaged = found[30 : -len(after)]
+    is_left = re.search(rb"(?m)^(?!#).*xy", records[30])  # It may have become a comment.
+    assert damaged or outcome.dropped or not is_left
+    for _, text in damaged:
+        assert set(re.findall("x+y", text)) <= set(re.findall("x+y", records[30].decode("latin-1")))
