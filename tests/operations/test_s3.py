@@ -116,6 +116,15 @@ def test_only_the_request_that_meets_an_outage_waits_long(s3, s3_out, monkeypatc
         assert len(s3.requests) == attempts
 
 
+def test_a_part_of_a_delta_table_is_refused(s3_out, tmp_path):
+    folder = Folder(s3_out)
+    for name in "table/_delta_log/0.json", "table/year=1/a.parquet":
+        folder.write(name, b"{}")
+    for given in "", "/table/year=1", "/table/*/*.parquet":
+        with pytest.raises(langvar.LangvarError, match="table is a Delta table"):
+            langvar.run(s3_out + given, by="year", out=tmp_path / "out")
+
+
 def test_deleting_takes_no_character_for_a_wildcard(s3_out):
     folder = Folder(s3_out)
     for name in ("a*/x", "ab/x", "[c]", "c"):
