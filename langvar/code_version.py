@@ -1,12 +1,16 @@
-"""The version of a stage's code, for its digests: a hash of every source file that it uses.
+"""The version of a stage's code, for its digests: a hash of what the modules that it uses do.
 
 A number kept by hand would be forgotten, and a rerun would then credit old results to new code.
 """
 
 import hashlib
 import re
+from contextlib import suppress
 from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
+
+from langvar import behaviour
 
 _IMPORT = re.compile(r"^ *from (langvar[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 #: These decide where and when work is done, never what it gives. Settings enter digests by value.
@@ -20,10 +24,32 @@ _ROOT = Path(__file__).parents[1]
 @cache
 def code_version(module: str) -> str:
     """A hash of a module of langvar and of those that it imports, directly or not."""
-    hashed = hashlib.blake2b(digest_size=10)
-    for name in sorted(_used_by(module)):
-        hashed.update(_source(name).encode())
-    return hashed.hexdigest()
+    return _hash(" ".join(_version_of(name, _source(name)) for name in sorted(_used_by(module))))
+
+
+@cache
+def _version_of(module: str, source: str) -> str:
+    """Parsing all modules would slow every start, so each hash is kept beside its bytecode."""
+    cached = Path(cache_from_source(str(_file(module)))).with_suffix(".behaviour")
+    key = _hash(_rules() + source)
+    with suppress(OSError, ValueError):
+        saved_key, version, end = cached.read_text().split(" ")
+        if (saved_key, end) == (key, "end"):
+            return version
+    version = _hash(behaviour.behaviour(source))
+    with suppress(OSError):  # The folder may be read-only, or the disk full.
+        cached.parent.mkdir(exist_ok=True)
+        cached.write_text(f"{key} {version} end")
+    return version
+
+
+@cache
+def _rules() -> str:
+    return Path(behaviour.__file__).read_text("utf-8")
+
+
+def _hash(text: str) -> str:
+    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
 
 
 def _used_by(module: str) -> set[str]:

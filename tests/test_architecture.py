@@ -60,7 +60,7 @@ def edit(monkeypatch):
 
     def changed(prefix):
         monkeypatch.setattr(
-            code_version, "_source", lambda name: source(name) + "#" * name.startswith(prefix)
+            code_version, "_source", lambda name: source(name) + "\nX = 1" * name.startswith(prefix)
         )
         code_version.code_version.cache_clear()
 
