@@ -71,6 +71,8 @@ class Shifting(_Section, frozen=True, kw_only=True):
     min_count: Positive | None = None
     #: Whether numerals and lone letters are ranked too.
     numerals: bool = False
+    #: Another run, whose shared space and common words this one uses.
+    space: str | None = None
 
 
 class Terms(_Section, frozen=True, kw_only=True):
@@ -196,7 +198,15 @@ _MISSING = {
     "by": "Say how to slice the corpus: --by FIELD, or --by year, decade, month, file or folder.",
     "out": "Say where to store the run: --out DIR.",
 }
-_PATHS = ("inputs", "out", "join", "compare.anchors", "terms.words", "terms.stop_words")
+_PATHS = (
+    "inputs",
+    "out",
+    "join",
+    "shifts.space",
+    "compare.anchors",
+    "terms.words",
+    "terms.stop_words",
+)
 
 
 def _keys(table: type[Struct], prefix: str = "") -> Iterator[tuple[str, Any]]:

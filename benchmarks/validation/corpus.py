@@ -92,5 +92,5 @@ def running(
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "corpus.parquet")
         write(words, slices, file, units)
-        settings = {"tokens.examples": False, "unit": "writer" if units else None, **settings}
+        settings = {"tokens.examples": False, "unit": "writer" if units else "document", **settings}
         yield langvar.run(inputs=file, out=Path(folder, "run"), **{"by": "part"} | settings)

@@ -28,6 +28,7 @@ LABELLED = ("semeval-en", "semeval-de", "dwug-en", "nordiachange-1")
 #: Each corpus's path, the field that slices it, and its unit.
 CORPORA = {
     "UN": ("ungdc", "decade", "country"),
+    "UN years": ("ungdc", "year", "country"),
     "Reddit": ("pushshift/RC_politics-extract.zst", "subreddit", "author"),
     "Congress": ("parlamint", "party", "speaker"),
 }

@@ -9,11 +9,10 @@ import pandas as pd
 
 from langvar.analyses.declarations import WordMeasure
 from langvar.analyses.wording import measured, q_value
+from langvar.measure.sign_flips import P_LEVEL
 
 #: A q up to this is called "more than chance".
 Q_LEVEL = 0.1
-#: The same for the p of one comparison.
-P_LEVEL = 0.05
 #: A finding names so many words.
 NAMED_WORDS = 12
 _STABLE_WORDS = 500
@@ -77,9 +76,23 @@ def shown_first(ranking: pd.DataFrame) -> pd.Series:
     return widely_used(ranking) & is_ordinary(ranking["word"])
 
 
+def passes(rows: pd.DataFrame) -> pd.Series:
+    """Whether each differs by more than chance.
+
+    Where many do, q alone would also pass some whose intervals hold zero.
+    """
+    excludes_zero = (rows["low"] > 0) | (rows["high"] < 0) if "low" in rows else True
+    return (rows["q"] <= Q_LEVEL) & excludes_zero
+
+
+def rule_of(rows: pd.DataFrame) -> str:
+    """What `passes` asks of them. An interval excludes zero just when p is under its level."""
+    return f"q <= {Q_LEVEL}" + f" and p < {P_LEVEL}" * ("low" in rows)
+
+
 def none_passes(rows: pd.DataFrame) -> bool:
     """Whether there were controls, and they leave every one of these to chance."""
-    return bool(rows["q"].notna().any() and not (rows["q"] <= Q_LEVEL).any())
+    return bool(rows["q"].notna().any() and not passes(rows).any())
 
 
 class Leading(NamedTuple):
@@ -92,20 +105,26 @@ class Leading(NamedTuple):
 
 def leading(ranking: pd.DataFrame) -> Leading:
     """The first that differ by more than chance: widely used ones, if any of those do."""
-    passes = ranking["q"].isna() | (ranking["q"] <= Q_LEVEL)
+    is_kept = ranking["q"].isna() | passes(ranking)
     for is_wide, rows in (True, shown_first(ranking)), (False, is_ordinary(ranking["word"])):
-        if named := ranking["word"][passes & rows][:NAMED_WORDS].tolist():
+        if named := ranking["word"][is_kept & rows][:NAMED_WORDS].tolist():
             return Leading(named, is_wide, True)
     return Leading([], True, False)
 
 
-def word_findings(words: pd.DataFrame, how: str = "differ", noun: str = "words") -> list[str]:
-    """How many words pass, and the first of them. `how` says what they do."""
+def word_findings(
+    words: pd.DataFrame, counted: str, how: str = "differ", noun: str = "words"
+) -> list[str]:
+    """How many words pass, and the first of them. `how` says what they do.
+
+    `counted` names the unit, as `wording.counted` does.
+    """
     found, first = [], leading(words)
     if words["q"].notna().any():
-        passed = f"{(words['q'] <= Q_LEVEL).sum():,}" if not none_passes(words) else "None"
+        passed = f"{passes(words).sum():,}" if not none_passes(words) else "None"
         found.append(
-            f"{passed} of {len(words):,} {noun} {how} by more than chance (q <= {Q_LEVEL})."
+            f"{passed} of {len(words):,} {noun} {how} by more than chance "
+            f"({rule_of(words)}, {counted})."
         )
     which = noun if widely_used(words).all() else f"widely used {noun}"
     if first.words:

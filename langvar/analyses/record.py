@@ -99,6 +99,8 @@ class Analysis:
     #: Does the work as tasks. It is given `version`, which must enter each of its digests.
     run: Callable[[Context, Catalog, str], Outcome]
     estimate: Callable[[Workload], Cost]
+    #: Refuses settings that will not do, before any work.
+    check: Callable[[Job], object] | None = None
 
     tables: tuple[Table, ...]
     pair_measures: tuple[PairMeasure, ...] = ()

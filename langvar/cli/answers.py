@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 
 from langvar.analyses import comparisons
-from langvar.analyses.rankings import P_LEVEL, Q_LEVEL
+from langvar.analyses.rankings import passes, rule_of
 from langvar.analyses.shifts.by_variable import sharing
+from langvar.analyses.wording import counted
 from langvar.cli.display import plain, print_table
 from langvar.errors import LangvarError, listing
 from langvar.hypotheses import TooFewUses
+from langvar.measure.shift import LIMIT
 from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.measure.sign_flips import P_LEVEL
 from langvar.read.slicing.variables import group_and_time
 from langvar.store.stored_run import StoredRun
 
@@ -23,6 +26,7 @@ if TYPE_CHECKING:
     from langvar.hypotheses.study import Study
 
 _CONTEXT_WORDS, _USES, _SIDE_CHARACTERS = 12, 4, 48
+_UNTESTED = "chance cannot be judged from so few years of n-grams"
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class StudyView:
         if self.pair:
             return self.pair
         pairs = self._telling(self.study.pairs)
-        return tuple(pairs.loc[pairs["low"].idxmax(), ["a", "b"]])
+        return tuple(pairs.loc[pairs["low"].fillna(pairs["shift"] - LIMIT).idxmax(), ["a", "b"]])
 
     def _telling(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """With two variables, the pairs that differ in the group alone, in time order."""
@@ -106,7 +110,9 @@ class StudyView:
         )
         if self.control_for:
             print(f"Every figure is within the levels of {plain(self.control_for)}.")
-        self._section("Frequency", self.study.slices, "slices", top)
+        self._section(
+            f"Frequency{_unit_of(self.run, self.study.slices)}", self.study.slices, "slices", top
+        )
         try:
             pairs = self._chosen(self.study.pairs)
         except LangvarError as error:
@@ -115,7 +121,8 @@ class StudyView:
             print(f"\n{plain(str(error))}")
             self._print_uses([self.slice])
             return
-        self._section("Shift (p is for one pair chosen in advance)", pairs, "pairs", top)
+        note = _unit_of(self.run, pairs, "p is for one pair chosen in advance, and ")
+        self._section(f"Shift{note}", pairs, "pairs", top)
         if self.ends:
             heading = "Position, from {1} (-) to {0} (+)".format(*self.ends)
             self._section(heading, self.table("axis").dropna(), "axis", top)
@@ -134,10 +141,12 @@ class StudyView:
 
     def _print_contexts(self, a: str, b: str) -> None:
         words = self.study.contexts(a, b)
-        passed, rule = words[words["q"] <= Q_LEVEL], f"q <= {Q_LEVEL}"
-        if passed.empty:
+        passed, rule = words[passes(words)], f"{rule_of(words)}, {counted(self.run)}"
+        if words["q"].isna().all():
+            passed, rule = words, _UNTESTED
+        elif passed.empty:
             passed = words[words["p"] < P_LEVEL]
-            rule = f"p < {P_LEVEL}; none has {rule}, so these may be chance"
+            rule = f"p < {P_LEVEL}, {counted(self.run)}; among so many, these may be chance"
         print(plain(f"\nContext words that tell {a} from {b} ({rule}):"))
         for name, own in _favoured(passed, a, b):
             print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
@@ -156,14 +165,27 @@ class StudyView:
             print("* The run did not keep this sentence as written, so these are its tokens.")
 
 
+def _unit_of(run: StoredRun, table: pd.DataFrame, start: str = "") -> str:
+    """For the heading of a table that may have intervals."""
+    return f" ({start}{counted(run)})" if table["low"].notna().any() else ""
+
+
 def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFrame]]:
     """Each side's words, the surest first."""
     return [(a, words[words["log_ratio"] > 0]), (b, words[words["log_ratio"] < 0][::-1])]
 
 
-def print_favoured(words: pd.DataFrame, a: str, b: str, top: int) -> None:
-    print(f"Of {len(words):,} words, by more than chance (q <= {Q_LEVEL}):")
-    for name, own in _favoured(words[words["q"] <= Q_LEVEL], a, b):
+def print_favoured(run: StoredRun, words: pd.DataFrame, a: str, b: str, top: int) -> None:
+    if words["q"].isna().all():
+        print(f"Of {len(words):,} words ({_UNTESTED}):")
+    else:
+        print(
+            plain(
+                f"Of {len(words):,} words, by more than chance ({rule_of(words)}, {counted(run)}):"
+            )
+        )
+        words = words[passes(words)]
+    for name, own in _favoured(words, a, b):
         print(f"\n{plain(name)} uses {len(own):,} more" + ":."[own.empty])
         if len(own):
             print_table(own, top, "; see --top and --csv")
@@ -178,15 +200,26 @@ def note_control(run: StoredRun, a: str | None, b: str | None, control_for: str 
 
 
 def print_contrast(
-    row: pd.Series, pairs: tuple[tuple[str, str], tuple[str, str]], target: list[str] | None
+    run: StoredRun,
+    row: pd.Series,
+    pairs: tuple[tuple[str, str], tuple[str, str]],
+    target: list[str] | None,
 ) -> None:
     first, second = (" and ".join(pair) for pair in pairs)
     subject = f"The shift of {listing(target)}" if target else "The shift"
+    if pd.isna(row["p"]):
+        print(f"\nThere is no verdict: {_UNTESTED}.")
+        return
     verdict = "larger than" if row["difference"] > 0 else "smaller than"
     verdict = verdict if row["p"] < P_LEVEL else "not clearly different from"
     p = "p < 0.001" if row["p"] < 0.001 else f"p = {row['p']:.2g}"
     figures = f"{row['difference']:.2g}, 95% interval {row['low']:.2g} to {row['high']:.2g}, {p}"
-    print(plain(f"\n{subject} between {first} is {verdict} that between {second} ({figures})."))
+    print(
+        plain(
+            f"\n{subject} between {first} is {verdict} that between {second} "
+            f"({figures}, {counted(run)})."
+        )
+    )
 
 
 def save(figure: "Figure", file: str) -> None:

@@ -160,7 +160,7 @@ def shifts(
         answers.note_control(stored, a, b, control_for)
         ranked = ranked if a or within or control_for else findings.with_dates(stored, ranked)
         ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
-    display.warn_if_by_chance(ranked, sys.stderr if csv else None)
+    display.print_verdict(stored, ranked, sys.stderr if csv else None)
 
 
 @app.command()
@@ -203,7 +203,7 @@ def words(
         ranked, any_pairs = with_date_ranges(o.stored(run), ranked), everything or min_pairs > 1
         ranked = display.print_ranking(ranked, top, any_pairs=any_pairs, any_word=everything)
     if not stable:
-        display.warn_if_by_chance(ranked, sys.stderr if csv else None)
+        display.print_verdict(o.stored(run), ranked, sys.stderr if csv else None)
 
 
 @app.command()

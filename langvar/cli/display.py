@@ -85,15 +85,18 @@ def print_ranking(
     return shown[:top]
 
 
-def warn_if_by_chance(words: "pd.DataFrame", file: TextIO | None = None) -> None:
-    from langvar.analyses.rankings import Q_LEVEL, none_passes
+def print_verdict(run: "StoredRun", words: "pd.DataFrame", file: TextIO | None = None) -> None:
+    """What a table's p and q counted, and whether they leave all its words to chance."""
+    from langvar.analyses.rankings import none_passes, rule_of
+    from langvar.analyses.wording import counted
 
     if none_passes(words):
+        verdict = f"by more than chance ({rule_of(words)}, {counted(run)})"
         print(
-            f"None of these words differs by more than chance (q <= {Q_LEVEL}), "
-            "so their order may be noise.",
-            file=file,
+            plain(f"None of these words differs {verdict}, so their order may be noise."), file=file
         )
+    elif words["q"].notna().any():
+        print(plain(f"Chance is {counted(run)}."), file=file)
 
 
 def print_rows(table: "pd.DataFrame", top: int, as_csv: bool) -> None:

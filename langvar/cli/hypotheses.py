@@ -96,7 +96,7 @@ def contrast(
         found = result.contrast(*pairs, client=scheduler)
     display.print_rows(found, 1, csv)
     if not csv:
-        answers.print_contrast(found.iloc[0], pairs, target)
+        answers.print_contrast(o.stored(run), found.iloc[0], pairs, target)
 
 
 @app.command()
@@ -120,7 +120,7 @@ def keyness(
         display.print_csv(words)
     else:
         answers.note_control(o.stored(run), a, b, control_for)
-        answers.print_favoured(words, a, b, top)
+        answers.print_favoured(o.stored(run), words, a, b, top)
     if plot:
         answers.save(result.plot_keyness(a, b, control_for=control_for), plot)
 

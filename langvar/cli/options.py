@@ -36,7 +36,7 @@ Unit = Annotated[
     text(
         "FIELD",
         "Documents that share this value, such as an author, are not independent. Also file, "
-        "folder or document. By default author for Reddit, and otherwise document.",
+        "folder or document. By default author for Reddit, and otherwise found in the data.",
     ),
 ]
 Join = Annotated[

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from langvar.design import assignment
-from langvar.design.budget import Budget, Sizing, choose_budget
+from langvar.design.budget import Budget, Sizing, choose_budget, divide
 from langvar.design.portions import ByUnit, Draw, Portion, Stretch
 from langvar.errors import LangvarError
+from langvar.tokens import BINS
 
 #: Control slices in all. Those of one pool are disjoint, so two slices need two pools.
 _FEWEST_CONTROLS, _MOST_CONTROLS = 4, 12
@@ -63,7 +64,7 @@ class Design:
 class UnitSizes:
     """The units of the slices that are compared."""
 
-    #: For each slice, its tokens in each bin of units.
+    #: For each slice that has units, its tokens in each bin of them.
     tokens: dict[str, np.ndarray]
     #: Whether units write in several slices.
     are_shared: bool
@@ -72,9 +73,9 @@ class UnitSizes:
 def design(
     sizing: Sizing, sizes: Mapping[str, int], weighted: bool, units: UnitSizes | None = None
 ) -> Design:
-    """Plan the models for slices of these sizes. Without `units`, text is cut at any place."""
+    """Plan the models for slices of these sizes. Without `units`, controls are only an estimate."""
     if units and sizing.controls:
-        return _by_unit(sizing, sizes, units)
+        return _by_unit(sizing, sizes, weighted, units)
     budget = choose_budget(sizing, sizes, weighted)
     if budget.matched is None or sizing.is_joint:
         whole = {name: Split(Stretch(tokens)) for name, tokens in budget.tokens.items()}
@@ -105,35 +106,40 @@ def _in_a_row(half: int, count: int) -> list[Split]:
     ]
 
 
-def _by_unit(sizing: Sizing, sizes: Mapping[str, int], units: UnitSizes) -> Design:
+def _by_unit(sizing: Sizing, sizes: Mapping[str, int], weighted: bool, units: UnitSizes) -> Design:
+    """A slice without units is cut at any place, and gives nothing to the controls."""
     names, random = list(units.tokens), np.random.default_rng(sizing.seed)
-    whole = np.array(list(units.tokens.values()))
-    tokens = np.array([assignment.capped(own) for own in whole])
+    compared = divide(sizing, sizes)[0]
+    whole = np.array(list(units.tokens.values())).reshape(-1, BINS)
+    tokens = np.array([assignment.capped(own) for own in whole]).reshape(whole.shape)
     rates = tokens / np.maximum(whole, 1)
     if sizing.is_joint:
         usable = dict(zip(names, tokens.sum(axis=1).tolist(), strict=True))
-        budget = choose_budget(sizing, sizes, False, usable)
-        splits = [Split(ByUnit((Draw.of(budget.matched or 0, own),))) for own in rates]
-        return Design(budget, dict(zip(names, splits, strict=True)), [], True, True)
+        budget = choose_budget(sizing, sizes, weighted, compared | usable)
+        slices = dict.fromkeys(compared, Split(Stretch(budget.matched or 0)))
+        for name, own in zip(names, rates, strict=True):
+            slices[name] = Split(ByUnit((Draw.of(budget.matched or 0, own),)))
+        return Design(budget, slices, [], True, len(names) == len(compared))
 
     if units.are_shared:
         side = np.tile(assignment.sides(tokens, random), (len(names), 1))
     else:
-        side = np.array([assignment.sides(own[None], random) for own in tokens])
+        side = np.array([assignment.sides(own[None], random) for own in tokens], int)
+        side = side.reshape(tokens.shape)
     of_side = np.stack([(tokens * (side == number)).sum(axis=1) for number in (0, 1)], axis=1)
     usable = dict(zip(names, (2 * of_side.min(axis=1)).tolist(), strict=True))
-    budget = choose_budget(sizing, sizes, False, usable)
+    budget = choose_budget(sizing, sizes, weighted, compared | usable)
     half = (budget.matched or 0) // 2
-    slices = {}
+    slices = dict.fromkeys(compared, _in_a_row(half, 1)[0])
     for name, own_rates, own_side in zip(names, rates, side, strict=True):
         first, second = (Draw.of(half, own_rates * (own_side == number)) for number in (0, 1))
-        slices[name] = Split(ByUnit((first, second)), ByUnit((first,)), ByUnit((second,)))
+        slices[name] = _of_draws(first, second)
 
     # What each bin is expected to give to its slice's sample, it gives to a control slice.
     sampled = tokens * half / np.take_along_axis(of_side, side, axis=1)
     pools = [
-        _pool(names, sampled, rates, side, controls, random)
-        for controls in _pool_sizes(len(names), 2 * half)
+        _pool(names, sampled, rates, side, controls, random, weighted)
+        for controls in (_pool_sizes(len(names), 2 * half) if len(names) > 1 else [])
     ]
     return Design(budget, slices, pools)
 
@@ -145,6 +151,7 @@ def _pool(
     side: np.ndarray,
     controls: int,
     random: np.random.Generator,
+    weighted: bool,
 ) -> Pool:
     """Its halves are all cut to the smallest, which is a little under a slice's half."""
     halves = assignment.control_halves(sampled, side, controls, random)
@@ -167,4 +174,12 @@ def _pool(
         )
         for at, name in enumerate(names)
     }
-    return Pool(shares, _in_a_row(size, controls))
+    if not weighted:
+        return Pool(shares, _in_a_row(size, controls))
+    # N-grams are not cut at a place. In the pool, each half is a bin.
+    bins = [Draw.of(size, own) for own in np.eye(2 * controls, BINS)]
+    return Pool(shares, list(map(_of_draws, bins[::2], bins[1::2])))
+
+
+def _of_draws(first: Draw, second: Draw) -> Split:
+    return Split(ByUnit((first, second)), ByUnit((first,)), ByUnit((second,)))

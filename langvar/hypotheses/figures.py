@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from langvar.analyses import comparisons
-from langvar.analyses.shifts.queries import state_of
+from langvar.analyses.shifts.state import state_of
 from langvar.errors import LangvarError
 from langvar.hypotheses.target_means import TargetMeans, shift_columns
 from langvar.plots import estimates

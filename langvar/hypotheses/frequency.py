@@ -1,6 +1,6 @@
 """How often a target is used, with an interval that allows for who used it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ from langvar.read.slicing.variables import Variable
 
 
 def by_slice(uses: Mapping[str, SliceUses]) -> pd.DataFrame:
-    return _table(list(uses), *_by_fold(uses), [own.units for own in uses.values()])
+    units, is_testable = zip(*((own.units, own.is_testable) for own in uses.values()), strict=True)
+    return _table(list(uses), *_by_fold(uses), units, np.array(is_testable))
 
 
 def by_level(uses: Mapping[str, SliceUses], variable: Variable, other: Variable) -> pd.DataFrame:
@@ -26,7 +27,9 @@ def by_level(uses: Mapping[str, SliceUses], variable: Variable, other: Variable)
     member = levels.side_of == np.arange(len(levels.sides))[:, None]
     hashes = pd.Series([own.unit_hashes for own in uses.values()]).groupby(levels.side_of)
     units = [len(np.unique(np.concatenate(own.tolist()))) for _, own in hashes]
-    return _table(levels.sides, member @ counts, (member * stratum_effects(*cells)) @ tokens, units)
+    is_testable = ~(member & ~np.array([own.is_testable for own in uses.values()])).any(axis=1)
+    sizes = (member * stratum_effects(*cells)) @ tokens
+    return _table(levels.sides, member @ counts, sizes, units, is_testable)
 
 
 def _by_fold(uses: Mapping[str, SliceUses]) -> tuple[np.ndarray, np.ndarray]:
@@ -35,9 +38,14 @@ def _by_fold(uses: Mapping[str, SliceUses]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _table(
-    names: list[str], counts: np.ndarray, tokens: np.ndarray, units: list[int]
+    names: list[str],
+    counts: np.ndarray,
+    tokens: np.ndarray,
+    units: Sequence[int],
+    is_testable: np.ndarray,
 ) -> pd.DataFrame:
     rate, low, high = 1e6 * np.array(rates(counts, tokens))
+    low, high = np.where(is_testable, [low, high], np.nan)
     count = counts.sum(axis=1).astype(np.int64)
     return pd.DataFrame(
         {

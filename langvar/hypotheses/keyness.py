@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses.comparisons import Comparison, between
-from langvar.analyses.rankings import Q_LEVEL
+from langvar.analyses.rankings import passes
 from langvar.analyses.scanner import Scanner
 from langvar.analyses.shifts import queries
-from langvar.analyses.shifts.text import FOLDS, positions
+from langvar.analyses.shifts.text import positions
 from langvar.embed.context_rows import REACH
 from langvar.hypotheses import TooFewUses
 from langvar.hypotheses.stored_text import (
@@ -29,6 +29,7 @@ from langvar.measure.significance import benjamini_hochberg
 from langvar.measure.strata import common_weights
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens import FOLDS
 
 #: Each task returns a count for every word and fold, so both are limited.
 _MOST_WORDS, _MOST_TASKS = 200_000, 8
@@ -94,6 +95,8 @@ def _ranked(
             "count_b": plain[1, kept],
         }
     )
+    if not all(text.is_testable for text in slices):
+        table[["low", "high", "p", "q"]] = np.nan
     surely = np.clip(0, ratios.low, ratios.high)
     return table.iloc[np.lexsort((-ratios.value, -surely))].reset_index(drop=True)
 
@@ -154,8 +157,10 @@ def beside_shifts(scanner: Scanner, a: str, b: str, control_for: str | None) -> 
     keys = keyness(scanner, a, b, control_for)
     keys = keys[["word", "log_ratio"]].assign(
         keyness_q=keys["q"],
-        is_key=keys["q"] <= Q_LEVEL,
-        least_log_ratio=np.clip(0, keys["low"], keys["high"]),
+        is_key=passes(keys),
+        least_log_ratio=np.clip(
+            0, *(keys[end].fillna(keys["log_ratio"]) for end in ("low", "high"))
+        ),
     )
     words = shifts.merge(keys, on="word")
-    return words.assign(is_shifted=words["q"] <= Q_LEVEL, least_shift=words["low"])
+    return words.assign(is_shifted=passes(words), least_shift=words["low"].fillna(words["shift"]))

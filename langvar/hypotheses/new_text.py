@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from langvar import columns
-from langvar.analyses.shifts.queries import state_of
+from langvar.analyses.shifts.state import state_of
 from langvar.errors import LangvarError, listing
 from langvar.filesystem import absolute
 from langvar.read import reading

@@ -8,14 +8,13 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from langvar.analyses.shifts.text import FOLD_SHIFT, FOLDS
 from langvar.errors import LangvarError, listing
 from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_row_groups
 from langvar.store.stored_run import StoredRun
 from langvar.store.summary import JOB
-from langvar.tokens import passages
+from langvar.tokens import FOLD_SHIFT, FOLDS, passages
 from langvar.tokens.tokenizer import PASSAGE_TOKENS
 
 #: A scan's task reads about this much, and takes no more memory than this.

@@ -10,8 +10,8 @@ import pandas as pd
 
 from langvar.analyses import comparisons
 from langvar.analyses.scanner import Scanner
-from langvar.analyses.shifts import queries
 from langvar.analyses.shifts.space import Space, read_space
+from langvar.analyses.shifts.state import space_dir, state_of
 from langvar.analyses.shifts.usage import Candidates
 from langvar.embed.context_rows import WIDE
 from langvar.errors import LangvarError
@@ -46,8 +46,8 @@ class Study:
         self._variables = None
         if control_for is not None:
             self._variables = comparisons.compared_and_controlled(run, control_for)
-        space_dir = queries.state_of(run).space_dir if "shifts" in run.catalog.outputs else None
-        self._uses = uses.scan(scanner, target, space_dir, keeps_units=bool(self._variables))
+        space = state_of(run).space_dir if "shifts" in run.catalog.outputs else None
+        self._uses = uses.scan(scanner, target, space, keeps_units=bool(self._variables))
         if missing := unused(run, target, self.forms["form"].tolist()):
             if self.forms.empty:
                 raise LangvarError(missing)
@@ -155,7 +155,7 @@ class Study:
 
     @cached_property
     def _space(self) -> Space:
-        return read_space(self._run.folder, queries.space_dir(self._run))
+        return read_space(self._run.folder, space_dir(self._run))
 
     @cached_property
     def _means(self) -> TargetMeans:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from langvar.analyses import comparisons
 from langvar.analyses.comparisons import Comparison
-from langvar.analyses.shifts import queries
+from langvar.analyses.shifts.state import centres_of, space_dir, state_of
 from langvar.embed.context_rows import WIDE
 from langvar.errors import listing
 from langvar.hypotheses import TooFewUses
@@ -30,7 +30,7 @@ Measure = Callable[[Means], dict[str, np.ndarray]]
 def shift_columns(pairs: Means) -> dict[str, np.ndarray]:
     found = shift(pairs.first(WIDE))
     low, high = found.interval()
-    return {"shift": found.value, "low": low, "high": high, "p": p_values(pairs)}
+    return {"shift": found.value, "low": low, "high": high, "p": p_values(pairs, found)}
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,12 @@ class TargetMeans:
         uses: Mapping[str, SliceUses],
         variables: tuple[Variable, Variable] | None,
     ) -> "TargetMeans":
-        queries.space_dir(run)
-        names = queries.state_of(run).names
+        space_dir(run)
+        names = state_of(run).names
         sums = np.stack([uses[name].sums for name in names], axis=1)[:, None]
         weights = np.stack([uses[name].weights for name in names], axis=1)[:, None]
-        cells = centred(means_of(sums, weights), queries.centres_of(run, names).of(np.newaxis))
+        is_testable = np.array([uses[name].is_testable for name in names])
+        cells = centred(means_of(sums, weights, is_testable), centres_of(run, names).of(np.newaxis))
         return cls(run, target, uses, names, cells, variables)
 
     def uncontrolled(self) -> "TargetMeans":

@@ -10,7 +10,7 @@ import pyarrow as pa
 from langvar.analyses.scanner import Scanner
 from langvar.analyses.shifts.scanning import in_use, new_sums
 from langvar.analyses.shifts.space import Space, read_space
-from langvar.analyses.shifts.text import FOLDS, positions
+from langvar.analyses.shifts.text import positions
 from langvar.embed.context_rows import WIDTH
 from langvar.embed.contexts import ContextSums, Passages
 from langvar.hypotheses.stored_text import TASK_BYTES, StoredPassages, read_rows, shares_of_tasks
@@ -18,11 +18,13 @@ from langvar.hypotheses.target import Matcher, Matches, Target
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens import FOLDS
 from langvar.tokens.gather import take_runs
 
 
 @dataclass
 class SliceUses:
+    is_testable: bool
     #: By fold: the target's uses, and all the tokens.
     counts: np.ndarray = field(default_factory=lambda: np.zeros(FOLDS))
     tokens: np.ndarray = field(default_factory=lambda: np.zeros(FOLDS))
@@ -59,7 +61,7 @@ def _scan_slices(
     found = {}
     vocabularies = read_vocabularies(folder, slices)
     for number, (stored, vocabulary) in enumerate(zip(slices, vocabularies, strict=True)):
-        words, own = vocabulary["word"].combine_chunks(), SliceUses()
+        words, own = vocabulary["word"].combine_chunks(), SliceUses(stored.is_testable)
         matcher, units = Matcher(target, words), np.zeros(0, np.uint64)
         if space and sums:
             contexts = _TargetContexts(sums, number, space, words, target, stored.weighted)

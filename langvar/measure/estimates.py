@@ -11,7 +11,7 @@ from langvar.measure.shift_means import Means, divide, dots
 class NormalEstimate(NamedTuple):
     value: np.ndarray
     variance: np.ndarray
-    #: The degrees of freedom behind the variance.
+    #: The degrees of freedom behind the variance. NaN where chance cannot be judged.
     freedom: np.ndarray
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
@@ -42,7 +42,7 @@ def shift_difference(first: Shift, second: Shift) -> NormalEstimate:
     # Satterthwaite's rule. The constant comes from every pair of folds, and so is better known.
     folds = np.maximum(np.minimum(first.freedom, second.freedom), 1)
     doubt = (growing**2 + at_zero**2 * 2 / (folds + 1)) / folds
-    variance = at_zero + growing
+    variance = at_zero + growing + sum(one.space_noise * one.value for one in (first, second))
     return NormalEstimate(
         first.value - second.value, variance, np.maximum(divide(variance**2, doubt), folds)
     )
@@ -51,7 +51,8 @@ def shift_difference(first: Shift, second: Shift) -> NormalEstimate:
 def position(means: Means, axis: np.ndarray) -> NormalEstimate:
     """The cosine of each mean context with an axis of length 1."""
     value, pulls = _cosines(means, axis)
-    return NormalEstimate(value, (pulls**2).sum(axis=0), even_folds(means.shares) - 1)
+    freedom = np.where(means.is_testable, even_folds(means.shares) - 1, np.nan)
+    return NormalEstimate(value, (pulls**2).sum(axis=0), freedom)
 
 
 def position_difference(pairs: Means, axis: np.ndarray) -> NormalEstimate:
@@ -61,6 +62,7 @@ def position_difference(pairs: Means, axis: np.ndarray) -> NormalEstimate:
     # Satterthwaite's rule. Where both sides fill the same folds, those are all that there is.
     doubt = divide(own**2, np.maximum(even_folds(pairs.shares) - 1, 0)).sum(axis=1)
     freedom = np.minimum(divide(own.sum(axis=1) ** 2, doubt), len(pulls) - 1)
+    freedom = np.where(pairs.is_testable.all(axis=1), freedom, np.nan)
     variance = ((pulls[..., 0] - pulls[..., 1]) ** 2).sum(axis=0)
     return NormalEstimate(value[:, 0] - value[:, 1], variance, freedom)
 

@@ -57,7 +57,7 @@ def log_ratios(counts: np.ndarray, sizes: np.ndarray) -> LogRatios:
     outside = ndtr(stdtrit(freedom, 0.025))
     lowest = betaincinv([a, b], [b, a], outside).clip(_SMALLEST_SHARE, 1 - _SMALLEST_SHARE)
     low, high = np.log2(lowest / (1 - lowest)) * [[1], [-1]] - np.log2(expected[0] / expected[1])
-    p = 2 * stdtr(freedom, ndtri(tail))
+    p = 2 * stdtr(freedom, ndtri(np.maximum(tail, np.finfo(float).tiny)))
     return LogRatios(value, np.minimum(low, value), np.maximum(high, value), p)
 
 

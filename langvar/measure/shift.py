@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from langvar.measure.shift_means import Means, divide, dots, gram, over_slices, pull_scale
+from langvar.measure.sign_flips import SignFlips
 
 #: Keeps the ratio steady for words that go with any context.
 FLOOR = 0.02
@@ -28,25 +29,44 @@ class Shift(NamedTuple):
     raw: np.ndarray
     #: (..., folds, folds): what each two folds add to the value by chance. The diagonal is zero.
     chance: np.ndarray
-    #: The degrees of freedom behind the variances.
+    #: The degrees of freedom behind the variances. NaN where chance cannot be judged.
     freedom: np.ndarray
+    #: The variance that another shared space would show, for each unit of the value.
+    space_noise: np.ndarray | float = 0.0
+
+    def p(self) -> np.ndarray:
+        """The chance of so large a value if the true shift were zero."""
+        p = SignFlips.of(self.chance).upper_tail(self.value)
+        return np.where(np.isnan(self.freedom), np.nan, p)
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
         """The true shifts from which the value is within Student's t of their standard errors.
 
         A squared distance is noisier the larger it is. Its variance is its `null_variance` plus a
-        multiple of the true shift, and the pulls give that multiple.
+        multiple of the true shift, and the pulls give that multiple. No true shift is below zero,
+        so zero itself is tested on one side, as `p` does (Feldman and Cousins 1998). The interval
+        therefore excludes zero just when `p` is under 0.05.
         """
         from scipy.special import stdtrit  # Slow to import, and reading a result does not need it.
 
+        value, flips = self.value.astype(np.float64), SignFlips.of(self.chance)
         t = stdtrit(np.maximum(self.freedom, 1), 0.975)
-        slope = t**2 * divide((self.pulls**2).sum(axis=0), self.raw)
-        at_zero = t**2 * null_variance(self.chance)
-        reach = np.sqrt(np.maximum(at_zero + slope * self.value + slope**2 / 4, 0))
-        middle, margin = self.value + slope / 2, np.sqrt(at_zero)
-        low = np.where(self.value > margin, middle - reach, self.value - margin)
-        high = np.where(self.value > -margin, middle + reach, self.value + margin)
-        return low, np.minimum(high, np.maximum(self.value, LIMIT))
+        sampling = divide((self.pulls**2).sum(axis=0), self.raw)
+        # Two spaces differ by twice the variance of one, and the interval is to hold the other.
+        slope = t**2 * (self.space_noise + np.maximum(sampling, self.space_noise))
+
+        def larger_root(at_zero: np.ndarray) -> np.ndarray:
+            """Of (value - shift)² = at_zero² + slope * shift."""
+            return value + slope / 2 + np.sqrt(np.abs(at_zero**2 + slope * value + slope**2 / 4))
+
+        below = np.where(flips.standard_deviation > 0, flips.critical_value(), np.abs(value))
+        above = t * flips.standard_deviation
+        low = np.where(
+            value > below, divide(value**2 - below**2, larger_root(below)), value - below
+        )
+        high = np.where(value > -above, larger_root(above), value + above)
+        high = np.minimum(high, np.maximum(value, LIMIT))
+        return np.where(np.isnan(t), np.nan, low), high
 
 
 def null_variance(chance: np.ndarray) -> np.ndarray:
@@ -110,6 +130,7 @@ def shift(means: Means) -> Shift:
     # Satterthwaite's rule: the slices with most noise decide how well the variance is known.
     doubt = divide((in_length * noise) ** 2, np.maximum(even_folds(means.shares) - 1, 0))
     freedom = np.minimum(divide(length_noise**2, doubt.sum(axis=1)), len(means.shares) - 1)
+    freedom = np.where(means.is_testable.all(axis=1), freedom, np.nan)
     lengths = length, length_noise, length_pulls
     return ratio(gap, gap_noise, gap_pulls, *lengths, chance, freedom)
 

@@ -27,13 +27,26 @@ class Means(NamedTuple):
     shares: np.ndarray
     #: (...): the weight of all the uses. Where it is zero, so is everything else.
     weight: np.ndarray
+    #: (...): False where there are uses, but their folds are not independent.
+    is_testable: np.ndarray
 
     def pick(self, *index: Any) -> "Means":
         """Index the axes between folds and dimensions."""
         by_fold = (slice(None), *index)
         return Means(
-            self.mean[index], self.pulls[by_fold], self.shares[by_fold], self.weight[index]
+            self.mean[index],
+            self.pulls[by_fold],
+            self.shares[by_fold],
+            self.weight[index],
+            self.is_testable[index],
         )
+
+    def testable_only(self) -> "Means":
+        """As if the others had no uses."""
+        if (kept := self.is_testable).all():
+            return self
+        mean, pulls = self.mean * kept[..., None], self.pulls * kept[..., None]
+        return Means(mean, pulls, self.shares * kept, self.weight * kept, np.ones_like(kept))
 
     def first(self, dimensions: int) -> "Means":
         return self._replace(mean=self.mean[..., :dimensions], pulls=self.pulls[..., :dimensions])
@@ -49,7 +62,7 @@ class Centres(NamedTuple):
         return Centres(self.mean[slices], self.pulls[:, slices])
 
 
-def means_of(sums: np.ndarray, weights: np.ndarray) -> Means:
+def means_of(sums: np.ndarray, weights: np.ndarray, is_testable: np.ndarray | bool = True) -> Means:
     """From each fold's sum of weighted contexts, and its sum of weights."""
     folds = np.count_nonzero(weights, axis=0)
     capped = np.minimum(weights, _heaviest(weights, folds)) * (folds >= FEWEST_FOLDS)
@@ -59,13 +72,12 @@ def means_of(sums: np.ndarray, weights: np.ndarray) -> Means:
     mean = pulls.sum(axis=0)
     pulls -= shares[..., None] * mean
     pulls *= pull_scale(shares)[..., None]
-    return Means(mean, pulls, shares, weight.astype(np.float32))
+    return Means(mean, pulls, shares, weight.astype(np.float32), is_testable | (weight == 0))
 
 
 def stacked(slices: Sequence[Means]) -> Means:
     """From each slice's means of shape (words,) to (words, slices)."""
-    mean, pulls, shares, weight = zip(*slices, strict=True)
-    return Means(np.stack(mean, 1), np.stack(pulls, 2), np.stack(shares, 2), np.stack(weight, 1))
+    return Means(*map(np.stack, zip(*slices, strict=True), (1, 2, 2, 1, 1)))
 
 
 def _heaviest(weights: np.ndarray, folds: np.ndarray) -> np.ndarray:

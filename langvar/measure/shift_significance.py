@@ -2,13 +2,22 @@
 
 import numpy as np
 
-from langvar.measure.shift import between_folds
+from langvar.measure.shift import Shift, between_folds
 from langvar.measure.shift_means import Means, divide, gram, over_slices, pull_scale
+from langvar.measure.sign_flips import P_LEVEL, SignFlips
 
-_MOST_FREEDOM = 1e4
+
+def p_values(means: Means, shift: Shift) -> np.ndarray:
+    """For each word, from its whole contexts and the `shift` of their wide parts.
+
+    The shift's own test decides whether p is under `P_LEVEL`, so p agrees with the interval. Below
+    that level, the test that also sees the adjacent tokens may say how far below.
+    """
+    own = shift.p()
+    return np.where(own < P_LEVEL, np.minimum(_of_agreement(means), np.sqrt(P_LEVEL * own)), own)
 
 
-def p_values(means: Means) -> np.ndarray:
+def _of_agreement(means: Means) -> np.ndarray:
     """For each word, the chance of so much agreement between folds if no slice differs.
 
     Each fold gives a vector: how its uses in each slice depart from the word's overall mean.
@@ -26,22 +35,4 @@ def p_values(means: Means) -> np.ndarray:
     largest = ((part * means.shares) ** 2).sum(axis=(0, 2))
     expected = np.trace(products, axis1=1, axis2=2) * largest / (1 - largest)
     products = between_folds(products)
-    return upper_tail(products.sum(axis=(1, 2)) - expected, products)
-
-
-def upper_tail(statistic: np.ndarray, products: np.ndarray) -> np.ndarray:
-    """Of the sum of `products` (..., folds, folds; zero diagonal) under random signs.
-
-    It is the chi-squared tail with the same variance and skewness, but never under the chance
-    that all the signs agree.
-    """
-    from scipy.special import chdtrc  # Slow to import, and reading a result does not need it.
-
-    variance = 2 * (products**2).sum(axis=(-2, -1))
-    deviation = np.sqrt(variance)
-    scaled = divide(products, deviation[..., None, None])
-    skewness = 8 * ((scaled @ scaled) * scaled).sum(axis=(-2, -1), dtype=np.float64)
-    freedom = 8 / np.maximum(skewness, (8 / _MOST_FREEDOM) ** 0.5) ** 2
-    point = freedom + divide(statistic, deviation) * np.sqrt(2 * freedom)
-    p = np.where(variance > 0, chdtrc(freedom, np.maximum(point, 0)), 1.0)
-    return np.maximum(p, 2.0 ** (1 - products.shape[-1]))
+    return SignFlips.of(products).upper_tail(products.sum(axis=(1, 2)) - expected)

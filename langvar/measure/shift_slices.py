@@ -10,7 +10,10 @@ import numpy as np
 
 from langvar.measure.shift import Shift, between_folds, few_folds, overlap_factors, ratio
 from langvar.measure.shift_means import Means, divide, dots
-from langvar.measure.shift_significance import upper_tail
+
+#: Another seed's shared space moves a shift with a variance of this much times the shift, but by
+#: no more than this share of it. `benchmarks.validation.defaults` checks both.
+_SPACE_VARIANCE, _SPACE_SHARE = 4e-5, 0.03
 
 
 class Profiles(NamedTuple):
@@ -24,7 +27,7 @@ class Profiles(NamedTuple):
     present: np.ndarray
     #: (slices, words): the squared length of each mean, in float64.
     squares: np.ndarray
-    #: (slices,): the folds that hold text.
+    #: (slices,): the folds that hold text, or NaN if they are not independent.
     folds: np.ndarray
 
     @classmethod
@@ -34,7 +37,7 @@ class Profiles(NamedTuple):
             np.zeros((slices, words, folds + 1, folds + 1), np.float32),
             np.zeros((slices, words), np.float32),
             np.zeros((slices, words)),
-            np.zeros(slices, np.int64),
+            np.zeros(slices),
         )
 
     @classmethod
@@ -54,14 +57,15 @@ class Profiles(NamedTuple):
         products[:, :-1, :-1] += between_folds(overlap + overlap.mT)
         self.squares[index] = (words.mean.astype(np.float64) ** 2).sum(axis=1)
         self.present[index] = words.weight > 0
-        self.folds[index] = np.count_nonzero(words.shares.any(axis=1))
+        folds = np.count_nonzero(words.shares.any(axis=1))
+        self.folds[index] = folds if words.is_testable.all() else np.nan
 
     def part(self, slices: slice) -> "Profiles":
         return Profiles(*(array[slices] for array in self))
 
 
-def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, np.ndarray]:
-    """The shift, its p and the number of words behind it, each of shape (first, second)."""
+def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray]:
+    """The shift and the number of words behind it, each of shape (first, second)."""
     shape, size = (len(first.rows), len(second.rows)), first.rows.shape[1]
     words = first.present @ second.present.T
     cross = first.rows.reshape(shape[0] * size, -1) @ second.rows.reshape(shape[1] * size, -1).T
@@ -77,13 +81,14 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray, 
         return 2 * np.moveaxis(products[..., -1, :-1], 2, 0)
 
     folds = np.minimum.outer(first.folds, second.folds)
-    few = few_folds(folds).clip(1)
+    few = few_folds(np.nan_to_num(folds)).clip(1)
     products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
     gap, length = _gaps_and_lengths(first, second, words)
     found = ratio(
         gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), products, folds - 1
     )
-    return found, upper_tail(gap - noise(gaps), products), words.astype(np.int64)
+    space_noise = np.clip(_SPACE_SHARE**2 * found.value, 0, _SPACE_VARIANCE)
+    return found._replace(space_noise=space_noise), words.astype(np.int64)
 
 
 def _gaps_and_lengths(

@@ -112,16 +112,17 @@ def simes(smallest: np.ndarray, tests: np.ndarray) -> np.ndarray:
 
 def q_values(smallest: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     """The q of each word or term, from the smallest p-values of its `pairs`, padded with inf."""
-    return benjamini_hochberg(simes(smallest, pairs))
+    is_tested = np.isfinite(smallest).any(axis=1)
+    return benjamini_hochberg(np.where(is_tested, simes(smallest, pairs), np.nan))
 
 
 def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
-    """q-values. SciPy has this too, but `scipy.stats` takes a second to import.
+    """q-values, or NaN where p is. SciPy has this too, but `scipy.stats` takes a second to import.
 
     >>> benjamini_hochberg(np.array([0.01, 0.5, 0.02])).tolist()
     [0.03, 0.5, 0.03]
     """
-    order = np.argsort(p_values)[::-1]
-    q = np.empty(len(order))
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))][::-1]
+    q = np.full(len(p_values), np.nan)
     q[order] = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
     return q

@@ -36,7 +36,8 @@ def adjusted(cells: Means, groups: np.ndarray, strata: np.ndarray, count: int) -
     shares = (telling @ cells.shares[..., None])[..., 0]
     pulls, scale = mixing @ cells.pulls, pull_scale(shares)[..., None]
     pulls -= scale * shares[..., None] * (pulls / scale).sum(axis=0)  # Pulls on a mean balance.
-    return Means(mixing @ cells.mean, pulls, shares, totals.astype(np.float32))
+    is_testable = (cells.is_testable | (weight == 0)).all(axis=1, keepdims=True) | (totals == 0)
+    return Means(mixing @ cells.mean, pulls, shares, totals.astype(np.float32), is_testable)
 
 
 def common_weights(sizes: np.ndarray) -> np.ndarray:

@@ -23,6 +23,13 @@ def length(table: Table) -> int:
     return len(next(iter(table.values())))
 
 
+def as_text(values: Sequence[Any] | pa.Array) -> pa.Array:
+    """A column of any values, spelled as they would name a slice."""
+    if isinstance(values, pa.Array):
+        return values
+    return columns.strings([one if type(one) is str else spelled(one) for one in values])
+
+
 class AddedFields:
     """For the records of the file at `path`."""
 
@@ -76,7 +83,7 @@ class AddedFields:
                     f"Both the records and {join} have {column!r}, and the records' own was used. "
                     f"The table's is called {name}."
                 )
-        if chosen.of_table.keys().isdisjoint(chosen.used):
+        if chosen.of_table.keys().isdisjoint([*chosen.used, *chosen.candidates]):
             self._state.tally.warn(
                 f"No column of {join} is used. Give --by, --unit or --time one of: "
                 f"{listing(list(chosen.of_table))}."

@@ -1,7 +1,8 @@
 """What readers hand to the tokenizer, and their account of what they left out."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,15 @@ from msgspec import Struct, field
 DOCUMENTS = "documents"
 _MOST_KEYS = 1000
 
+#: Columns of numbers (NumPy) or of strings (Arrow). 0 or an empty string stands for no value.
+Metadata = Mapping[str, Any]
+#: The hash of a document's unit, and the id that its record has.
+UNIT, ID = "unit", "id"
+#: Goes before a field's name, for the hashes of a field that may turn out to be the unit.
+CANDIDATE = "unit:"
 
-@dataclass(frozen=True)
+
+@dataclasses.dataclass(frozen=True)
 class Batch:
     """A few megabytes of documents, as columns of equal length without nulls."""
 
@@ -24,10 +32,14 @@ class Batch:
     title: pa.Array | None = None
     #: How often an n-gram occurs (int64). None for running text.
     weight: np.ndarray | None = None
-    #: The hash of each document's unit (uint64), or 0 if it has none. None without units.
-    unit: np.ndarray | None = None
+    #: What else is known of each document, by the names above.
+    metadata: Metadata = dataclasses.field(default_factory=dict)
     #: Whether a line that starts with ">" quotes someone else, as on Reddit.
     has_quotes: bool = False
+
+    @property
+    def unit(self) -> np.ndarray | None:
+        return self.metadata.get(UNIT)
 
 
 class Tally(Struct):
@@ -38,6 +50,8 @@ class Tally(Struct):
     warnings: list[str] = field(default_factory=list)
     #: The unit in effect, such as "author" or "file". None for documents.
     unit: str | None = None
+    #: The fields that may turn out to be the unit.
+    candidates: set[str] = field(default_factory=set)
     #: By kind of residue or reason for a drop: the records in each slice that has any.
     by_slice: dict[str, dict[str, int]] = field(default_factory=dict)
     #: A word that shows each kind of residue that was left in.
@@ -71,6 +85,7 @@ class Tally(Struct):
         self.read += other.read
         self.add_unmatched(other.unmatched)
         self.unit = min(filter(None, [self.unit, other.unit]), default=None)
+        self.candidates |= other.candidates
         for reason, count in other.dropped.items():
             self.drop(reason, count)
         for message in other.warnings:

@@ -1,6 +1,7 @@
 """Choosing the fields that hold a record's text, title, variables and unit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -13,11 +14,10 @@ TEXT = ("text", "body", "abstract", "content", "selftext")
 NO_TEXT = "no field for the text, so taken for metadata; --text names that field"
 #: Goes before the name of a joined column that the records have a field of their own for.
 OF_TABLE = "join."
-#: Names of fields that look like a unit, after `fold`.
-_LIKE_A_UNIT = re.compile(
-    r"(.*\.)?(authors?|speaker|user|writer|submitter|poster|sender|reviewer|participant|respondent"
-    r"|country|thread|conversation|screen)([_.]?(id|id_str|name|code|screen_name|username))?"
-)
+#: The usual names of the field that tells a record from all others.
+ID = ("id", "id_str")
+#: So many fields are tried as the unit, the least nested first.
+_MOST_CANDIDATES = 48
 
 
 class MissingField(LangvarError):
@@ -54,7 +54,7 @@ class Fields:
     variables: tuple[ChosenVariable, ...]
     #: None if the unit is the document, the file or the folder.
     unit: str | None = None
-    #: Fields that look like a unit, if there is none.
+    #: Fields that may turn out to be the unit, if the job names none.
     candidates: tuple[str, ...] = ()
     #: The fields that key=value folders add to the file's own, with their values.
     of_folders: Mapping[str, str] = field(default_factory=dict)
@@ -62,6 +62,8 @@ class Fields:
     of_table: Mapping[str, str] = field(default_factory=dict)
     #: The field that is looked up in that table. None if the path is.
     join_key: str | None = None
+    #: None if the records have no id.
+    id: str | None = None
 
     @property
     def keys(self) -> list[str]:
@@ -88,10 +90,6 @@ class Fields:
 def fold(name: str) -> str:
     """A field's name without its letter case and spacing."""
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
-def is_like_a_unit(name: str) -> bool:
-    return bool(_LIKE_A_UNIT.fullmatch(fold(name)))
 
 
 def find(wanted: Sequence[str], known: Sequence[str]) -> str | None:
@@ -139,20 +137,28 @@ def choose(
             if variable.field is None and variable.is_time:
                 raise _missing_field("--time", source.time, every, path)
     chosen = Fields(text, title, variables, None, (), of_folders, of_table, join_key)
+    # A table may have two columns of one name. That is refused only if the job names them.
+    distinct = [name for name, count in Counter(every).items() if name.strip() and count == 1]
+    chosen = replace(chosen, id=find(ID, chosen.own(distinct)))
     if source.unit == "document":
         return chosen
-    if source.unit is None and default_unit is None:
-        similar = filter(is_like_a_unit, every)
-        return replace(chosen, candidates=tuple(sorted(set(similar) - set(chosen.used))))
-    unit = find([source.unit or default_unit or ""], every)
     if source.unit is None:
-        return chosen if unit in chosen.keys else replace(chosen, unit=unit)
+        usual = find([default_unit], every) if default_unit else None
+        chosen = chosen if usual in chosen.keys else replace(chosen, unit=usual)
+        return replace(chosen, candidates=_candidates(distinct, [*chosen.used, time]))
+    unit = find([source.unit], every)
     if unit is None and source.unit not in PATHS:
         raise _missing_field("--unit", source.unit, every, path)
     by_file = ChosenVariable("file", None) in variables
     if unit in chosen.keys or (unit is None and by_file):
         raise unit_fills_slice(source)
     return replace(chosen, unit=unit)
+
+
+def _candidates(known: Sequence[str], taken: Sequence[str | None]) -> tuple[str, ...]:
+    """A time is no unit: it says when a text was written, not what was sampled."""
+    free = [name for name in known if name not in taken and fold(name) not in TIME]
+    return tuple(sorted(free, key=lambda name: name.count("."))[:_MOST_CANDIDATES])
 
 
 def _joined(known: Sequence[str], source: Source, path: str) -> tuple[str | None, dict[str, str]]:

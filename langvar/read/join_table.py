@@ -133,7 +133,7 @@ class _KeyedRows:
         shown = _named(structs.replace(source, unit=None)) + list(TIME)
         cells: dict[str, Sequence[str]] = {}
         for at, name in enumerate(self.names[1:]):
-            if fields.find(named, [name]) or fields.is_like_a_unit(name):
+            if fields.find(named, [name]) or source.unit is None:
                 cells[name] = [row[at] for row, _ in self.rows.values()]
                 if not fields.find(shown, [name]):
                     cells[name] = [unit or "" for unit in units.hashed(cells[name])]

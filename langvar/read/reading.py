@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -147,9 +148,9 @@ def _resized(batches: Iterable[Batch]) -> Iterator[Batch]:
 def _rows(batch: Batch, rows: slice) -> Batch:
     title = None if batch.title is None else batch.title[rows]
     weight = None if batch.weight is None else batch.weight[rows]
-    unit = None if batch.unit is None else batch.unit[rows]
+    metadata = {name: values[rows] for name, values in batch.metadata.items()}
     text, codes = batch.text[rows], batch.slice[rows]
-    return replace(batch, slice=codes, text=text, title=title, weight=weight, unit=unit)
+    return replace(batch, slice=codes, text=text, title=title, weight=weight, metadata=metadata)
 
 
 def _joined(batches: list[Batch]) -> Batch:
@@ -158,13 +159,21 @@ def _joined(batches: list[Batch]) -> Batch:
     is_used = np.bincount(codes) > 0
     titles = [columns.blanks(len(b.text)) if b.title is None else b.title for b in batches]
     weights = [b.weight for b in batches if b.weight is not None]
-    units = [np.zeros(len(b.text), np.uint64) if b.unit is None else b.unit for b in batches]
+    examples = {name: values for b in batches for name, values in b.metadata.items()}
     return Batch(
         names=[batches[0].names[index] for index in np.flatnonzero(is_used).tolist()],
         slice=np.cumsum(is_used, dtype=np.int32).take(codes) - 1,
         text=pa.concat_arrays([b.text for b in batches]) if batches[1:] else batches[0].text,
         title=pa.concat_arrays(titles) if any(b.title is not None for b in batches) else None,
         weight=np.concatenate(weights) if weights else None,
-        unit=np.concatenate(units) if any(b.unit is not None for b in batches) else None,
+        metadata={name: _joined_column(batches, name, one) for name, one in examples.items()},
         has_quotes=batches[0].has_quotes,
     )
+
+
+def _joined_column(batches: list[Batch], name: str, example: Any) -> Any:
+    """Of their metadata. A batch that lacks the column has no values in it."""
+    is_text = isinstance(example, pa.Array)
+    empty = columns.blanks if is_text else partial(np.zeros, dtype=example.dtype)
+    parts = [b.metadata[name] if name in b.metadata else empty(len(b.text)) for b in batches]
+    return pa.concat_arrays(parts) if is_text else np.concatenate(parts)

@@ -9,8 +9,8 @@ import pyarrow as pa
 from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read import units
-from langvar.read.added import AddedFields, Table, length
-from langvar.read.batch import Batch
+from langvar.read.added import AddedFields, Table, as_text, length
+from langvar.read.batch import CANDIDATE, ID, UNIT, Batch, Metadata
 from langvar.read.fields import ChosenVariable, Fields
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -30,7 +30,7 @@ class Records:
         pattern, precise = state.source.options.time_format, self._needs != "year"
         self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
         self._clock.latest_year = state.source.options.latest_year or self._clock.latest_year
-        self._done = 0
+        self._done, self._candidates = 0, list(fields.candidates)
         self.added = AddedFields(member.path, fields, state)
 
     def batch(self, table: Table) -> Batch:
@@ -41,7 +41,7 @@ class Records:
             self.codes(table, len(table[self._fields.text])),
             self.strings(table, self._fields.text),
             None if title is None else self.strings(table, title),
-            unit=self.units(table),
+            metadata=self.metadata(table),
         )
 
     @property
@@ -51,12 +51,26 @@ class Records:
 
     @property
     def wanted(self) -> list[str]:
-        """The fields that the next table needs. Those that look like a unit soon drop out."""
-        candidates = self._fields.candidates if self._done < units.SAMPLE else ()
-        return self._fields.own([*self._fields.names, *candidates])
+        """The fields that the next table needs. Some candidates for the unit soon drop out."""
+        chosen = self._fields
+        return chosen.own([*chosen.names, *filter(None, [chosen.id]), *self._candidates])
 
-    def units(self, table: Table) -> np.ndarray | None:
-        """The hash of each record's unit, if there are units. It is called after `codes`."""
+    def metadata(self, table: Table) -> Metadata:
+        """What is known of each record beside its text and slice. It is called after `codes`."""
+        found: dict[str, Any] = {}
+        if (unit := self._units(table)) is not None:
+            found[UNIT] = unit
+        if self._fields.id is not None:
+            found[ID] = as_text(table[self._fields.id])
+        for name in list(self._candidates):
+            if units.are_names(values := self.added.column(table, name)):
+                found[CANDIDATE + name] = units.hashes(values)
+                self._state.tally.candidates.add(name)
+            else:
+                self._candidates.remove(name)
+        return found
+
+    def _units(self, table: Table) -> np.ndarray | None:
         if self._fields.unit is not None:
             self._state.tally.unit = self._fields.unit
             values = self.added.column(table, self._fields.unit)
@@ -80,10 +94,6 @@ class Records:
 
     def codes(self, table: Table, count: int) -> np.ndarray:
         """Each record's slice, or why it has none. It is called once for each table."""
-        if self._done < units.SAMPLE:
-            for name in self._fields.candidates:
-                values = self.added.column(table, name)[: units.SAMPLE - self._done]
-                self._state.repeats.add(self._fields.candidates, name, values)
         self.added.count_unmatched(table)
         codes = self.slices(table, count)
         self._done += count
@@ -238,13 +248,13 @@ def select(
     text: pa.Array,
     title: pa.Array | None = None,
     weight: np.ndarray | None = None,
-    unit: np.ndarray | None = None,
+    metadata: Metadata | None = None,
 ) -> Batch:
     """Count all records, and keep those with text and a slice. Names are the slicer's own."""
     from langvar.tokens.gather import take_strings  # Numba is slow to import.
 
     drop(state, codes, columns.sizes(text) == 0, "no text")
-    rows = np.flatnonzero(codes >= 0)
+    rows, metadata = np.flatnonzero(codes >= 0), metadata or {}
     state.tally.read += len(rows)
     if len(rows) < len(codes):
         for code, reason in REASONS.items():
@@ -252,5 +262,8 @@ def select(
         codes, text = codes[rows], take_strings(text, rows)
         title = None if title is None else take_strings(title, rows)
         weight = None if weight is None else weight[rows]
-        unit = None if unit is None else unit[rows]
-    return Batch(state.slicer.names, codes, text, title, weight, unit)
+        metadata = {
+            name: take_strings(values, rows) if isinstance(values, pa.Array) else values[rows]
+            for name, values in metadata.items()
+        }
+    return Batch(state.slicer.names, codes, text, title, weight, metadata)

@@ -89,11 +89,8 @@ class _Posts(Records):
     ) -> None:
         source, usual = state.source, (*_BODIES, *fields.TEXT, "title")
         chosen = fields.choose(known, source, member.path, usual, default_unit="author")
-        if source.unit is None and fields.find(["author"], chosen.keys):
-            state.tally.warn(
-                "The slices are authors, so the unit is the document and not, as is usual for "
-                "Reddit, the author. Give --unit link_id to make it the thread, or --unit document."
-            )
+        if chosen.unit:  # A dump has dozens of fields, and trying each would slow the reading.
+            chosen = replace(chosen, candidates=())
         super().__init__(member, chosen, state)
         self._authors = _present(["author"], known, sampled)
         self._titles = [chosen.title] if chosen.title else _present(["title"], known, sampled)
@@ -125,7 +122,8 @@ class _Posts(Records):
         for name in self._authors:
             is_bot = pc.is_in(pc.ascii_lower(self.strings(table, name)), value_set=bots)
             drop(state, codes, columns.integers(is_bot) > 0, "bot")
-        batch = select(state, codes, text, title if titled else None, unit=self.units(table))
+        titles = title if titled else None
+        batch = select(state, codes, text, titles, metadata=self.metadata(table))
         return replace(batch, has_quotes=True)
 
 

@@ -9,7 +9,6 @@ from langvar.read.joining import Lookup
 from langvar.read.slicing.lookalikes import UnitSpellings
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
-from langvar.read.units import Repeats
 
 #: With this many bad records their share is judged at once, not at the end of the group.
 _CHECK_EARLY_AT = 1000
@@ -22,7 +21,6 @@ class ReadState:
         self.source = source
         self.tally = tally
         self.slicer = Slicer(source)
-        self.repeats = Repeats()
         #: None once a warning has been given.
         self.spellings: UnitSpellings | None = UnitSpellings()
         #: The threads that a reader may keep busy.
@@ -90,8 +88,6 @@ class ReadState:
         """Give the warnings, and stop the run if too much was bad."""
         for message, paths in self._files.items():
             self.tally.warn(message.replace("{}", listing(list(paths), 3)))
-        for message in self.repeats.warnings():
-            self.tally.warn(message)
         # A short sample says little about the share in the whole, unless it is all bad.
         if not self.stopped or self._bad == self.tally.read - self._read_before:
             self._refuse_if_too_bad()

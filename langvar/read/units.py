@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
@@ -11,12 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
+from langvar.tokens import BIN_SHIFT, BINS, FOLD_SHIFT, FOLDS
 
-#: How many records of a file are looked at to tell whether a field's values repeat.
-SAMPLE = 1000
-#: A field repeats if this share of its values have been seen before.
-_REPEATING = 0.05
-
+#: A field whose first values are longer than this on average holds text, not names.
+_LONGEST_NAME, _VALUES_JUDGED = 200, 100
 _MARK = "langvar-unit:"
 _MARKED = re.compile(_MARK + "[0-9a-f]{16}")
 _NO_UNIT = frozenset(["[deleted]", "[removed]", "NaN", "nan"])
@@ -43,6 +40,19 @@ def hashes(values: Sequence[Any] | pa.Array) -> np.ndarray:
         if spelling.startswith(_MARK) and _MARKED.fullmatch(spelling):
             found[index] = int(spelling.removeprefix(_MARK), 16)
     return found[np.fromiter(map(distinct.__getitem__, values), np.int64, len(values))]
+
+
+def are_names(values: Sequence[Any] | pa.Array) -> bool:
+    """Whether a column could name units, to judge by its start."""
+    first = columns.as_list(values[:_VALUES_JUDGED])
+    return sum(len(str(value)) for value in first) <= _LONGEST_NAME * len(first)
+
+
+def of_years(years: np.ndarray) -> np.ndarray:
+    """The units of n-grams. They are no hashes, so that neighbouring years never share a fold."""
+    years = years.astype(np.uint64)
+    folds, laps = years % np.uint64(FOLDS), years // np.uint64(FOLDS) % np.uint64(BINS // FOLDS)
+    return folds << FOLD_SHIFT | laps << BIN_SHIFT | years
 
 
 def hashed(values: Iterable[Any]) -> list[str | None]:
@@ -84,32 +94,3 @@ def _hashes_of_no_unit() -> np.ndarray:
     from langvar.read.unit_bytes import hash_names
 
     return hash_names(columns.strings(["", *_NO_UNIT]))[0]
-
-
-class Repeats:
-    """Watches fields that look like units, in a job that sets none."""
-
-    def __init__(self) -> None:
-        #: By the fields that a file has, and then by field: how often each unit has come.
-        self._counts: dict[tuple[str, ...], dict[str, Counter[int]]] = defaultdict(dict)
-
-    def add(self, candidates: tuple[str, ...], name: str, values: Sequence[Any]) -> None:
-        counts = self._counts[candidates].setdefault(name, Counter())
-        if counts.total() < SAMPLE:
-            counts.update(filter(None, hashes(values).tolist()))
-
-    def warnings(self) -> list[str]:
-        """Each names all the candidates, so that files with the same fields give the same text."""
-        return [
-            "Documents are taken to be independent, but values repeat in the field "
-            f"{' or '.join(map(repr, candidates))}. If documents that share a value resemble "
-            "each other, differences will look more certain than they are. Give "
-            f"{' or '.join(f'--unit {_quoted(name)}' for name in candidates)}, or "
-            "--unit document to say that documents are independent."
-            for candidates, fields in self._counts.items()
-            if any(len(c) < (1 - _REPEATING) * c.total() for c in fields.values())
-        ]
-
-
-def _quoted(name: str) -> str:
-    return f'"{name}"' if " " in name else name

@@ -19,7 +19,8 @@ def course(run: StoredRun, word: str) -> pd.DataFrame:
         return path
     shifted = shifted.rename(columns={"from_previous": "shift_from_previous"})
     # A slice that is too small for a model has a row too, if the word counts there.
-    wanted = {*path["slice"], *shifted["slice"][shifted["count"] > 0]}
+    counted = shifts.usage_rows(run, [word], 0, may_scan=True)
+    wanted = {*path["slice"], *counted["slice"].to_pylist()}
     rows = pd.DataFrame(
         {"slice": [text.name for text in run.catalog.slices if text.name in wanted]}
     )

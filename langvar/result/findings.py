@@ -6,6 +6,7 @@ from langvar.analyses import registry
 from langvar.analyses.declarations import PairMeasure
 from langvar.analyses.record import Analysis, WordAccount
 from langvar.analyses.wording import figure, in_sentence
+from langvar.errors import listing
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
 from langvar.result.phrases import is_phrase
@@ -29,13 +30,13 @@ def _leads(run: StoredRun, analysis: Analysis) -> bool:
 
 
 def _units(run: StoredRun) -> list[str]:
-    unit, counts = run.summary.unit, sorted(run.summary.units.values())
-    if not counts or not run.job.get("controls", True):
-        return []
-    if unit == "document":
-        return ["Chance was judged with documents taken to be independent; see --unit."]
-    each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
-    return [f"Chance was judged with the {unit} as the unit ({each} in a slice)."]
+    unit, counts, found = run.summary.unit, sorted(run.summary.units.values()), []
+    if counts and run.job.get("controls", True):
+        each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
+        found.append(f"Chance was judged with the {unit} as the unit ({each} in a slice).")
+    if few := [text.name for text in run.catalog.texts if unit and not text.is_testable]:
+        found.append(f"Chance cannot be judged in {listing(few, 5)}: too few {unit}s of n-grams.")
+    return found
 
 
 def _extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:

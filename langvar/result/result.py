@@ -73,9 +73,9 @@ class Result:
 
         It uses all the text, and has the slices that are too small for a model too.
         """
-        from langvar.analyses.shifts import queries
+        from langvar.analyses.shifts.state import state_of
 
-        queries.state_of(self._run)
+        state_of(self._run)
         return self._run.table("slice_shifts")
 
     def shifts(

@@ -43,7 +43,9 @@ def run(
 ) -> None:
     """Do what is missing of the job."""
     folder = Folder(job.out)
-    registry.of_job(job)  # A wrong name fails before any work.
+    for analysis in registry.of_job(job):  # A wrong name or setting fails before any work.
+        if analysis.check:
+            analysis.check(job)
     with _explained(folder), contextlib.ExitStack() as stack:
         check_usable(folder)
         lists = _read_lists(job)

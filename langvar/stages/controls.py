@@ -17,7 +17,7 @@ from langvar.store.outputs import CONTROLS, ensure
 from langvar.store.samples import Sample, read_sample
 from langvar.store.slice_writer import SliceWriter
 from langvar.store.slices import StoredSlice, read_vocabulary
-from langvar.tokens import passages, sorting, vocabulary
+from langvar.tokens import BIN_SHIFT, passages, sorting, vocabulary
 from langvar.tokens.sorting import Sorter
 from langvar.tokens.vocabulary import Vocabulary
 
@@ -33,7 +33,15 @@ def run(context: Context, slices: list[StoredSlice], design: Design) -> list[Sto
     """Store each of the design's pools as one slice."""
     version = code_version(__name__)
     work = [
-        _Pooling(version, number, [Sample(stored, pool.shares[stored.name]) for stored in slices])
+        _Pooling(
+            version,
+            number,
+            [
+                Sample(stored, pool.shares[stored.name])
+                for stored in slices
+                if stored.name in pool.shares
+            ],
+        )
         for number, pool in enumerate(design.pools)
     ]
     outputs = context.map("controls", _ensure_pool, work, _memory)
@@ -67,7 +75,7 @@ def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[StoredSlice, bool]:
                 words.count(table)
                 sorter.add(table)
             with SliceWriter(folder, attempt_dir, ["controls"], words, weighted) as writer:
-                return writer.write(sorter.drain(), words.totals(1))[0]
+                return writer.write(sorter.drain(), words.totals(1), None, weighted)[0]
 
     name = digest(pooling.version, pooling.number, [share.identity for share in pooling.shares])
     marker, reused = ensure(folder, CONTROLS, name, StoredSlice, make)
@@ -83,11 +91,12 @@ def _pieces(folder: Folder, pooling: _Pooling) -> Iterator[tuple[pa.Table, pa.Ar
 
 
 def _rekeyed(folder: Folder, share: Sample, salt: int) -> Iterator[pa.Table]:
-    """With new random keys. Each draw has a range of keys to itself, so it is stored in one run."""
+    """With new random keys. Each draw has a range of keys to itself, and is a bin of units."""
+    assert isinstance(share.portion, ByUnit)
+    count = len(share.portion.draws)
     for table in cancellable()(read_sample(folder, share)):
-        keys = rekey(passages.column(table, "key"), salt)
-        if isinstance(share.portion, ByUnit):
-            count = len(share.portion.draws)
-            draws = passages.column(table, "slice").astype(np.uint64)
-            keys = draws * np.uint64(2**64 // count) + keys // np.uint64(count + 1)
-        yield passages.replace(table, slice=np.zeros(len(table), np.int32), key=keys)
+        draws = passages.column(table, "slice").astype(np.uint64)
+        keys = rekey(passages.column(table, "key"), salt) // np.uint64(count + 1)
+        keys += draws * np.uint64(2**64 // count)
+        codes = np.zeros(len(table), np.int32)
+        yield passages.replace(table, slice=codes, key=keys, unit=draws << BIN_SHIFT)

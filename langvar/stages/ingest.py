@@ -9,9 +9,10 @@ from langvar.read.batch import Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.lookalikes import slice_warnings
 from langvar.read.slicing.slicer import arrange
-from langvar.stages import census, join, partition, residue, tokenize
+from langvar.stages import census, find_unit, join, partition, residue, tokenize
 from langvar.stages.context import Context
 from langvar.stages.partition import Partitioned
+from langvar.store.parts import Columns
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import RecordCounts
 
@@ -47,7 +48,9 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
             context.warn(f"slices.include names {pattern!r}, but no such slice has any text.")
 
     with context.timed("partition"):
-        done = partition.run(context, digests, index, input_groups[0].weighted)
+        found_unit = find_unit.run(context, index)
+        weighted = input_groups[0].weighted
+        done = partition.run(context, digests, index, weighted, Columns(found_unit))
     slices = [one.stored for one in done]
     tally.drop("duplicate", sum(one.duplicates for one in done))
     tally.drop("near-duplicate", sum(one.near_duplicates for one in done))
@@ -58,8 +61,10 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
         f"in {len(slices):,} slices." + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
     )
     _report_templates(context, done)
-    if not input_groups[0].weighted:
-        _name_unit(context, tally.unit, done)
+    if weighted:
+        context.summary.unit = tally.unit
+    else:
+        _name_unit(context, found_unit or tally.unit, done)
         duplicates = {
             "duplicate": {one.stored.name: one.duplicates for one in done},
             "near-duplicate": {one.stored.name: one.near_duplicates for one in done},

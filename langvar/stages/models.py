@@ -21,7 +21,7 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
     names, catalog.times = arrange(divide(job.sizing, sizes)[0], job.source)
     compared, pools = [by_name[name] for name in names], []
     unit_sizes = units.run(context, compared)
-    catalog.shares_units = bool(unit_sizes and unit_sizes.are_shared)
+    catalog.shares_units = unit_sizes.are_shared
     plan = design(job.sizing, sizes, slices[0].weighted, unit_sizes)
     budget = plan.budget
     summary.set_aside, summary.epochs = budget.set_aside, budget.epochs

@@ -13,6 +13,7 @@ from langvar.design.budget import check_slice_count
 from langvar.errors import listing
 from langvar.hashing import digest
 from langvar.job import Job
+from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.runtime.worker import cancellable
 from langvar.stages import shuffle
 from langvar.stages.context import Context
@@ -21,7 +22,7 @@ from langvar.stages.tokenize import Index
 from langvar.store import outputs, parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import SLICES, ensure, read_marker
-from langvar.store.parts import PartReader, PartSet
+from langvar.store.parts import Columns, PartReader, PartSet
 from langvar.store.slice_writer import SliceWriter
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import Template
@@ -46,7 +47,7 @@ class _Partitioning:
 
     version: str
     policy: Policy
-    seed: int
+    columns: Columns
 
 
 class SliceGroup(Struct):
@@ -84,14 +85,17 @@ class Partitioned(Struct):
     unitless_tokens: int
 
 
-def run(context: Context, digests: list[str], index: Index, weighted: bool) -> list[Partitioned]:
+def run(
+    context: Context, digests: list[str], index: Index, weighted: bool, columns: Columns
+) -> list[Partitioned]:
     """Store every slice. `digests` are those of the tokenized input groups."""
     job = context.job
     if context.trains_models:
         uses = {name: size.uses for name, size in index.sizes.items()}
         check_slice_count(job.sizing, uses if job.slices.weights == "count" else index.tokens)
-    policy = Policy(job.tokens.duplicates, job.slices.weights if weighted else None, not job.unit)
-    settings = _Partitioning(code_version(__name__), policy, job.seed)
+    weights = job.slices.weights if weighted else None
+    policy = Policy(job.tokens.duplicates, weights, not job.unit, job.seed)
+    settings = _Partitioning(code_version(__name__), policy, columns)
     groups = slice_groups(job, index.sizes, weighted)
     for group in groups:
         origins = [index.origins[name] for name in group.names]
@@ -103,7 +107,9 @@ def run(context: Context, digests: list[str], index: Index, weighted: bool) -> l
         # A slice that is stored already must not cost a shuffle.
         found = context.map("partition", _find, [g.digest for g in groups], quiet=True)
     missing = [group for group, done in zip(groups, found, strict=True) if done is None]
-    own_sources, shuffled = shuffle.run(context, sources, [group.span for group in missing])
+    own_sources, shuffled = shuffle.run(
+        context, sources, [group.span for group in missing], columns
+    )
     work = [structs.replace(g, sources=own) for g, own in zip(missing, own_sources, strict=True)]
     work.sort(key=lambda group: -group.span.size)  # A large one that starts last would run alone.
     results = [(done, True) for done in found if done]
@@ -177,17 +183,21 @@ def _store(
 ) -> list[Partitioned]:
     weighted, watched = settings.policy.weights is not None, cancellable()
     words, examples = Vocabulary(), Examples()
+    has_years = np.array([size.folds.bit_count() >= FEWEST_FOLDS for size in group.sizes])
     thinner = Thinning(np.array(group.rates)) if min(group.rates) < 1 else None
-    rows = words.join(watched(_gather(folder, group, settings.seed, examples)), len(group.names))
+    rows = words.join(watched(_gather(folder, group, settings.columns, examples)), len(group.names))
     with Sorter(group.sorted_bytes) as sorter:
         settled = Settled(sorter, words, group.sizes, settings.policy)
-        settled.take(rows, thinner)
+        settled.take(rows, thinner, has_years)
         sample = examples.table()
-        keys = passages.seeded_keys(passages.column(sample, "key"), settings.seed)
+        keys = passages.seeded_keys(passages.column(sample, "key"), settings.policy.seed)
         sample = sample.filter(settled.first_pass(passages.column(sample, "slice"), keys))
         with SliceWriter(folder, attempt_dir, group.names, words, weighted) as writer:
             sizes = np.array([size.tokens for size in group.sizes])
-            slices = writer.write(watched(settled.tables()), sizes, sample, not weighted)
+            has_units = not weighted or bool(has_years.any())
+            slices = writer.write(watched(settled.tables()), sizes, sample, has_units)
+    for code in np.flatnonzero(weighted & ~has_years).tolist():
+        slices[code] = structs.replace(slices[code], units=None, largest_unit=None)
     if thinner:
         slices = [
             structs.replace(stored, documents=documents, thinned=True) if rate < 1 else stored
@@ -214,14 +224,14 @@ def _store(
 
 
 def _gather(
-    folder: Folder, group: SliceGroup, seed: int, examples: Examples
+    folder: Folder, group: SliceGroup, columns: Columns, examples: Examples
 ) -> Iterator[tuple[pa.Table, pa.Array]]:
     """The group's passages, each table with its dictionary. Its raw text goes to `examples`."""
     names = pa.array(group.names, pa.string())
     for source in group.sources:
-        reader = PartReader(folder, source, group.names[0], group.names[-1])
+        reader = PartReader(folder, source, group.names[0], group.names[-1], columns)
         for rows in reader.rows(parts.PASSAGES):
-            yield passages.seeded(rows.coded_by(names), seed), rows.words
+            yield rows.coded_by(names), rows.words
         for rows in reader.rows(parts.EXAMPLES):
             table = rows.coded_by(names)
             slices, keys = passages.column(table, "slice"), passages.column(table, "key")

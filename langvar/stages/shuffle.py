@@ -8,6 +8,7 @@ and a round serves some fifty times as many tasks as none.
 import math
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ from langvar.store import parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import SHUFFLE, ensure
 from langvar.store.part_writer import PartWriter
-from langvar.store.parts import PartReader, PartSet
+from langvar.store.parts import Columns, PartReader, PartSet
 
 MEMORY = 550_000_000
 #: A task joins about so many parts' worth of rows.
@@ -62,7 +63,7 @@ def _affordable_reads(sources: list[PartSet]) -> int:
 
 
 def run(
-    context: Context, sources: list[PartSet], spans: list[Span]
+    context: Context, sources: list[PartSet], spans: list[Span], columns: Columns
 ) -> tuple[list[list[PartSet]], list[str]]:
     """For each span, in order, the parts to read. Also the folders to discard afterwards."""
     found: dict[Span, list[PartSet]] = {}
@@ -77,7 +78,9 @@ def run(
         if not merges:
             return [found[span] for span in spans], made
         work = [merge for _, own in merges for merge in own]
-        merged = context.map("shuffle", _ensure_merged, work, _memory, as_bag=True)
+        merged = context.map(
+            "shuffle", partial(_ensure_merged, columns), work, _memory, as_bag=True
+        )
         made += [one.attempt_dir for one in merged]
         results = iter(merged)
         waiting = [_Band(own_spans, [next(results) for _ in own]) for own_spans, own in merges]
@@ -136,17 +139,17 @@ def _memory(merge: _Merge) -> int:
     return min(MEMORY, 60_000_000 + 40 * sum(one.size for one in merge.sources))
 
 
-def _ensure_merged(folder: Folder, merge: _Merge) -> PartSet:
+def _ensure_merged(columns: Columns, folder: Folder, merge: _Merge) -> PartSet:
     first, last, _ = merge.span
 
     def make(attempt_dir: str) -> PartSet:
         with PartWriter(folder, attempt_dir) as writer:
             for source in cancellable()(merge.sources):
-                reader = PartReader(folder, source, first, last)
+                reader = PartReader(folder, source, first, last, columns)
                 for kind in (parts.PASSAGES, parts.EXAMPLES):
                     for rows in reader.rows(kind):
                         writer.add(kind, rows)
             return writer.finish()
 
-    name = digest(code_version(__name__), first, last, merge.sources)
+    name = digest(code_version(__name__), first, last, merge.sources, columns)
     return ensure(folder, SHUFFLE, name, PartSet, make)[0].content

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
+from langvar import columns
 from langvar.code_version import code_version
-from langvar.hashing import digest
-from langvar.read import reading
-from langvar.read.batch import Batch, Tally
+from langvar.hashing import digest, seed_of
+from langvar.read import reading, units
+from langvar.read.batch import CANDIDATE, ID, Batch, Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.source import Source
 from langvar.runtime.worker import cancellable, own_threads
@@ -24,7 +25,7 @@ from langvar.store.outputs import PARTS, ensure
 from langvar.store.part_writer import PartWriter
 from langvar.store.parts import PartSet, Rows
 from langvar.threads import relay
-from langvar.tokens import passages
+from langvar.tokens import SHORT_DOCUMENT, passages
 from langvar.tokens.examples import Examples
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
@@ -148,7 +149,7 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
     # The steps run at once, so each counts by itself.
     read, cleaned, source = Tally(), Tally(), settings.source
     with PartWriter(folder, attempt_dir, overlaps=work.threads > 1) as writer:
-        collector = _Collector(settings, writer)
+        collector = _Collector(settings, writer, seed_of(_digest(settings, work.input_group)))
         steps = partial(reading.clean, source, cleaned), collector.add
         carriers = min(work.threads, 1 + len(steps))  # One reads while the others are in a step.
         batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
@@ -162,7 +163,9 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
 class _Collector:
     """Tokenizes one task's batches into its parts."""
 
-    def __init__(self, settings: Settings, writer: PartWriter) -> None:
+    def __init__(self, settings: Settings, writer: PartWriter, first_number: int) -> None:
+        """Documents are numbered from `first_number`, which is random, so that none clash."""
+        self._next_number = first_number
         self._settings, self._writer, self._examples = settings, writer, Examples()
         self._stream = TokenStream(settings.tokenizer, writer.dictionary)
         self.tally, self.sizes = Tally(), SizeTally()
@@ -173,6 +176,9 @@ class _Collector:
             self._stream = TokenStream(settings.tokenizer, writer.dictionary)
         tokens = self._stream.tokenize(batch.text)
         table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
+        if batch.weight is None:
+            table = _with_metadata(table, batch, tokens.documents, self._next_number)
+            self._next_number += len(batch.slice)
         is_first = passages.column(table, "passage") == 0
         documents = tokens.documents[is_first]
         self.tally.drop("no words", len(batch.slice) - len(documents))
@@ -202,7 +208,23 @@ class _Collector:
 def _passages(batch: Batch, tokens: Tokens) -> pa.Table:
     count = len(batch.slice)
     weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
-    units = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
+    unit = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
     return passages.build(
-        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, units, weights
+        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, unit, weights
     )
+
+
+def _with_metadata(
+    table: pa.Table, batch: Batch, documents: np.ndarray, first_number: int
+) -> pa.Table:
+    """For running text. `documents` has each passage's row in the batch."""
+    table = table.append_column("document", [documents.astype(np.uint64) + first_number])
+    ids = units.hashes(batch.metadata.get(ID, columns.blanks(len(batch.slice))))[documents]
+    is_short = passages.document_sizes(table) < SHORT_DOCUMENT
+    # Equal short documents get different keys from their ids, which spares sorting them twice.
+    table = passages.replace(table, key=passages.column(table, "key") + ids * is_short)
+    table = table.append_column("id", [ids]).append_column("is_short", [is_short])
+    for name, values in batch.metadata.items():
+        if name.startswith(CANDIDATE):
+            table = table.append_column(name, [values[documents]])
+    return table

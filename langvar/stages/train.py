@@ -79,7 +79,7 @@ def run(
 def memory(tokens: int, distinct_words: int, weighted: bool, settings: Training) -> int:
     """Bytes that training holds: two matrices and a copy of one, the counts, and some text."""
     rows = min(distinct_words, tokens // settings.min_count)
-    text = 7 * tokens if weighted else 4 * min(tokens, HELD_TOKENS)
+    text = 9 * tokens if weighted else 4 * min(tokens, HELD_TOKENS)
     return 3 * 4 * rows * (settings.vector_size + 16) + 30 * distinct_words + text
 
 

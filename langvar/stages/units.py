@@ -7,6 +7,7 @@ import numpy as np
 from langvar.design.experiment import UnitSizes
 from langvar.errors import LangvarError, listing
 from langvar.measure.overlap import shared_by_pair, shared_with_any
+from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.stages.context import Context
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_unit_profiles
@@ -22,20 +23,26 @@ _PAIRS_NAMED = 3
 _Overlap = tuple[int, int, float]
 
 
-def run(context: Context, slices: list[StoredSlice]) -> UnitSizes | None:
-    """Count the units, and warn of what would mislead. N-grams have no units."""
-    if slices[0].units is None:
-        return None
+def run(context: Context, slices: list[StoredSlice]) -> UnitSizes:
+    """Count the units, and warn of what would mislead."""
     unit = context.summary.unit
+    if few := [stored.name for stored in slices if not stored.is_testable]:
+        context.warn(
+            f"N-grams overlap, so chance can be judged only from whole {unit}s, and that takes "
+            f"{FEWEST_FOLDS} in a slice. So there is no p, q, chance or interval for "
+            f"{listing(few, 5)}. Wider slices would have them."
+        )
+    if not (slices := [stored for stored in slices if stored.is_testable]):
+        return UnitSizes({}, False)
     # The blocks of one long document are units too, but they should not pass for documents.
     context.summary.units = {
         stored.name: min(stored.units or 0, stored.documents) for stored in slices
     }
-    if unit != "document":
-        counts = sorted(context.summary.units.values())
-        each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
-        context.progress.note(f"The unit is {unit}: each slice has {each}.")
-    if context.job.controls:
+    counts = sorted(context.summary.units.values())
+    each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
+    other = "" if context.job.unit or slices[0].weighted else " --unit names another."
+    context.progress.note(f"The unit is {unit}: each slice has {each}.{other}")
+    if context.job.controls and not slices[0].weighted:
         _check_counts(context, slices)
     bins, are_shared, overlaps, pairs = context.call("units", partial(_survey, slices))
     if overlaps:
@@ -85,7 +92,7 @@ def _survey(
     are_shared = bool(shared_with_any(units, unit_tokens).max() >= _SHARED_UNITS)
     if shared_with_any(keys, key_tokens).max() == 0:
         return bins, are_shared, [], 0
-    is_whole = [own.sum() == stored.tokens for own, stored in zip(key_tokens, slices, strict=True)]
+    is_whole = [own.sum() == stored.usable for own, stored in zip(key_tokens, slices, strict=True)]
     shares = shared_by_pair(keys, key_tokens, is_whole)
     larger = (shares > shares.T) | np.triu(shares == shares.T)  # Each pair once.
     found = [

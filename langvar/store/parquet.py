@@ -1,7 +1,7 @@
 """Parquet files with checksums, written and read a row group at a time."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -45,7 +45,11 @@ def write(folder: Folder, name: str, table: pa.Table) -> None:
 
 
 def read_groups(
-    folder: Folder, attempt_dir: str, name: str, groups: Iterable[int] | None = None
+    folder: Folder,
+    attempt_dir: str,
+    name: str,
+    groups: Iterable[int] | None = None,
+    columns: Sequence[str] | None = None,
 ) -> Iterator[pa.Table]:
     """Row groups of an output's file, in the order given; all of them by default."""
     with (
@@ -56,7 +60,7 @@ def read_groups(
             file = pq.ParquetFile(stream, page_checksum_verification=True)
         for group in range(file.num_row_groups) if groups is None else groups:
             with _as_invalid():
-                table = file.read_row_group(group, use_threads=False)
+                table = file.read_row_group(group, columns, use_threads=False)
             yield table
 
 

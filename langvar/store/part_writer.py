@@ -160,7 +160,7 @@ def _joined(held: list[Rows]) -> tuple[pa.Table, pa.Array]:
         for rows, own in zip(held, codes, strict=True)
     ]
     held.clear()
-    return pa.concat_tables(tables).combine_chunks(), names.take(order)
+    return pa.concat_tables(tables, promote_options="default").combine_chunks(), names.take(order)
 
 
 def _cuts(codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:

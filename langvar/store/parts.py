@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.read.batch import Tally
+from langvar.read.batch import CANDIDATE, Tally
 from langvar.store import blocks
 from langvar.store.blocks import Block
 from langvar.store.folder import Folder
@@ -45,6 +45,27 @@ class Rows(NamedTuple):
         """The table with codes that index other names, or with -1."""
         codes = pc.index_in(self.names, names).fill_null(-1).to_numpy()
         return passages.replace(self.table, slice=codes[passages.column(self.table, "slice")])
+
+
+class Columns(Struct, frozen=True):
+    """Which of the columns that tokenizing stored go on into the slices."""
+
+    #: The candidate that was found to be the unit.
+    unit: str | None = None
+
+    def of(self, table: pa.Table) -> pa.Table:
+        if self.unit is not None and CANDIDATE + self.unit in table.column_names:
+            found, usual = candidate(table, self.unit), passages.column(table, "unit")
+            table = passages.replace(table, unit=np.where(found == 0, usual, found))
+        wanted = [name for name in table.column_names if not name.startswith(CANDIDATE)]
+        return table.select(sorted(wanted))
+
+
+def candidate(table: pa.Table, name: str) -> np.ndarray:
+    """The hashes of a field that may be the unit, with 0 where a passage's record lacks it."""
+    if CANDIDATE + name not in table.column_names:
+        return np.zeros(len(table), np.uint64)
+    return table[CANDIDATE + name].fill_null(0).to_numpy()
 
 
 class PartSet(Struct, frozen=True, array_like=True, gc=False):
@@ -81,10 +102,15 @@ def file_name(kind: str, number: int) -> str:
 
 
 class PartReader:
-    """The rows of the slices from `first` to `last` in one set of parts."""
+    """The rows of the slices from `first` to `last` in one set of parts.
 
-    def __init__(self, folder: Folder, parts: PartSet, first: str, last: str) -> None:
-        self._folder, self._attempt_dir = folder, parts.attempt_dir
+    Passages come with just the given `columns`, if there are any.
+    """
+
+    def __init__(
+        self, folder: Folder, parts: PartSet, first: str, last: str, columns: Columns | None = None
+    ) -> None:
+        self._folder, self._attempt_dir, self._columns = folder, parts.attempt_dir, columns
         self._first, self._last = first, last
         with checked(folder, parts.attempt_dir, pa.ArrowInvalid):
             index = folder.read(f"{parts.attempt_dir}/{INDEX_FILE}") or b""
@@ -108,8 +134,9 @@ class PartReader:
         table = passages.replace(table, slice=codes - np.int32(low))
         if "tokens" in table.column_names:
             ids, offsets = block["tokens"].values.to_numpy(), block["tokens"].offsets.to_numpy()
-            table = passages.with_tokens(table.select(passages.COLUMNS), ids, offsets)
+            table = passages.with_tokens(table.drop_columns("words"), ids, offsets)
             table = passages.replace(table, weight=block["weight"].cast(pa.int64()))
+            table = self._columns.of(table) if self._columns else table
             words = block["words"].values.cast(pa.large_string())
         if stop - start < len(table):
             table = table.slice(start, stop - start)

@@ -14,9 +14,9 @@ from langvar.design.portions import ByUnit, Portion, Stretch
 from langvar.embed.text import Chunk, Text
 from langvar.hashing import rekey, seed_of
 from langvar.store.folder import Folder
-from langvar.store.slices import StoredSlice, read_row_groups
-from langvar.tokens import passages
-from langvar.tokens.units import BINS, bins_of
+from langvar.store.slices import StoredSlice, read_row_groups, read_unit_profiles
+from langvar.tokens import BINS, passages
+from langvar.tokens.units import bins_of
 
 #: A sample up to this size is read once and held; a larger one is streamed in every epoch.
 HELD_TOKENS = 16_000_000
@@ -42,7 +42,8 @@ class Sample(Struct, frozen=True):
 def read_sample(folder: Folder, sample: Sample) -> Iterator[pa.Table]:
     """The sample's passages. N-grams come with the weights that were drawn for them."""
     if isinstance(sample.portion, ByUnit):
-        return _by_unit(folder, sample.slice, sample.portion)
+        draw = _by_year if sample.slice.weighted else _by_unit
+        return draw(folder, sample.slice, sample.portion)
     return (_by_weight if sample.slice.weighted else _cut)(folder, sample.slice, sample.portion)
 
 
@@ -64,6 +65,24 @@ def _by_unit(folder: Folder, stored: StoredSlice, portion: ByUnit) -> Iterator[p
             yield passages.starts_of(passages.replace(table, slice=draws.astype(np.int32)), taken)
         if not wanted.any():
             return
+
+
+def _by_year(folder: Folder, stored: StoredSlice, portion: ByUnit) -> Iterator[pa.Table]:
+    """As `_by_unit`, for n-grams: each use in a draw's bins is taken or left at random."""
+    (profile,) = read_unit_profiles(folder, [stored])
+    chances = [
+        np.minimum(draw.rates * draw.tokens / max(draw.rates @ profile["bin_tokens"], 1), 1)
+        for draw in portion.draws
+    ]
+    for number, table in enumerate(read_row_groups(folder, stored, stored.row_groups)):
+        bins, weights = bins_of(table), passages.column(table, "weight")
+        drawn, draws = np.zeros_like(weights), np.zeros(len(table), np.int32)
+        for index, (draw, chance) in enumerate(zip(portion.draws, chances, strict=True)):
+            own = chance[bins] > 0
+            random = np.random.default_rng(seed_of(stored.content, number, draw))
+            drawn[own], draws[own] = random.binomial(weights[own], chance[bins[own]]), index
+        if drawn.any():
+            yield passages.replace(table, slice=draws, weight=drawn).filter(drawn > 0)
 
 
 def _cut(folder: Folder, stored: StoredSlice, stretch: Stretch) -> Iterator[pa.Table]:
@@ -119,14 +138,16 @@ def held_if_small(text: Text, tokens: int) -> Text:
 
 def _shuffled(folder: Folder, sample: Sample) -> Tables:
     """N-grams are held, each once, and a shuffled index spreads their uses over the epoch."""
-    tables = [table.select(["weight", "tokens"]) for table in read_sample(folder, sample)]
+    # Only the labels of a joint model's control need the years, and it draws by unit.
+    kept = ["unit", "tokens"] if isinstance(sample.portion, ByUnit) else ["tokens"]
+    tables = [table.select(["weight", *kept]) for table in read_sample(folder, sample)]
     if not tables:
         return list
     weights = np.concatenate([passages.column(table, "weight") for table in tables])
     order = np.repeat(np.arange(len(weights), dtype=np.int32), weights)
     np.random.default_rng(seed_of(sample.identity)).shuffle(order)
     firsts = np.cumsum([0] + [len(table) for table in tables])
-    tables = [table.select(["tokens"]) for table in tables]
+    tables = [table.select(kept) for table in tables]
 
     def chunk(start: int) -> pa.Table:
         rows = order[start : start + _CHUNK_ROWS]
@@ -136,7 +157,7 @@ def _shuffled(folder: Folder, sample: Sample) -> Tables:
         picks = np.split(ordered, np.searchsorted(ordered, firsts[1:-1]))
         taken = [t.take(p - f) for t, p, f in zip(tables, picks, firsts, strict=False)]
         keys = rekey(np.arange(start, start + len(rows), dtype=np.uint64), seed_of(sample.identity))
-        table = pa.concat_tables(taken).take(np.argsort(ranks))
-        return table.append_column("key", [keys]).append_column("unit", [keys])
+        table = pa.concat_tables(taken).take(np.argsort(ranks)).append_column("key", [keys])
+        return table if "unit" in kept else table.append_column("unit", [keys])
 
     return lambda: map(chunk, range(0, len(order), _CHUNK_ROWS))

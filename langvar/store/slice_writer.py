@@ -80,7 +80,7 @@ class SliceWriter(contextlib.ExitStack):
             documents += np.add.reduceat(passages.column(table, "passage") == 0, bounds[:-1])
             shard = self._written // _SHARD_TOKENS
             self._written += int(sizes.sum())
-            group = self._append(f"shard-{shard}", passages.renumber(table, self._new_ids))
+            group = self._append(f"shard-{shard}", passages.renumber(_stored(table), self._new_ids))
             uses = np.add.reduceat(sizes * weights, bounds[:-1]).tolist()
             for at, (start, stop) in enumerate(pairwise(bounds.tolist())):
                 for values in hashed:
@@ -142,6 +142,12 @@ class SliceWriter(contextlib.ExitStack):
             self._files[file] = self.enter_context(writing)
         named = self._labels.take(passages.column(table, "slice"))
         return self._files[file](passages.replace(table, slice=named))
+
+
+def _stored(table: pa.Table) -> pa.Table:
+    """Without the columns that served only to find copies."""
+    others = sorted(set(table.column_names) - {*passages.COLUMNS, "record", "is_short"})
+    return table.select([*passages.COLUMNS, *others])
 
 
 def _cut(tables: Iterable[pa.Table], firsts: np.ndarray) -> Iterator[tuple[int, pa.Table]]:

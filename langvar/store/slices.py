@@ -1,7 +1,7 @@
 """Slices as stored: a vocabulary, shards of passages in key order, and a sample of raw text."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from langvar.store import parquet
 from langvar.store.folder import Folder
+from langvar.tokens import passages
 from langvar.tokens.units import UnitTally
 
 ROW_GROUP_TOKENS = 1_000_000
@@ -46,8 +47,8 @@ class StoredSlice(Struct, frozen=True):
     #: Row groups of `vocabulary.parquet` and `examples.parquet`.
     vocabulary: int
     examples: int | None
-    #: Its units, the tokens of the largest, and its row group of `units.parquet`. N-grams, control
-    #: slices and runs of format 1 have none. A slice that shares its row groups has no profile.
+    #: Its units, the tokens of the largest, and its row group of `units.parquet`. N-grams of few
+    #: years and runs of format 1 have none. A slice that shares its row groups has no profile.
     units: int | None = None
     largest_unit: int | None = None
     unit_profile: int | None = None
@@ -57,21 +58,30 @@ class StoredSlice(Struct, frozen=True):
     thinned: bool = False
 
     @property
+    def is_testable(self) -> bool:
+        """N-grams overlap, so without years to resample nothing says what chance would give."""
+        return not self.weighted or self.units is not None
+
+    @property
     def usable(self) -> int:
         """Tokens to sample from. Less than `tokens` only where n-grams are damped or thinned."""
         return sum(row_group.tokens for row_group in self.row_groups)
 
 
-def _read(folder: Folder, places: Iterable[_Place]) -> Iterator[pa.Table]:
+def _read(
+    folder: Folder, places: Iterable[_Place], columns: Sequence[str] | None = None
+) -> Iterator[pa.Table]:
     @functools.lru_cache(_REMEMBERED_GROUPS)
     def shared(attempt_dir: str, file: str, group: int) -> pa.Table:
-        (table,) = parquet.read_groups(folder, attempt_dir, file, [group])
+        (table,) = parquet.read_groups(folder, attempt_dir, file, [group], columns)
         return table
 
     runs = groupby(places, lambda at: (at[0], at[1], at[3] is None))
     for (attempt_dir, file, is_whole), together in runs:
         if is_whole:
-            yield from parquet.read_groups(folder, attempt_dir, file, [at[2] for at in together])
+            yield from parquet.read_groups(
+                folder, attempt_dir, file, [at[2] for at in together], columns
+            )
         else:
             for _, _, group, rows in together:
                 yield shared(attempt_dir, file, group)[slice(*rows or ())]
@@ -127,7 +137,9 @@ def read_counts(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Ta
 def read_row_groups(
     folder: Folder, stored: StoredSlice, row_groups: Iterable[RowGroup]
 ) -> Iterator[pa.Table]:
-    return _read(folder, (_in_shard(stored, row_group) for row_group in row_groups))
+    return _read(
+        folder, (_in_shard(stored, row_group) for row_group in row_groups), passages.COLUMNS
+    )
 
 
 def read_examples(folder: Folder, stored: StoredSlice) -> pa.Array:

@@ -3,10 +3,11 @@
 A row is a passage: `slice` (a code), `key` (its document's identity), `unit` (a hash of whoever
 wrote it), `passage` (its place in the document), `weight` (how often the document occurs) and
 `tokens`. Until a slice is stored, a `unit` of 0 stands for none.
+
+Running text has more columns, which go with its rows: above all `document`, its number.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,8 @@ from langvar.hashing import rekey, seed_of
 
 COLUMNS = ["slice", "key", "unit", "passage", "weight", "tokens"]
 _SHORTEST_BLOCK = 50
-_ORDER = ("slice", "key", "unit", "passage")
+#: Rows that are equal in these are one. `settling` explains `record`, which n-grams lack.
+_IDENTITY = ("slice", "key", "unit", "record", "passage")
 # Parquet writes and reads columns that cannot be null twice as fast.
 _TOKENS = pa.list_(pa.field("element", pa.int32(), nullable=False))
 
@@ -64,6 +66,11 @@ def only(table: pa.Table, is_kept: np.ndarray) -> pa.Table:
 
 def lengths(table: pa.Table) -> np.ndarray:
     return pc.list_value_length(table["tokens"]).to_numpy().astype(np.int64)
+
+
+def uses(table: pa.Table) -> np.ndarray:
+    """Each row's tokens, times how often it occurs."""
+    return lengths(table) * column(table, "weight")
 
 
 def flat(table: pa.Table) -> tuple[np.ndarray, np.ndarray]:
@@ -156,8 +163,9 @@ def merge(table: pa.Table) -> pa.Table:
     from langvar.tokens.gather import take_runs
 
     rows = replace(table, tokens=pa.nulls(len(table))).combine_chunks()
-    order = key_order(rows, _ORDER[2:])
-    starts = run_starts(*(column(rows, name)[order] for name in _ORDER))
+    identity = [name for name in _IDENTITY if name in rows.column_names]
+    order = key_order(rows, identity[2:] + ["document"] * ("document" in rows.column_names))
+    starts = run_starts(*(column(rows, name)[order] for name in identity))
     weights = np.add.reduceat(column(rows, "weight")[order], starts)
     merged = replace(rows.take(order[starts]), weight=weights)
     return with_tokens(merged, *take_runs(*flat(table), order[starts]))
@@ -172,16 +180,9 @@ def by_slice(table: pa.Table) -> Iterator[tuple[int, pa.Table]]:
 
 
 def document_sizes(table: pa.Table) -> np.ndarray:
-    """For each row of a table in key order, the tokens in its whole document."""
-    starts = run_starts(*(column(table, name) for name in ("slice", "key", "unit")))
+    """For each row of running text, the tokens in its whole document."""
+    starts = run_starts(column(table, "document"))
     return np.repeat(np.add.reduceat(lengths(table), starts), np.diff(starts, append=len(table)))
-
-
-def seeded(table: pa.Table, seed: int) -> pa.Table:
-    """With keys and units hashed anew, so that their order is this seed's shuffle."""
-    keys, units = column(table, "key"), column(table, "unit")
-    units = np.where(units == 0, units, seeded_keys(units, seed))
-    return replace(table, key=seeded_keys(keys, seed), unit=units)
 
 
 def seeded_keys(keys: np.ndarray, seed: int) -> np.ndarray:
@@ -189,15 +190,19 @@ def seeded_keys(keys: np.ndarray, seed: int) -> np.ndarray:
 
 
 def with_own_units(table: pa.Table) -> pa.Table:
-    """A document that has no unit becomes its own."""
+    """A document that has no unit becomes its own.
+
+    The key is hashed again, or else a slice's first rows would all be in its first folds.
+    """
     units = column(table, "unit")
-    return replace(table, unit=np.where(units == 0, column(table, "key"), units))
+    return replace(table, unit=np.where(units == 0, rekey(column(table, "key"), 0), units))
 
 
-def first_copies(table: pa.Table) -> np.ndarray:
-    """In key order: the rows that remain if, of equal documents, only one unit's is kept."""
-    units, starts = column(table, "unit"), run_starts(column(table, "slice"), column(table, "key"))
-    return units == np.repeat(units[starts], np.diff(starts, append=len(table)))
+def copy_numbers(table: pa.Table) -> np.ndarray:
+    """In key order: for each row, how many documents of its slice and key come before its own."""
+    documents = np.cumsum(column(table, "passage") == 0)
+    starts = run_starts(column(table, "slice"), column(table, "key"))
+    return documents - np.repeat(documents[starts], np.diff(starts, append=len(table)))
 
 
 def cut_long(table: pa.Table, longest: np.ndarray, block: np.ndarray) -> pa.Table:
@@ -224,27 +229,6 @@ def _split_passages(table: pa.Table, chosen: np.ndarray, most: np.ndarray) -> pa
     numbers = _places((column(split, "passage") == 0) & (within == 0)).astype(np.int32)
     starts = np.append(offsets[rows] + within * most[rows], len(ids))
     return with_tokens(replace(split, passage=numbers), ids, starts)
-
-
-def spread_copies(table: pa.Table, tokens: int, has_copies: np.ndarray) -> Iterator[pa.Table]:
-    """Write each row out `weight` times, each copy under its own key, about `tokens` at a time.
-
-    Copies under one key would be trained in a row. A slice that `has_copies` marks False keeps
-    its keys.
-    """
-    weights, sizes = column(table, "weight"), lengths(table)
-    copies, mass = np.cumsum(weights), np.cumsum(weights * sizes)
-    marks = np.arange(0, mass[-1], tokens)
-    row = np.searchsorted(mass, marks, "right")
-    cuts = np.unique(np.append(copies[row] + (marks - mass[row]) // sizes[row], copies[-1]))
-    for start, stop in pairwise(cuts):
-        numbers = np.arange(start, stop)
-        rows = np.searchsorted(copies, numbers, "right")
-        occurrence = numbers - (copies - weights)[rows]
-        taken = table.take(rows)
-        keys = rekey(column(taken, "key") + rekey(column(taken, "unit"), 0), occurrence)
-        keys = np.where(has_copies[column(taken, "slice")], keys, column(taken, "key"))
-        yield replace(taken, key=keys, weight=np.ones(len(rows), np.int64))
 
 
 def token_range(table: pa.Table, start: int, stop: int) -> pa.Table:

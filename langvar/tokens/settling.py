@@ -1,4 +1,8 @@
-"""Settling which documents of some slices are stored, and under which keys and units."""
+"""Settling which documents of some slices are stored, and under which keys and units.
+
+Long documents with the same tokens are copies. Short ones are copies only if they are the same
+record: the same id and unit. The column `record` tells apart equal documents that are no copies.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.hashing import rekey
-from langvar.tokens import passages, sorting
+from langvar.tokens import passages
 from langvar.tokens.sizes import SliceSize
 from langvar.tokens.sorting import Sorter
 from langvar.tokens.templates import Families
@@ -31,6 +35,7 @@ class Policy:
     weights: str | None
     #: Whether a slice that is all one unit's falls back to documents.
     may_ignore_unit: bool
+    seed: int
 
 
 class Settled:
@@ -46,8 +51,8 @@ class Settled:
         self._sizes, self._policy = sizes, policy
         self.duplicates, self.near_duplicates, self.near_duplicate_tokens = self._zeros(3)
         #: The tokens of documents that have no unit.
-        self.unitless_tokens, self._longest, self._rows = self._zeros(3)
-        self._has_copies = np.zeros(len(sizes), bool)
+        self.unitless_tokens, self._longest = self._zeros(2)
+        self._has_copies = False
         self._lowest_unit = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
         self._highest_unit = np.zeros(len(sizes), np.uint64)
         #: For slices with near-duplicates: the documents in the largest family, and its start.
@@ -57,11 +62,16 @@ class Settled:
     def _zeros(self, count: int) -> np.ndarray:
         return np.zeros((count, len(self._sizes)), np.int64)
 
-    def take(self, tables: Iterable[pa.Table], thinning: Thinning | None) -> None:
-        """Fill the sorter. The counts of n-grams need no order, so they see what thinning drops."""
+    def take(
+        self, tables: Iterable[pa.Table], thinning: Thinning | None, has_years: np.ndarray
+    ) -> None:
+        """Fill the sorter. `has_years` marks the slices of n-grams that keep their years apart."""
         for table in tables:
             if self._policy.weights:
-                self._vocabulary.count(table)
+                self._vocabulary.count(table)  # Before thinning, so that the counts are exact.
+                table = _as_ngrams(table, self._policy.seed, has_years)
+            else:
+                table = _as_documents(table, self._policy)
             if len(table := thinning.thinned(table) if thinning else table):
                 self._sorter.add(table)
 
@@ -87,7 +97,7 @@ class Settled:
 
     def _without_duplicates(self, table: pa.Table) -> pa.Table:
         codes, is_first = passages.column(table, "slice"), passages.column(table, "passage") == 0
-        kept = passages.first_copies(table)
+        kept = (passages.copy_numbers(table) == 0) | (passages.column(table, "record") != 0)
         np.add.at(self.duplicates, codes, (passages.column(table, "weight") - kept) * is_first)
         if self._policy.duplicates == "drop":
             near = self._near_duplicates(table, kept)
@@ -99,11 +109,11 @@ class Settled:
         return passages.only(table, kept)
 
     def _near_duplicates(self, table: pa.Table, kept: np.ndarray) -> np.ndarray:
-        """Which rows are such. Of equal documents the `kept` one comes first, and is looked at."""
+        """Which rows are such. Of equal documents the first is looked at."""
         codes, keys = passages.column(table, "slice"), passages.column(table, "key")
         (ids, offsets), firsts = passages.flat(table), passages.run_starts(codes, keys)
         starts = offsets[firsts]
-        stops = starts + np.add.reduceat(np.diff(offsets) * kept, firsts)
+        stops = starts + passages.document_sizes(table)[firsts]
         is_copy, bounds = np.zeros(len(firsts), bool), passages.run_starts(codes[firsts])
         ranges = pairwise([*bounds.tolist(), len(firsts)])
         for code, (first, last) in zip(codes[firsts[bounds]].tolist(), ranges, strict=True):
@@ -121,30 +131,27 @@ class Settled:
 
     def _count(self, table: pa.Table) -> None:
         self._vocabulary.count(table)
-        codes, keys, units, weights = (
-            passages.column(table, name) for name in ("slice", "key", "unit", "weight")
-        )
-        np.add.at(self.unitless_tokens, codes, passages.lengths(table) * weights * (units == 0))
-        np.add.at(self._rows, codes, weights)
+        codes, units = passages.column(table, "slice"), passages.column(table, "unit")
+        np.add.at(self.unitless_tokens, codes, passages.lengths(table) * (units == 0))
         np.minimum.at(self._lowest_unit, codes, units)
         np.maximum.at(self._highest_unit, codes, units)
         np.maximum.at(self._longest, codes, passages.document_sizes(table))
-        is_copy = weights > 1
-        is_copy[1:] |= (np.diff(codes) == 0) & (np.diff(keys) == 0) & (np.diff(units) != 0)
-        self._has_copies[codes[is_copy]] = True
+        self._has_copies |= bool(passages.copy_numbers(table).any())
 
     def tables(self) -> Iterator[pa.Table]:
         """The final rows, by slice and key."""
         longest = self.totals // _LONGEST_SHARE
-        if (self._longest <= longest).all() and not self._has_copies.any():
+        if (self._longest <= longest).all() and not self._has_copies:
             yield from map(passages.with_own_units, self._kept_rows())
             return
-        with Sorter(sorting.table_bytes(self.totals, self._rows)) as again:
+        with Sorter(np.array([size.bytes for size in self._sizes])) as again:
             for table in self._kept_rows():
+                # Equal documents under one key would be trained in a row. Each short one is a unit
+                # of its own, but long ones that were kept stay one unit.
+                table = passages.replace(table, record=passages.copy_numbers(table))
+                table = _with_keys_of_copies(table, passages.column(table, "is_short"))
                 table = passages.cut_long(table, longest, self.totals // _BLOCK_SHARE + 1)
-                table, most = passages.with_own_units(table), sorting.BUCKET_BYTES // 40
-                for spread in passages.spread_copies(table, most, self._has_copies):
-                    again.add(spread)
+                again.add(_with_keys_of_copies(passages.with_own_units(table), True))
             yield from again.drain()
 
     def _kept_rows(self) -> Iterator[pa.Table]:
@@ -152,6 +159,29 @@ class Settled:
             is_ignored = self.ignores_unit[passages.column(table, "slice")]
             table = passages.replace(table, unit=passages.column(table, "unit") * ~is_ignored)
             yield _weighed(table, self._policy.weights or "count")
+
+
+def _as_documents(table: pa.Table, policy: Policy) -> pa.Table:
+    """With `record`, and with keys and units hashed anew, so that their order is this seed's."""
+    keys, units, ids, numbers, is_short = (
+        passages.column(table, name) for name in ("key", "unit", "id", "document", "is_short")
+    )
+    records = np.where(ids == 0, numbers, ids) * is_short
+    units = passages.seeded_keys(units, policy.seed) * (units != 0)
+    table = passages.replace(table, key=passages.seeded_keys(keys, policy.seed), unit=units)
+    return table.append_column("record", [numbers if policy.duplicates == "keep" else records])
+
+
+def _as_ngrams(table: pa.Table, seed: int, has_years: np.ndarray) -> pa.Table:
+    """An n-gram has a key in each year that is kept apart, so that each is sampled by itself."""
+    units = passages.column(table, "unit") * has_years[passages.column(table, "slice")]
+    keys = passages.seeded_keys(passages.column(table, "key") + units, seed)
+    return passages.replace(table, key=keys, unit=units)
+
+
+def _with_keys_of_copies(table: pa.Table, rows: np.ndarray | bool) -> pa.Table:
+    keys, copies = passages.column(table, "key"), passages.column(table, "record")
+    return passages.replace(table, key=np.where(rows & (copies > 0), rekey(keys, copies), keys))
 
 
 def _weighed(table: pa.Table, scheme: str) -> pa.Table:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec import Struct
 
-from langvar.tokens import passages
+from langvar.tokens import FOLD_SHIFT, passages
 from langvar.tokens.gather import places_of
 from langvar.tokens.sorting import table_bytes
 from langvar.tokens.tokenizer import Tokens
@@ -25,10 +25,14 @@ class SliceSize(Struct, array_like=True, gc=False):
     #: Tokens times their weights, which is more than `tokens` for n-grams.
     uses: int = 0
     sampled_words: frozenset[str] = frozenset()
+    #: The bytes of the columns that go with the rows of running text.
+    metadata_bytes: int = 0
+    #: For n-grams: a bit for each fold that has a year.
+    folds: int = 0
 
     @property
     def bytes(self) -> int:
-        return table_bytes(self.tokens, self.rows)
+        return table_bytes(self.tokens, self.rows) + self.metadata_bytes
 
     def __add__(self, other: "SliceSize") -> "SliceSize":
         return SliceSize(
@@ -36,6 +40,8 @@ class SliceSize(Struct, array_like=True, gc=False):
             self.rows + other.rows,
             self.uses + other.uses,
             self.sampled_words | other.sampled_words,
+            self.metadata_bytes + other.metadata_bytes,
+            self.folds | other.folds,
         )
 
 
@@ -63,7 +69,7 @@ class SizeTally:
 
     def __init__(self) -> None:
         self.codes: dict[str, int] = {}
-        self._sums = np.zeros((3, 0), np.int64)
+        self._sums = np.zeros((5, 0), np.int64)
         self._words: dict[str, set[str]] = {}
 
     def add(self, table: pa.Table, names: list[str], sample: set[tuple[int, str]]) -> np.ndarray:
@@ -71,16 +77,22 @@ class SizeTally:
         codes = np.array([self.codes.setdefault(name, len(self.codes)) for name in names], np.int32)
         self._sums = np.pad(self._sums, [(0, 0), (0, len(self.codes) - self._sums.shape[1])])
         of_rows, tokens = codes[passages.column(table, "slice")], passages.lengths(table)
-        uses = tokens * passages.column(table, "weight")
-        for sums, values in zip(self._sums, (tokens, np.ones_like(tokens), uses), strict=True):
-            np.add.at(sums, of_rows, values)
+        ones = np.ones_like(tokens)
+        extra = ones * (table.drop_columns(passages.COLUMNS).nbytes // max(len(table), 1))
+        for sums, values in enumerate((tokens, ones, passages.uses(table), extra)):
+            np.add.at(self._sums[sums], of_rows, values)
+        if "document" not in table.column_names:
+            folds = (passages.column(table, "unit") >> FOLD_SHIFT).astype(np.int64)
+            np.bitwise_or.at(self._sums[4], of_rows, 1 << folds)
         for code, word in sample:
             self._words.setdefault(names[code], set()).add(word)
         return codes
 
     def sizes(self) -> dict[str, SliceSize]:
         return {
-            name: SliceSize(tokens, rows, uses, frozenset(self._words.get(name, ())))
-            for name, tokens, rows, uses in zip(self.codes, *self._sums.tolist(), strict=True)
+            name: SliceSize(tokens, rows, uses, frozenset(self._words.get(name, ())), *rest)
+            for name, tokens, rows, uses, *rest in zip(
+                self.codes, *self._sums.tolist(), strict=True
+            )
             if tokens
         }

@@ -12,6 +12,7 @@ import numpy as np
 
 from langvar.hashing import rekey
 from langvar.jit import aligned_zeros, kernel, read_only, step
+from langvar.tokens import SHORT_DOCUMENT
 from langvar.tokens.intrinsics import (
     BUCKET,
     LANES,
@@ -21,13 +22,8 @@ from langvar.tokens.intrinsics import (
     prefetch,
 )
 
-#: Shorter documents are often alike by chance.
-SHORTEST = 10
 #: A copy has this share of its tokens, and of its original's, in runs of three that both have.
 SHARED = 0.6
-#: Short documents can share that much by opening alike. They need so many tokens, or this share,
-#: in which each break between shared runs costs a token: a few scattered runs can be chance.
-_FEWEST_SHARED, _SHARED_IF_SHORT = 15, 0.8
 REMEMBERED_TOKENS, _MOST_ENTERED = 8_000_000, 500_000
 #: The low bits of a slot in the table of bands number an original; the rest are the band's hash.
 _ORIGINAL = np.uint64((1 << 20) - 1)
@@ -93,11 +89,11 @@ def _sort_out(ids: Any, bounds: Any, hashes: Any, is_copy: Any, memory: Any, scr
     (starts, stops), (waiting, triples) = bounds, scratch
     guess = 0
     for later in range(len(is_copy) + _AHEAD - 1):
-        if later < len(is_copy) and stops[later] - starts[later] >= SHORTEST:
+        if later < len(is_copy) and stops[later] - starts[later] >= SHORT_DOCUMENT:
             _sign(ids, starts[later], stops[later], hashes, waiting[later % _AHEAD], bands)
         guess = _fetch_ahead(waiting, later, guess, memory)
         document = later - _AHEAD + 1
-        if document < 0 or stops[document] - starts[document] < SHORTEST:
+        if document < 0 or stops[document] - starts[document] < SHORT_DOCUMENT:
             continue
         start, stop, signature = starts[document], stops[document], waiting[document % _AHEAD]
         found = _likeliest(signature, bands, signatures)
@@ -201,8 +197,7 @@ def _is_copy(
     ids: Any, start: int, stop: int, text: Any, first: int, last: int, triples: Any
 ) -> bool:
     """Whether `ids[start:stop]` is a copy of `text[first:last]`."""
-    longer = max(stop - start, last - first)
-    needed = max(SHARED * longer, min(_SHARED_IF_SHORT * longer, _FEWEST_SHARED))
+    needed = SHARED * max(stop - start, last - first)
     if min(stop - start, last - first) < needed:
         return False
     size = _FEWEST_SLOTS
@@ -213,13 +208,12 @@ def _is_copy(
     for at in range(first, last - 2):
         triple = _triple(text, at)
         triples[_slot_of(triple, triples, size)] = triple
-    shared, breaks, counted = 0, 0, start
+    shared, counted = 0, start
     for at in range(start, stop - 2):
         if triples[_slot_of(_triple(ids, at), triples, size)]:
-            breaks += shared > 0 and at >= counted
             shared += at + 3 - max(at, counted)
             counted = at + 3
-    return shared >= needed and (shared >= _FEWEST_SHARED or shared - breaks >= needed)
+    return shared >= needed
 
 
 @step

@@ -3,10 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from langvar.tokens import passages
+from langvar.tokens import BIN_SHIFT, BINS, passages
 
-#: Units are handed to halves and control slices in bins, by the first byte of their hashes.
-BINS = 256
 #: A slice's profile lists so many of its largest units, and of its first documents.
 _LISTED = 2000
 #: Beyond so many units, their number is estimated from those with the lowest hashes.
@@ -14,7 +12,7 @@ _MOST_HELD = 1_000_000
 
 
 def bins_of(table: pa.Table) -> np.ndarray:
-    return (passages.column(table, "unit") >> np.uint64(56)).astype(np.intp)
+    return (passages.column(table, "unit") >> BIN_SHIFT).astype(np.intp)
 
 
 class UnitTally:
@@ -28,7 +26,7 @@ class UnitTally:
         self._limit = np.iinfo(np.uint64).max
 
     def add(self, table: pa.Table) -> None:
-        sizes, units = passages.lengths(table), passages.column(table, "unit")
+        sizes, units = passages.uses(table), passages.column(table, "unit")
         self._bins += np.bincount(bins_of(table), sizes, BINS).astype(np.int64)
         self._units, self._unit_tokens = _summed(self._units, self._unit_tokens, units, sizes)
         if len(self._units) > _MOST_HELD:
@@ -83,7 +81,7 @@ def count_by_slice(table: pa.Table) -> tuple[list[int], list[int]]:
     order = passages.key_order(passages.replace(table, key=passages.column(table, "unit")), [])
     codes, units = (passages.column(table, name)[order] for name in ("slice", "unit"))
     starts = passages.run_starts(codes, units)
-    tokens = np.add.reduceat(passages.lengths(table)[order], starts)
+    tokens = np.add.reduceat(passages.uses(table)[order], starts)
     firsts = passages.run_starts(codes[starts])
     counts = np.diff(firsts, append=len(starts))
     return counts.tolist(), np.maximum.reduceat(tokens, firsts).tolist()

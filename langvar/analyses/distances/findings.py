@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.wording import figure
+from langvar.analyses.wording import counted, figure
 from langvar.store.stored_run import StoredRun
 
 
@@ -11,20 +11,23 @@ def findings(run: StoredRun) -> list[str]:
     if run.catalog.anchors is None:
         return []
     pairs = run.table("distances")
-    return [_against_chance(pairs), *_through_time(run, pairs)]
+    return [*_against_chance(run, pairs), *_through_time(run, pairs)]
 
 
-def _against_chance(pairs: pd.DataFrame) -> str:
-    if pairs["chance"].isna().all():
-        return "There were no controls, so these distances include noise and the effect of size."
-    above = int((pairs["divergence"] > pairs["chance"]).sum())
+def _against_chance(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
+    if pairs["divergence"].isna().all():
+        return ["There were no controls, so these distances include noise and the effect of size."]
+    judged = pairs.dropna(subset="chance")
+    if judged.empty:
+        return []
+    above = int((judged["divergence"] > judged["chance"]).sum())
     if len(pairs) == 1:
         level = figure(pairs["chance"][0])
-        return f"That is {'more' if above else 'no more'} than chance ({level})."
-    return (
-        f"{above:,} of {len(pairs):,} pairs differ by more than chance; "
+        return [f"That is {'more' if above else 'no more'} than chance ({level}, {counted(run)})."]
+    return [
+        f"{above:,} of {len(judged):,} pairs differ by more than chance, {counted(run)}; "
         "about 5% would if nothing differed."
-    )
+    ]
 
 
 def _through_time(run: StoredRun, pairs: pd.DataFrame) -> list[str]:

@@ -56,14 +56,12 @@ def corrected(context: Context, catalog: Catalog, anchors: Anchors) -> Matrices:
     divergence, noise = controls.divergence_and_noise(
         distances, rows(catalog.trained), catalog.shares_units
     )
-    return {
-        "divergence": divergence,
-        "noise": noise,
-        "chance": noise
-        * controls.chance_ratio(
-            distances, [rows(pool) for pool in catalog.controls], catalog.shares_units
-        ),
-    }
+    found = {"divergence": divergence, "noise": noise}
+    if pools := [rows(pool) for pool in catalog.controls]:
+        is_testable = np.array([text.is_testable for text in catalog.texts])
+        chance = noise * controls.chance_ratio(distances, pools, catalog.shares_units)
+        found["chance"] = np.where(np.outer(is_testable, is_testable), chance, np.nan)
+    return found
 
 
 def _overlaps(

@@ -29,7 +29,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         matrices = {} if catalog.imported else {"jsd": compute.frequencies(context, catalog)}
         if anchors:
             matrices |= compute.raw(context, catalog, anchors, method)
-        if anchors and catalog.controls:
+        if anchors and catalog.halves:
             matrices |= compute.corrected(context, catalog, anchors)
         flat = pa.table({measure: matrix.ravel() for measure, matrix in matrices.items()})
         work.save_table(folder, attempt_dir, _MATRICES, flat)

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from langvar.analyses.rankings import P_LEVEL, word_findings
+from langvar.analyses.rankings import word_findings
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
-from langvar.analyses.wording import figure
+from langvar.analyses.wording import counted, figure
+from langvar.measure.sign_flips import P_LEVEL
 from langvar.read.slicing.variables import Variable, group_and_time
 from langvar.store.stored_run import StoredRun
 
@@ -15,17 +16,18 @@ def findings(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     for variable, other in zip(run.variables, run.variables[::-1], strict=True):
         own = sharing(pairs, other)
         if len(own):
+            p = own["p"].dropna()
+            verdict = f"{(p < P_LEVEL).sum():,} of {len(p):,} pairs differ ({counted(run)}), and "
             found.append(
-                f"By {variable.name}, within each {other.name}: {(own['p'] < P_LEVEL).sum():,} of "
-                f"{len(own):,} pairs differ, and the median shift is "
-                f"{figure(own['shift'].median())}."
+                f"By {variable.name}, within each {other.name}: {verdict if len(p) else ''}the "
+                f"median shift is {figure(own['shift'].median())}."
             )
             words = run.table(VARIABLES_TABLE.name)
             words = words[words["variable"] == variable.name]
-            for sentence in word_findings(words, "shift") if len(words) else []:
+            for sentence in word_findings(words, counted(run), "shift") if len(words) else []:
                 found.append(f"By {variable.name}, {sentence[0].lower()}{sentence[1:]}")
     if both := group_and_time(run.variables):
-        found += _gap_over_time(run, pairs, *both)
+        found += _gap_over_time(run, pairs.dropna(), *both)
     return found
 
 

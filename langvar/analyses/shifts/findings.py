@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from langvar.analyses.rankings import (
-    P_LEVEL,
-    Q_LEVEL,
     Ranking,
     function_words,
     most_stable,
+    passes,
     word_findings,
 )
 from langvar.analyses.record import WordAccount
 from langvar.analyses.shifts import by_variable, queries
 from langvar.analyses.shifts.columns import SHIFT, VARIABLES_TABLE
+from langvar.analyses.shifts.state import state_of
 from langvar.analyses.shifts.usage import NEIGHBOURS
-from langvar.analyses.wording import figure, fixed, q_value
+from langvar.analyses.wording import counted, figure, fixed, q_value
 from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.measure.sign_flips import P_LEVEL
 from langvar.store.stored_run import StoredRun
 
 #: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
@@ -28,30 +29,37 @@ _SAME_ORDER = 0.7
 
 
 def findings(run: StoredRun) -> list[str]:
-    pairs = run.table("slice_shifts").dropna()
+    pairs = run.table("slice_shifts").dropna(subset="shift")
     if pairs.empty:
         return []
     return [
-        _of_slices(pairs),
-        *_beside_divergence(run, pairs),
+        *_of_slices(run, pairs),
+        *_beside_divergence(run, pairs.dropna()),
         *(by_variable.findings(run, pairs) or _of_words(run)),
     ]
 
 
-def _of_slices(pairs: pd.DataFrame) -> str:
+def _of_slices(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     if len(pairs) == 1:
         pair = pairs.iloc[0]
-        verdict = "more" if pair["p"] < P_LEVEL else "no more"
-        return f"The shift between them is {_estimate(pair)}, which is {verdict} than chance."
+        verdict = f", which is {'more' if pair['p'] < P_LEVEL else 'no more'} than chance, "
+        verdict = (verdict + counted(run)) * pd.notna(pair["p"])
+        return [f"The shift between them is {_estimate(pair)}{verdict}."]
+    if (pairs := pairs.dropna()).empty:
+        return []
     slices = len({*pairs["a"], *pairs["b"]})
-    return (
+    return [
         f"By shift, {(pairs['p'] < P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} "
-        f"slices differ (p < {P_LEVEL}); about 5% would if nothing differed."
-    )
+        f"slices differ (p < {P_LEVEL}, {counted(run)}); about 5% would if nothing differed."
+    ]
 
 
 def _estimate(row: pd.Series, written: Callable[[float], str] = figure) -> str:
-    return "{} (95% interval {} to {})".format(*map(written, row[["shift", "low", "high"]]))
+    if pd.isna(row["low"]):
+        return written(row["shift"])
+    # An end just above zero must not be rounded to it.
+    low = figure(row["low"]) if 0 < row["low"] < 0.01 else written(row["low"])
+    return f"{written(row['shift'])} (95% interval {low} to {written(row['high'])})"
 
 
 def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
@@ -81,13 +89,13 @@ def pairs_among(
     run: StoredRun, a: str | None, b: str | None, within: Sequence[str] | None
 ) -> pd.DataFrame:
     """The rows of `slice_shifts` for a pair, for a group, or all of them."""
-    names = run.choose(queries.state_of(run).names, a, b, within)
+    names = run.choose(state_of(run).names, a, b, within)
     pairs = run.table("slice_shifts")
     return pairs if names is None else pairs[pairs["a"].isin(names) & pairs["b"].isin(names)]
 
 
 def with_dates(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:
-    if words.empty or queries.state_of(run).times is None:
+    if words.empty or state_of(run).times is None:
         return words
     return words.join(run.table("shift_dates").set_index("word"), on="word")
 
@@ -100,11 +108,11 @@ def _of_words(run: StoredRun) -> list[str]:
     words = run.table("shifts")
     if words.empty:
         return ["No word is frequent enough in two slices to have a shift (see shifts.min_count)."]
-    return word_findings(words, "shift")
+    return word_findings(words, counted(run), "shift")
 
 
 def _needs(run: StoredRun) -> str:
-    state = queries.state_of(run)
+    state = state_of(run)
     numerals = "" if state.rule.numerals else "; a numeral or lone letter also shifts.numerals=true"
     return (
         f"{state.rule.least(state.tokens):,} uses in two or more slices where "
@@ -115,13 +123,13 @@ def _needs(run: StoredRun) -> str:
 def explain(run: StoredRun, word: str) -> WordAccount:
     words, sentences = run.table("shifts"), []
     for rank, row in words[words["word"] == word].iterrows():
+        q = f" q {q_value(row['q'])}, {counted(run)}," if pd.notna(row["q"]) else ""
         sentences.append(
-            f"{word}: shift {_estimate(row, fixed)}, q {q_value(row['q'])}, from "
-            f"{row['count']:,} uses in {row['slices']:,} slices; number {rank + 1:,} of "
-            f"{len(words):,} words."
+            f"{word}: shift {_estimate(row, fixed)},{q} from {row['count']:,} uses in "
+            f"{row['slices']:,} slices; number {rank + 1:,} of {len(words):,} words."
         )
-        if row["q"] > Q_LEVEL:
-            sentences.append("That is no more than chance.")
+        if q and not passes(row):
+            sentences.append("Among so many words, that could be chance.")
         elif row["slices"] > 2:
             sentences.append(f"It shifts most between {row['a']} and {row['b']}.")
     if not sentences:
@@ -144,7 +152,7 @@ def _courses(run: StoredRun, words: Sequence[str]) -> pd.DataFrame:
 def rankings(run: StoredRun) -> list[Ranking]:
     """By each of two variables within the levels of the other, and over all the slices."""
     words = run.table("shifts")
-    if len(queries.state_of(run).names) == 2:
+    if len(state_of(run).names) == 2:
         pairs = words.rename(columns={"shift": "value"})
         pairs = pairs[["a", "b", "word", "value", "low", "high", "q"]]
     else:
@@ -166,14 +174,18 @@ def rankings(run: StoredRun) -> list[Ranking]:
 
 def _ranking(run: StoredRun, words: pd.DataFrame) -> Ranking:
     words, skipped = _with_pairs(words), function_words(words)
+    has_intervals = words["low"].notna().any()
+    order = "the low end of its 95% interval" if has_intervals else "a rough lower bound"
     return Ranking(
         label="Shifts",
         noun="word",
         heading="Which words are used differently?",
         measures=(SHIFT,),
         table=words.drop(columns=["p", "slices", "count"]).reset_index(drop=True),
-        stable=most_stable(words, "high", words.nlargest(skipped, "count")["word"]),
-        note=f"{SHIFT.meaning} Words are in order of the low end of its 95% interval.",
+        stable=most_stable(
+            words, "high" if has_intervals else "shift", words.nlargest(skipped, "count")["word"]
+        ),
+        note=f"{SHIFT.meaning} Words are in order of {order}.",
         stable_note="The words whose interval ends lowest, among those that the most slices have, "
         f"without the {skipped} most frequent or any that has a date of change.",
         needs=_needs(run),

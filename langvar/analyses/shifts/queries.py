@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -15,9 +14,9 @@ from langvar.analyses.scanner import Scanner
 from langvar.analyses.shifts import choice, scoring
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
-from langvar.analyses.shifts.slices import read_centres
 from langvar.analyses.shifts.space import read_space
-from langvar.analyses.shifts.stage import TASK_BYTES, ShiftState
+from langvar.analyses.shifts.stage import TASK_BYTES
+from langvar.analyses.shifts.state import centres_of, space_dir, state_of, texts_of
 from langvar.analyses.shifts.text import CappedSlice
 from langvar.analyses.shifts.usage import (
     COURSE,
@@ -27,42 +26,12 @@ from langvar.analyses.shifts.usage import (
     usage_table,
 )
 from langvar.errors import LangvarError
-from langvar.measure.shift_means import FEWEST_FOLDS, Centres
+from langvar.measure.shift_means import Centres
 from langvar.read.slicing.variables import variables_of
 from langvar.store import work
 from langvar.store.folder import Folder
+from langvar.store.slices import read_vocabularies
 from langvar.store.stored_run import StoredRun
-
-
-def state_of(run: StoredRun) -> ShiftState:
-    if "shifts" not in run.catalog.outputs:
-        run.require(None, "shifts")
-        if run.catalog.imported:
-            raise LangvarError("Shifts need the text, and this run has only imported vectors.")
-        run.require_analysis("shifts", "shifts")
-    return msgspec.convert(run.catalog.outputs["shifts"].state, ShiftState)
-
-
-def space_dir(run: StoredRun) -> str:
-    """The shared space's folder, for a question that has no answer without it."""
-    if (found := state_of(run).space_dir) is None:
-        raise LangvarError(
-            f"Shift compares slices that have {FEWEST_FOLDS} units or more, and this run has not "
-            "two. Use wider slices, or a smaller --unit."
-        )
-    return found
-
-
-def texts_of(run: StoredRun, names: Sequence[str]) -> list[CappedSlice]:
-    stored, cap = {one.name: one for one in run.catalog.slices}, state_of(run).cap
-    return [CappedSlice(stored[name], cap) for name in names]
-
-
-def centres_of(run: StoredRun, names: Sequence[str]) -> Centres:
-    state = state_of(run)
-    assert state.centres_dir is not None
-    number = {name: at for at, name in enumerate(state.names)}
-    return read_centres(run.folder, state.centres_dir).of([number[name] for name in names])
 
 
 def table(
@@ -128,21 +97,26 @@ def _score_block(
 def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFrame:
     """A row a slice: `slice, count, from_previous, shift, low, high, neighbours`.
 
-    `count` is the uses behind the row, and 0 where there are too few. The four measures are for
-    slices in time order, and `shift` is from the first slice that has the word: with two
-    variables, the first of the slice's own group.
+    `count` is the word's uses there, even if they are too few for the other columns. The four
+    measures are for slices in time order, and `shift` is from the first slice that has the word:
+    with two variables, the first of the slice's own group.
     """
     names = state_of(run).names
+    texts = [text.stored for text in texts_of(run, names)]
     rows = usage_rows(run, [word], neighbours, True).to_pandas().set_index("slice").reindex(names)
     return pd.DataFrame(
         {
-            "count": rows["count"].fillna(0).astype(int),
+            "count": [_count(table, word) for table in read_vocabularies(run.folder, texts)],
             **{name: rows[name].astype(float) for name in COURSE},
             "neighbours": [
                 list(own) if isinstance(own, np.ndarray) else [] for own in rows["neighbours"]
             ],
         }
     ).reset_index()
+
+
+def _count(vocabulary: pa.Table, word: str) -> int:
+    return sum(vocabulary["count"].filter(pc.equal(vocabulary["word"], word)).to_pylist())
 
 
 def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: bool) -> pa.Table:

@@ -1,7 +1,16 @@
 """The record of this analysis."""
 
 from langvar.analyses.record import Analysis, Cost, Workload
-from langvar.analyses.shifts import columns, findings, queries, scoring, slices, space, stage
+from langvar.analyses.shifts import (
+    borrowing,
+    columns,
+    findings,
+    queries,
+    scoring,
+    slices,
+    space,
+    stage,
+)
 from langvar.analyses.shifts.scanning import ENTRY_BYTES
 from langvar.embed.context_rows import WIDTH
 from langvar.embed.kinds import Models
@@ -44,6 +53,7 @@ SHIFTS = Analysis(
     in_presets=False,
     run=stage.run,
     estimate=_estimate,
+    check=lambda job: job.shifts.space and borrowing.lender(job),
     tables=(
         columns.SHIFTS_TABLE,
         columns.SLICE_SHIFTS_TABLE,

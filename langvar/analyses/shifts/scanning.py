@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from langvar.analyses.shifts.space import Space
-from langvar.analyses.shifts.text import FOLD_SHIFT, FOLDS, CappedSlice, positions, vocabularies
+from langvar.analyses.shifts.text import CappedSlice, positions, vocabularies
 from langvar.embed.context_rows import WIDTH
 from langvar.measure.shift_means import FEWEST_FOLDS, Centres, Means, centred, means_of
 from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
-from langvar.tokens import passages
+from langvar.tokens import FOLD_SHIFT, FOLDS, passages
 
 if TYPE_CHECKING:
     from langvar.embed.contexts import ContextSums
@@ -74,6 +74,8 @@ class WordScan:
         #: (slices, words with a mean in the space): whether the slice uses the word enough.
         self.in_use = np.zeros((len(texts), len(space.means)), bool)
 
+        #: By slice.
+        self.is_testable = np.array([text.stored.is_testable for text in texts])
         free = self._starts.copy()
         for number, (known, uses) in enumerate(vocabularies(folder, texts)):
             rows, enough = positions(known, space.words), np.count_nonzero(uses >= FEWEST_FOLDS)
@@ -106,5 +108,8 @@ class WordScan:
 
     def _means(self, entries: np.ndarray) -> Means:
         weights = np.ascontiguousarray(self._sums.weights[:, entries])
-        means = means_of(np.take(self._sums.sums, entries, axis=1), weights)
-        return centred(means, self._centres.of(self.slices[entries]))
+        slices = self.slices[entries]
+        means = means_of(
+            np.take(self._sums.sums, entries, axis=1), weights, self.is_testable[slices]
+        )
+        return centred(means, self._centres.of(slices))

@@ -16,6 +16,7 @@ from langvar.measure.shift import shift
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
 from langvar.measure.significance import benjamini_hochberg
+from langvar.tokens import FOLDS
 
 #: The most entries, of one word in one slice, that a scan holds.
 BLOCK_ENTRIES = 60_000
@@ -26,7 +27,8 @@ _LEADERS_BETWEEN_SORTS = 200_000
 #: With more slices than this, the intervals of every pair's words would cost more than the scan.
 _MOST_SLICES_WITH_INTERVALS = 32
 
-_MEASURED = ("shift", "low", "high", "p")
+#: `order` is `low` or, where there is no interval, what that would be.
+_MEASURED = ("shift", "low", "high", "p", "order")
 _COUNTED = ("slices", "count", "a", "b", "changed_at", "changed_from", "changed_to")
 
 
@@ -108,22 +110,35 @@ def score(
 ) -> pa.Table:
     """A row for each word that counts in two slices. Slices are numbers, and -1 is none.
 
-    With a `comparison` of levels, its sides take the place of the slices.
+    With a `comparison` of levels, its sides take the place of the slices. If chance can be judged
+    in two slices but not in all, the row is for those in which it can.
     """
+    leaves_out_untestable = 2 <= scan.is_testable.sum() < len(scan.is_testable)
     measured = np.zeros((len(_MEASURED), len(scan.words)))
     counted = np.full((len(_COUNTED), len(scan.words)), -1)
     for words, entries, means in scan.batches():
         slices, uses = scan.slices[entries], scan.uses[entries]
         if comparison and comparison.within:
             means, slices, uses = comparison.of_entries(means, slices, uses)
-        present, wide = means.weight > 0, means.first(WIDE)
-        overall, p, products = shift(wide), p_values(means), products_of(wide)
-        measured[:, words] = overall.value, *overall.interval(), p
+        wide = means.first(WIDE)
+        products = products_of(wide)
         shifts, bounds = pair_shifts(wide, products)
         if leaders:
             leaders.add(words, slices, uses, shifts, bounds)
         if usage:
             usage.add(words, entries, means, shifts)
+        if leaves_out_untestable:
+            means = means.testable_only()
+            wide = means.first(WIDE)
+            bounds = pair_shifts(wide, products)[1]
+        present, overall = means.weight > 0, shift(wide)
+        (low, high), p = overall.interval(), p_values(means, overall)
+        order = low
+        if np.isnan(low).any():
+            order = overall._replace(freedom=np.nan_to_num(overall.freedom, nan=FOLDS)).interval()[
+                0
+            ]
+        measured[:, words] = overall.value, low, high, p, order
         furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), slices.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)
         counted[:4, words] = present.sum(axis=1), (uses * present).sum(axis=1), *sides
@@ -149,7 +164,7 @@ class Ranked(NamedTuple):
 def ranking(blocks: Sequence[pa.Table], names: Sequence[str], least: int) -> Ranked:
     """The published tables, from the scores of every block, for words with `least` uses."""
     words = pa.concat_tables(blocks).filter(pc.field("count") >= least)
-    words = words.sort_by([("low", "descending"), ("word", "ascending")])
+    words = words.sort_by([("order", "descending"), ("word", "ascending")])
     q = benjamini_hochberg(words["p"].to_numpy())
     words = words.add_column(words.column_names.index("p") + 1, "q", [q])
     is_dated = (words["changed_at"].to_numpy() >= 0) & (words["low"].to_numpy() > 0)
@@ -160,7 +175,7 @@ def ranking(blocks: Sequence[pa.Table], names: Sequence[str], least: int) -> Ran
         return pa.table({name: table[name] for name in plain} | slices)
 
     return Ranked(
-        named(words, ["word", *_MEASURED, "q", "slices", "count"], ["a", "b"]),
+        named(words, ["word", *_MEASURED[:-1], "q", "slices", "count"], ["a", "b"]),
         named(dated, ["word"], _COUNTED[4:]),
     )
 

@@ -1,23 +1,24 @@
 """Whole slices: the centre of each, and the shift between each two."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+from msgspec import Struct
 
 from langvar.analyses.shifts import choice
 from langvar.analyses.shifts.scanning import add_slice, new_sums
 from langvar.analyses.shifts.space import Space, read_space
-from langvar.analyses.shifts.text import FOLDS, CappedSlice, positions, vocabularies
+from langvar.analyses.shifts.text import CappedSlice, positions, vocabularies
 from langvar.embed.context_rows import WIDE, WIDTH
 from langvar.measure.shift_means import Centres, Means, centre_of, means_of
 from langvar.measure.shift_slices import Profiles, slice_shifts
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.folder import Folder
+from langvar.tokens import FOLDS
 
 #: The cost of comparing slices is pairs times words, so many slices are compared on fewer words.
 _PAIRS_TIMES_WORDS, _COMPARED_WORDS = 600_000, (60, 400)
@@ -27,12 +28,18 @@ _SLICES_AT_ONCE = 24
 MEMORY = 400_000_000
 
 
-@dataclass(frozen=True)
-class _Paths:
-    space: str
-    #: Holds the table of how widely each word is used.
-    spread: str
-    attempt_dir: str
+class CommonWords(Struct, frozen=True):
+    """They give each slice its centre. The first so many are `compared` between whole slices."""
+
+    words: list[str]
+    compared: int
+
+
+def common_words(folder: Folder, space_dir: str, spread: pa.Table, slices: int) -> CommonWords:
+    """For so many slices, whose `choice.spread_of_words` is given."""
+    space = read_space(folder, space_dir)
+    words = choice.common(spread, space.words[: len(space.means)])
+    return CommonWords(words.to_pylist(), compared_words(slices))
 
 
 def compared_words(slices: int) -> int:
@@ -41,14 +48,15 @@ def compared_words(slices: int) -> int:
 
 
 def compare(
-    context: Context, texts: list[CappedSlice], space: str, spread: str, attempt_dir: str
+    context: Context, texts: list[CappedSlice], space: str, common: CommonWords, attempt_dir: str
 ) -> list[str]:
     """Store the centres and `slice_shifts`. Gives the slices that share no word with another."""
-    paths, words = _Paths(space, spread, attempt_dir), compared_words(len(texts))
+    words = common.compared
     load = np.cumsum([max(text.tokens / _GROUP_TOKENS, words / _GROUP_ENTRIES) for text in texts])
     cuts = [*np.flatnonzero(np.diff(load.astype(int), prepend=-1)).tolist(), len(texts)]
     groups = [(start, texts[start:stop]) for start, stop in pairwise(cuts)]
-    context.map("centres", partial(_scan_group, paths, words), groups, lambda _: MEMORY)
+    scan = partial(_scan_group, space, common, attempt_dir)
+    context.map("centres", scan, groups, lambda _: MEMORY)
     starts = cuts[:-1]
     rows = [starts[number:] for number in range(len(starts))]
     context.map("slice shifts", partial(_compare_row, attempt_dir), rows, lambda _: MEMORY)
@@ -59,12 +67,15 @@ def compare(
 
 
 def _scan_group(
-    paths: _Paths, compared: int, folder: Folder, group: tuple[int, list[CappedSlice]]
+    space_dir: str,
+    common_words: CommonWords,
+    attempt_dir: str,
+    folder: Folder,
+    group: tuple[int, list[CappedSlice]],
 ) -> None:
     start, texts = group
-    space = read_space(folder, paths.space)
-    spread = work.load_table(folder, paths.spread, "spread")
-    common = choice.common(spread, space.words[: len(space.means)])
+    space, compared = read_space(folder, space_dir), common_words.compared
+    common = pa.array(common_words.words, pa.large_string())
     pooled = space.means[positions(common, space.words)]
     centres = np.zeros((len(texts), FOLDS + 1, WIDTH), np.float32)
     profiles = Profiles.empty(len(texts), min(compared, len(common)), FOLDS, WIDE)
@@ -72,8 +83,8 @@ def _scan_group(
         mean, pulls = centre_of(means, pooled)
         centres[number] = np.vstack([pulls, mean])
         profiles.put(number, means.pick(slice(compared)).first(WIDE))
-    work.leave_arrays(folder, paths.attempt_dir, f"centres-{start}", {"centres": centres})
-    work.leave_arrays(folder, paths.attempt_dir, f"profiles-{start}", profiles._asdict())
+    work.leave_arrays(folder, attempt_dir, f"centres-{start}", {"centres": centres})
+    work.leave_arrays(folder, attempt_dir, f"profiles-{start}", profiles._asdict())
 
 
 def word_means(
@@ -83,7 +94,7 @@ def word_means(
     for text, (words, _) in zip(texts, vocabularies(folder, texts), strict=True):
         sums = new_sums(space, len(wanted))
         add_slice(sums, folder, text, positions(words, space.words), positions(words, wanted))
-        yield means_of(sums.sums, sums.weights)
+        yield means_of(sums.sums, sums.weights, text.stored.is_testable)
 
 
 def _compare_row(attempt_dir: str, folder: Folder, starts: list[int]) -> None:
@@ -99,8 +110,10 @@ def _compare_row(attempt_dir: str, folder: Folder, starts: list[int]) -> None:
         for second, columns in own if start == starts[0] else parts(start):
             for first, rows in own:
                 if first <= second:
-                    shift, p, words = slice_shifts(rows, columns)
-                    values = np.where(words > 0, [shift.value, *shift.interval(), p], np.nan)
+                    shift, words = slice_shifts(rows, columns)
+                    values = np.where(
+                        words > 0, [shift.value, *shift.interval(), shift.p()], np.nan
+                    )
                     a, b = np.indices(words.shape) + np.array([first, second])[:, None, None]
                     found.append(np.stack([a, b, *values])[:, a < b])
     work.leave_arrays(folder, attempt_dir, f"pairs-{starts[0]}", {"pairs": np.hstack(found)})

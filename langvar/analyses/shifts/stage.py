@@ -6,14 +6,15 @@ from functools import partial
 import msgspec
 import numpy as np
 import pyarrow as pa
-from msgspec import Struct
 
 from langvar.analyses.comparisons import Comparison, of_each_variable
 from langvar.analyses.record import Outcome
-from langvar.analyses.shifts import choice, scoring, slices, space, usage
+from langvar.analyses.shifts import borrowing, choice, scoring, slices, space, usage
 from langvar.analyses.shifts.choice import WordRule
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
+from langvar.analyses.shifts.slices import CommonWords
+from langvar.analyses.shifts.state import SharedSpace, ShiftState
 from langvar.analyses.shifts.text import CappedSlice, positions
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
@@ -32,20 +33,6 @@ from langvar.store.slices import StoredSlice
 _MOST_SLICES_WITH_LEADERS = 150
 #: A task's bytes beside its sums.
 TASK_BYTES = 150_000_000
-
-
-class ShiftState(Struct, frozen=True):
-    """What later questions need. The folders are None if fewer than two slices could be used."""
-
-    names: list[str]
-    times: list[float] | None
-    cap: int
-    rule: WordRule
-    #: The tokens that were read, and those that the shared space was trained on.
-    tokens: int = 0
-    sample_tokens: int = 0
-    space_dir: str | None = None
-    centres_dir: str | None = None
 
 
 @dataclass(frozen=True)
@@ -121,11 +108,6 @@ def _measure(
 ) -> tuple[ShiftState, Output]:
     """`is_alone` says that the run has no other distances to show."""
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
-    training = partial(space.ensure_space, context.job.seed)
-    ((space_name, space_dir, reused),) = context.map(
-        "shared space", training, [texts], lambda _: space.MEMORY
-    )
-    context.keep("shared space", [(space_dir, reused)])
 
     def count_words(attempt_dir: str) -> int:
         return context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
@@ -133,8 +115,13 @@ def _measure(
     name = digest(code_version(__name__), identities, state.rule)
     spread = context.ensure("shifts", WORK, name, int, count_words)
 
-    name = digest(code_version(slices.__name__), space_name, identities, state.names)
-    compare = partial(slices.compare, context, texts, space_dir, spread.attempt_dir)
+    space_name, space_dir, common, sample_tokens = (
+        borrowing.borrow(context)
+        if context.job.shifts.space
+        else _own_space(context, texts, spread.attempt_dir)
+    )
+    name = digest(code_version(slices.__name__), space_name, common, identities, state.names)
+    compare = partial(slices.compare, context, texts, space_dir, common)
     whole = context.ensure("slice shifts", WORK, name, list[str], compare)
     if len(whole.content) == len(texts) and is_alone:
         raise LangvarError(
@@ -149,7 +136,8 @@ def _measure(
     state = msgspec.structs.replace(
         state,
         tokens=sum(sizes),
-        sample_tokens=sum(space.sample_sizes(sizes)),
+        sample_tokens=sample_tokens,
+        common=common,
         space_dir=space_dir,
         centres_dir=whole.attempt_dir,
     )
@@ -170,6 +158,21 @@ def _measure(
         return Output(attempt_dir, tables)
 
     return state, context.ensure("shifts", WORK, name, Output, rank).content
+
+
+def _own_space(context: Context, texts: list[CappedSlice], spread_dir: str) -> SharedSpace:
+    training = partial(space.ensure_space, context.job.seed)
+    ((name, space_dir, reused),) = context.map(
+        "shared space", training, [texts], lambda _: space.MEMORY
+    )
+    context.keep("shared space", [(space_dir, reused)])
+    common = context.call("shifts", partial(_choose_common, space_dir, spread_dir, len(texts)))
+    return SharedSpace(name, space_dir, common, sum(space.sample_sizes([t.tokens for t in texts])))
+
+
+def _choose_common(space_dir: str, spread_dir: str, count: int, folder: Folder) -> CommonWords:
+    spread = work.load_table(folder, spread_dir, "spread")
+    return slices.common_words(folder, space_dir, spread, count)
 
 
 def _write_spread(

@@ -12,10 +12,6 @@ from langvar.store.folder import Folder
 from langvar.store.samples import Sample, read_sample
 from langvar.store.slices import ROW_GROUP_TOKENS, StoredSlice, read_row_groups, read_vocabularies
 
-FOLDS = 32
-#: A unit's fold is the top five bits of its hash.
-FOLD_SHIFT = np.uint64(59)
-
 
 class CappedSlice(Struct, frozen=True):
     """Rows are stored in a random order, so the first of them are a sample."""

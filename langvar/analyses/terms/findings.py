@@ -13,6 +13,7 @@ from langvar.analyses.rankings import (
 from langvar.analyses.record import WordAccount
 from langvar.analyses.terms.columns import COSINE, JACCARD
 from langvar.analyses.terms.tables import main_measure
+from langvar.analyses.wording import counted
 from langvar.store.stored_run import StoredRun
 
 
@@ -20,7 +21,7 @@ def findings(run: StoredRun) -> list[str]:
     terms = run.table("terms").rename(columns={"term": "word"})
     most = leading(terms).words
     least = [term for term in terms["word"][shown_first(terms)][::-1] if term not in most]
-    found = word_findings(terms, "vary", "terms")
+    found = word_findings(terms, counted(run), "vary", "terms")
     if least:
         found.append(f"The terms that vary least: {', '.join(least[:NAMED_WORDS])}.")
     return found

@@ -22,6 +22,8 @@ TERMS_A_TASK = 400
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     terms, kind, k = catalog.terms, catalog.training.kind, context.job.terms.neighbours
     groups = [catalog.trained, *([catalog.shuffled] if catalog.shuffled else catalog.controls)]
+    if not all(text.is_testable for text in catalog.texts):
+        groups = groups[:1]
     models = [[trained.main for trained in group] for group in groups]
 
     def make(attempt_dir: str) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from langvar.analyses.rankings import Ranking, function_words, most_stable, standing, word_findings
 from langvar.analyses.record import WordAccount
+from langvar.analyses.wording import counted
 from langvar.analyses.words import highlights, queries
 from langvar.analyses.words.columns import DISTANCE, SCORE
 from langvar.store.models import ModelReader
@@ -18,7 +19,7 @@ def findings(run: StoredRun) -> list[str]:
     words = run.table("words")
     if words.empty:
         return ["No word is frequent enough in two slices to be scored (see words.min_count)."]
-    return word_findings(words)
+    return word_findings(words, counted(run))
 
 
 def explain(run: StoredRun, word: str) -> WordAccount:

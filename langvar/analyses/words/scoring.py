@@ -58,6 +58,7 @@ class ScoredSlice:
                 readers[model].vectors(int(np.concatenate(rows).max()) + 1), *rows
             )
 
+        self.is_testable = trained.text is not None and trained.text.is_testable
         #: The main model on the run's anchors, which a control slice need not have.
         self.main = None if is_control else space(0, read_anchors(folder, rules.anchors))
         #: With controls, the main model and both halves, on the anchors that every half has.
@@ -109,7 +110,8 @@ class Scorer:
         found["distance"] = np.sqrt(squared)
         if rules.other:
             found[rules.other] = OTHER_MEASURES[rules.other](first, second, rows)
-        p = rules.null.p_values(values, like) if rules.null else None
+        is_testable = self._slices[a].is_testable and self._slices[b].is_testable
+        p = rules.null.p_values(values, like) if rules.null and is_testable else None
         return PairWords(a, b, ids, counts, found, p)
 
 

@@ -33,7 +33,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         return [derived[name][0] if name in derived else name for name in records.wanted]
 
     for table in data.tables(origins):
-        for name in derived.keys() & chosen.names:
+        for name in derived.keys() & records.wanted:
             origin, derive = derived[name]
             table[name] = list(map(derive, columns.as_list(table[origin])))
         text, title = records.strings(table, chosen.text), None
@@ -43,7 +43,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
                 pairs = zip(title.to_pylist(), text.to_pylist(), strict=True)
                 text = columns.strings([BREAK.join(filter(None, pair)) for pair in pairs])
         codes = records.codes(table, len(text))
-        yield select(state, codes, text, title, unit=records.units(table))
+        yield select(state, codes, text, title, metadata=records.metadata(table))
 
 
 def _category(categories: Any) -> str:

@@ -1,4 +1,4 @@
-"""What the n-gram formats share: checking lines, and summing counts within slices."""
+"""What the n-gram formats share: checking lines, and making each year a unit."""
 
 from collections.abc import Iterator
 
@@ -8,20 +8,20 @@ from msgspec import structs
 
 from langvar import columns
 from langvar.errors import LangvarError
-from langvar.read import fields
-from langvar.read.batch import Batch
+from langvar.read import fields, units
+from langvar.read.batch import UNIT, Batch
 from langvar.read.files.member import Member
 from langvar.read.records import Records, select
 from langvar.read.state import ReadState
 
 
 def records(member: Member, state: ReadState, period: str) -> Records:
-    """Refuses units, and slices finer than the year or decade that the counts are given by."""
+    """Refuses other units, and slices finer than the period that the counts are given by."""
     source = state.source
-    if source.unit not in (None, "document"):
+    if source.unit not in (None, "document", period):
         raise LangvarError(
             f"{member.path} holds n-grams, whose counts are summed over all writers, so there "
-            f"is no {source.unit} to take as a unit. Leave out --unit."
+            f"is no {source.unit} to take as a unit. Leave out --unit: it is the {period}."
         )
     choices = "decade" if period == "decade" else "year or decade"
     refusal = LangvarError(
@@ -29,13 +29,14 @@ def records(member: Member, state: ReadState, period: str) -> Records:
         f"Give --by {choices}, or slices.span or slices.edges in whole {period}s."
     )
     try:
-        untitled = structs.replace(source, text=None, title=None)
+        untitled = structs.replace(source, text=None, title=None, unit="document")
         chosen = fields.choose(["text"], untitled, member.path, dated_by_name=True)
     except fields.MissingField as error:
         raise (error if source.joined else refusal) from None
     for periods in (state.slicer.levels(v.by).periods for v in chosen.variables if v.is_time):
         if not (periods.whole_decades() if period == "decade" else periods.needs == "year"):
             raise refusal
+    state.tally.unit = period
     return Records(member, chosen, state)
 
 
@@ -75,20 +76,14 @@ def batch(
     years: np.ndarray,
     counts: np.ndarray,
 ) -> Batch:
-    """Sum each run of entries with one n-gram and one slice. `rows` index `grams`."""
-    import pyarrow.compute as pc
-
+    """A row for each n-gram in each year. `rows` index `grams`."""
     present = np.flatnonzero(np.bincount(years))
     of_year = np.zeros(years.max() + 1, np.int32)
     of_year[present] = records.slices(
         {"text": columns.blanks(len(present))}, len(present), present * 10_000
     )
-    codes = of_year[years]
-    changes = columns.integers(pc.not_equal(grams[1:], grams[:-1]))
-    identity = np.append(0, np.cumsum(changes))[rows]
-    starts = np.flatnonzero(np.append(True, (np.diff(identity) != 0) | (np.diff(codes) != 0)))
-    weight, codes = np.add.reduceat(counts, starts), codes[starts]
-    state.skip("no count", int(np.count_nonzero(weight == 0)))
-    starts, codes, weight = starts[weight > 0], codes[weight > 0], weight[weight > 0]
-    records.added.count_unmatched({"text": starts})
-    return select(state, codes, columns.take(grams, rows[starts]), weight=weight)
+    state.skip("no count", int(np.count_nonzero(counts == 0)))
+    rows, years, counts = (values[counts > 0] for values in (rows, years, counts))
+    records.added.count_unmatched({"text": rows})
+    metadata = {UNIT: units.of_years(years)}
+    return select(state, of_year[years], columns.take(grams, rows), None, counts, metadata)
