@@ -93,7 +93,7 @@ def test_groups_that_differ_only_in_their_mix_of_strata_do_not_differ(random, us
     truth = 0.1 * random.normal(size=(1000, 4, DIMENSIONS))[:, years]
     cells = noisy_means(random, truth, uses * np.array([6, 3, 1, 1, 1, 1, 3, 6]))
     means = strata.adjusted(cells, *np.broadcast_arrays(groups, years, cells.weight)[:2], 2)
-    assert 0.02 < np.mean(p_values(means) < 0.05) < 0.08
+    assert 0.02 < np.mean(p_values(means, shift(means)) < 0.05) < 0.08
     assert 0.92 < covered(*shift(means).interval(), 0) < 0.99
 
 

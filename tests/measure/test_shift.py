@@ -8,7 +8,8 @@ import pytest
 from langvar.measure.shift import FLOOR, shift
 from langvar.measure.shift_means import Centres, centre_of, centred, means_of
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
-from langvar.measure.shift_significance import p_values, upper_tail
+from langvar.measure.shift_significance import p_values
+from langvar.measure.sign_flips import SignFlips
 from langvar.measure.shift_slices import Profiles, slice_shifts
 
 FOLDS, WIDTH = 32, 16
@@ -100,7 +101,7 @@ def test_a_slice_without_the_word_changes_nothing():
     sums[:, :, 1] = weights[:, :, 1] = 0
     whole, rest = means_of(sums, weights), means_of(sums, weights).pick(slice(None), [0, 2, 3])
     np.testing.assert_allclose(shift(whole).interval(), shift(rest).interval(), atol=1e-5)
-    np.testing.assert_allclose(p_values(whole), p_values(rest), rtol=1e-3)
+    np.testing.assert_allclose(p_values(whole, shift(whole)), p_values(rest, shift(rest)), rtol=1e-3)
 
 
 def test_the_tail_is_that_of_random_signs():
@@ -109,7 +110,7 @@ def test_the_tail_is_that_of_random_signs():
     products = vectors @ vectors.T * (1 - np.eye(FOLDS))
     signs = random.choice([-1.0, 1.0], (200_000, FOLDS))
     flipped, levels = ((signs @ products) * signs).sum(axis=1), np.array([0.3, 0.05, 0.01, 0.001])
-    found = upper_tail(np.quantile(flipped, 1 - levels), products[None].repeat(4, axis=0))
+    found = SignFlips.of(products).upper_tail(np.quantile(flipped, 1 - levels))
     np.testing.assert_allclose(found, levels, rtol=0.2)
 
 
@@ -126,7 +127,7 @@ CASES = {
 def test_when_nothing_differs(case, slices):
     random = np.random.default_rng(slices)
     means = means_of(*draw(random, truths(random, 4000, slices, 0), **CASES[case]))
-    found, p = shift(means), p_values(means)
+    found, p = shift(means), p_values(means, shift(means))
     low, high = found.interval()
     assert abs(found.value.mean()) < 0.1 * found.value.std() + 0.003
     assert 0.92 < ((low <= 0) & (high >= 0)).mean() < 0.99
@@ -152,7 +153,7 @@ def test_what_a_whole_slice_shares_is_no_shift_of_a_word():
         own = [centre_of(means.pick(slice(None), side), truth[:, 0]) for side in (0, 1)]
         mean, pulls = zip(*own, strict=True)
         means = centred(means, Centres(np.stack(mean), np.stack(pulls, axis=1)[:, None]))
-        rates.append((p_values(means) < 0.05).mean())
+        rates.append((p_values(means, shift(means)) < 0.05).mean())
     assert np.mean(rates) < 0.12
 
 
@@ -168,7 +169,7 @@ def test_slices_pool_the_words_that_both_have():
     folds, uses, _ = equal_folds(np.random.default_rng(7), 6, 3)
     uses[:, 0, 1] = uses[:, 4, 2] = 0
     profiles = profiles_of(means_of(folds * uses[..., None], uses))
-    found, _, words = slice_shifts(profiles, profiles.part(slice(1, 3)))
+    found, words = slice_shifts(profiles, profiles.part(slice(1, 3)))
     for a, b in combinations(range(3), 2):
         both = np.flatnonzero(uses[0, :, a] * uses[0, :, b])
         above, below = np.mean([plain_terms(folds[:, w, a], folds[:, w, b]) for w in both], axis=0)
@@ -183,7 +184,8 @@ def test_intervals_cover_the_shift_between_slices(apart, shared):
     truth = truths(random, 150, 40, apart)
     sizes = random.uniform(0.5, 3, (FOLDS, 1, 40))
     profiles = profiles_of(means_of(*draw(random, truth, sizes, shared=shared)))
-    found, p, _ = slice_shifts(profiles, profiles)
+    found, _ = slice_shifts(profiles, profiles)
+    p = found.p()
     a, b = np.triu_indices(40, 1)
     gaps, lengths = (truth[:, a] - truth[:, b]) ** 2, truth[:, a] ** 2 + truth[:, b] ** 2
     expected = gaps.sum(axis=2).mean(axis=0) / (lengths.sum(axis=2).mean(axis=0) + FLOOR)
