@@ -1,6 +1,7 @@
 """The version of a stage's code, for its digests: a hash of every source file that it uses.
 
 A number kept by hand would be forgotten, and a rerun would then credit old results to new code.
+The cache of compiled kernels goes by the same hash.
 """
 
 import hashlib

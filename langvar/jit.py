@@ -1,10 +1,7 @@
 """How langvar compiles its hot loops."""
 
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +10,8 @@ from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+
+from langvar.code_version import code_version
 
 _CACHE_LINE = 64
 _BYTE = ir.IntType(8)
@@ -68,12 +67,6 @@ def move(_: Any, target: Any, out: Any, source: Any, at: Any, size: Any) -> Any:
     return types.none(target, types.intp, source, types.intp, types.intp), emit
 
 
-@cache
-def _revision(folder: Path) -> int:
-    files = [Path(__file__), *sorted(folder.glob("*.py"))]
-    return zlib.crc32(b"".join(file.read_bytes() for file in files))
-
-
 class _Cache(FunctionCache):
     """Numba's own first imports its whole compiler and SciPy, which stored kernels do not need."""
 
@@ -91,8 +84,8 @@ class _Kernel(CPUDispatcher):
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a loop that Python calls. It releases the GIL and is cached on disk if possible."""
     # Numba's cache watches only the function's own file, and outlives an upgrade. Its files go by
-    # this name, so a change to any code in the same folder now compiles the kernel anew.
-    function.__qualname__ += f"_{_revision(Path(function.__code__.co_filename).parent):08x}"
+    # this name, so a change to any module that the kernel's module imports compiles it anew.
+    function.__qualname__ += f"_{code_version(function.__module__)[:8]}"
     compiled = _Kernel(function, targetoptions=_OPTIONS | {"nopython": True})
     compiled.enable_caching()
     return compiled

@@ -1,25 +1,45 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
-HELPER = "from langvar.jit import inline\n@inline\ndef value(): return {}\n"
+import langvar
+
 LOOP = """
-import sys
-from helper import value
 from langvar.jit import kernel
+from langvar.second.helper import value
 @kernel
 def loop(): return value()
+"""
+HELPER = """
+from langvar.jit import step
+from langvar.third.constants import TENS
+@step
+def value(): return 10 * TENS + {}
+"""
+CALL = """
+import sys
+from langvar.first.loop import loop
 print(loop(), sum(loop.stats.cache_hits.values()), "numba.np.linalg" in sys.modules)
 """
 
 
-def test_the_cache_is_used_until_a_file_beside_the_kernel_changes(tmp_path):
-    (tmp_path / "loop.py").write_text(LOOP)
+def test_the_cache_is_used_until_code_that_the_kernel_uses_changes_in_any_folder(tmp_path):
+    package = tmp_path / "langvar"
+    package.mkdir()
+    for file in Path(langvar.__file__).parent.glob("*.py"):
+        shutil.copy(file, package)
 
-    def value_and_hits(value):
-        (tmp_path / "helper.py").write_text(HELPER.format(value))
-        command = [sys.executable, "-B", tmp_path / "loop.py"]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    def after_writing(name, source):
+        (package / name).parent.mkdir(exist_ok=True)
+        (package / name).write_text(source)
+        command = [sys.executable, "-B", "-c", CALL]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout.split()
 
+    after_writing("third/constants.py", "TENS = 1")
+    after_writing("second/helper.py", HELPER.format(1))
     # Only compiling imports all of Numba.
-    expected = [["1", "0", "True"], ["1", "1", "False"], ["2", "0", "True"]]
-    assert [value_and_hits(value) for value in (1, 1, 2)] == expected
+    assert after_writing("first/loop.py", LOOP) == ["11", "0", "True"]
+    assert after_writing("second/unused.py", "") == ["11", "1", "False"]
+    assert after_writing("second/helper.py", HELPER.format(2)) == ["12", "0", "True"]
+    assert after_writing("third/constants.py", "TENS = 2") == ["22", "0", "True"]
