@@ -141,5 +141,7 @@ def write_report(stored: StoredRun) -> str:
     """Write `report.html`, and give its location."""
     from langvar.report.page import render
 
-    stored.folder.write(REPORT, render(stored).encode())
+    page = render(stored)
+    stored.check_unchanged()
+    stored.folder.write(REPORT, page.encode())
     return stored.folder.url(REPORT)

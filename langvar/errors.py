@@ -8,6 +8,10 @@ class LangvarError(Exception):
     """A problem with the job, its inputs or its folder. The message says what to do."""
 
 
+class UnreadableRun(LangvarError):
+    """The stored run is damaged, or another has replaced it. No command may carry on past this."""
+
+
 def suggest(given: str, known: Iterable[str], most: int = 1) -> str:
     """A sentence that offers the nearest known names, or nothing when none is near."""
     folded = {name.casefold(): name for name in known}
