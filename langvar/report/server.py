@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from http import HTTPStatus
 from typing import Any
 
 import flask
 import msgspec
 
-from langvar.errors import LangvarError
+from langvar.errors import LangvarError, UnreadableRun
 from langvar.report.answers import Answers
 from langvar.report.page import render
 from langvar.store.stored_run import StoredRun
@@ -37,10 +38,26 @@ def application(run: StoredRun) -> flask.Flask:
         try:
             body = encoded(question, *(flask.request.args[name] for name in names))
         except LangvarError as error:
-            body = msgspec.json.encode({"refusal": str(error)})
+            return _refusal(str(error))
         return flask.Response(body, mimetype="application/json")
+
+    @app.before_request
+    def admit() -> flask.Response | None:
+        try:
+            run.check_unchanged()
+        except UnreadableRun as error:
+            return _refusal(str(error), HTTPStatus.CONFLICT)
+        return None
 
     app.add_url_rule("/", "page", lambda: page)
     app.add_url_rule("/word", "word", lambda: answer(answers.word, "text"))
     app.add_url_rule("/pair", "pair", lambda: answer(answers.pair, "a", "b"))
     return app
+
+
+def _refusal(reason: str, status: HTTPStatus = HTTPStatus.OK) -> flask.Response:
+    """As text in place of the page, and otherwise as the JSON that the page shows."""
+    if flask.request.endpoint == "page":
+        return flask.Response(reason, status, mimetype="text/plain")
+    body = msgspec.json.encode({"refusal": reason})
+    return flask.Response(body, status, mimetype="application/json")

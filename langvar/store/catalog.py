@@ -7,15 +7,13 @@ import msgspec
 from msgspec import Struct
 
 from langvar.embed.settings import Training
-from langvar.errors import LangvarError
+from langvar.errors import UnreadableRun
 from langvar.store.folder import Folder
 from langvar.store.migration import migrate_catalog
 from langvar.store.models import StoredModel
 from langvar.store.slices import StoredSlice
-from langvar.store.summary import Summary, remedy
+from langvar.store.summary import CATALOG, Summary, remedy
 from langvar.tokens.settings import Tokenizer
-
-_CATALOG = "catalog.json"
 
 
 class Halves(Struct, frozen=True):
@@ -114,14 +112,14 @@ class Catalog(Struct, kw_only=True):
 
 
 def write_catalog(folder: Folder, catalog: Catalog) -> None:
-    folder.write(_CATALOG, msgspec.json.encode(catalog))
+    folder.write(CATALOG, msgspec.json.encode(catalog))
 
 
 def read_catalog(folder: Folder, summary: Summary) -> Catalog:
     try:
-        stored = msgspec.json.decode(folder.read(_CATALOG) or b"")
+        stored = msgspec.json.decode(folder.read(CATALOG) or b"")
         return msgspec.convert(migrate_catalog(stored, summary), Catalog)
     except (msgspec.DecodeError, KeyError, TypeError):
-        raise LangvarError(
-            f"{folder.url(_CATALOG)} is damaged or missing. {remedy(folder)}"
+        raise UnreadableRun(
+            f"{folder.url(CATALOG)} is damaged or missing. {remedy(folder)}"
         ) from None

@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from langvar.errors import LangvarError
+from langvar.errors import UnreadableRun
 from langvar.store.folder import Folder
 from langvar.store.summary import remedy
 
@@ -87,7 +87,7 @@ def ensure(
     return marker, False
 
 
-class DamageError(LangvarError):
+class DamageError(UnreadableRun):
     """Stored data is missing or fails its checksum."""
 
     #: The `<kind>/<digest>` that has to be made again.

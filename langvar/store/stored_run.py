@@ -3,7 +3,6 @@
 import fnmatch
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import pandas as pd
 
@@ -11,8 +10,9 @@ from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute
 from langvar.job import Until, reaches
 from langvar.read.slicing.variables import Timeline, Variable, timelines, variables_of
-from langvar.store.catalog import Catalog, Trained, read_catalog
+from langvar.store.catalog import Trained, read_catalog
 from langvar.store.folder import Folder
+from langvar.store.pinned import PinnedFolder
 from langvar.store.summary import JOB, Summary, finished_summary, read_job
 from langvar.store.tables import read_table
 
@@ -20,16 +20,23 @@ from langvar.store.tables import read_table
 class StoredRun:
     def __init__(self, folder: Folder, summary: Summary) -> None:
         self.folder, self.summary = folder, summary
+        self.catalog = read_catalog(folder, summary)
+        #: The job's settings as written. Empty if the user has removed its file.
+        self.job = read_job(folder)
         self._tables: dict[str, pd.DataFrame] = {}
 
     @classmethod
     def at(cls, location: str) -> "StoredRun":
-        folder = Folder(absolute(location))
-        return cls(folder, finished_summary(folder))
+        """The run that is there now. It never gives anything of a later one."""
+        folder = PinnedFolder.at(absolute(location))
+        run = cls(folder, finished_summary(Folder(folder.location)))
+        run.check_unchanged()
+        return run
 
-    @cached_property
-    def catalog(self) -> Catalog:
-        return read_catalog(self.folder, self.summary)
+    def check_unchanged(self) -> None:
+        """Refuse to go on if a rerun has replaced this run, or has begun to."""
+        if isinstance(self.folder, PinnedFolder):  # Otherwise the reader holds the folder's lock.
+            self.folder.check_unchanged()
 
     @cached_property
     def variables(self) -> list[Variable]:
@@ -40,15 +47,14 @@ class StoredRun:
         """By group, in a run whose two variables are a group and a time: those of these slices."""
         return timelines(variables_of(self.catalog.by, names))
 
-    @cached_property
-    def job(self) -> dict[str, Any]:
-        """The job's settings as written. Empty if the user has removed its file."""
-        return read_job(self.folder)
-
     def table(self, name: str) -> pd.DataFrame:
         """A published table, as a copy that the caller may change."""
         if name not in self._tables:
-            self._tables[name] = read_table(self.folder, name).to_pandas()
+            try:
+                table = read_table(self.folder, name)
+            finally:
+                self.check_unchanged()
+            self._tables[name] = table.to_pandas()
         return self._tables[name].copy()
 
     def require(self, point: Until | None, what: str) -> None:

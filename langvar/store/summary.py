@@ -16,6 +16,7 @@ from langvar.store.lock import CLAIM
 
 FORMAT_VERSION = 3
 REPORT = "report.html"
+CATALOG = "catalog.json"
 JOB = "job.toml"
 SUMMARY = "summary.json"
 _HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from langvar.errors import LangvarError
+from langvar.errors import UnreadableRun
 from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_counts
@@ -50,4 +50,4 @@ def read_table(folder: Folder, name: str) -> pa.Table:
         with folder.open(file) as stream:
             return pq.ParquetFile(stream, page_checksum_verification=True).read()
     except (OSError, pa.ArrowInvalid) as error:
-        raise LangvarError(f"Cannot read {folder.url(file)} ({error}). {remedy(folder)}") from None
+        raise UnreadableRun(f"Cannot read {folder.url(file)} ({error}). {remedy(folder)}") from None

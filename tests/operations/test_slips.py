@@ -1,5 +1,7 @@
 """A slip costs nothing: the earlier command brings its result back, and trains no model."""
 
+import errno
+import os
 import re
 import shlex
 import shutil
@@ -11,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import tomli_w
+from fsspec.implementations.local import LocalFileOpener
 
 import langvar
 from langvar.stages import publish
@@ -271,6 +274,8 @@ def test_clean_leaves_the_result_and_the_users_files(corpus, finished, expected,
 def test_clean_refuses_a_live_an_unfinished_and_a_foreign_folder(inputs, out, command, monkeypatch):
     monkeypatch.setattr(lock, "BEAT_SECONDS", 0.05)
     failure_in_publishing(inputs, out)
+    with pytest.raises(langvar.LangvarError, match="only one slice"):
+        run(inputs, out, **{"slices.include": ["2000", "2010"]})
     before = study.files(out.parent)
     with lock.held(Folder(str(out)), print):
         assert "Another run" in command("clean", out).stderr
@@ -278,6 +283,33 @@ def test_clean_refuses_a_live_an_unfinished_and_a_foreign_folder(inputs, out, co
     for folder in (inputs, out.parent / "absent"):
         assert "not a langvar run" in command("clean", folder).stderr
     assert study.files(out.parent) == before and not (out.parent / "absent").exists()
+
+
+@pytest.mark.parametrize("code", [errno.ENOSPC, errno.EDQUOT])
+@pytest.mark.parametrize("stopped_in_publishing", [False, True])
+def test_clean_works_on_a_full_disk(inputs, out, command, monkeypatch, code, stopped_in_publishing):
+    first = models(out)
+    if stopped_in_publishing:
+        failure_in_publishing(inputs, out)
+    else:
+        run(inputs, out, **{"train.window": 2})
+    needed = models(out).items() - first.items()
+
+    def taken():
+        return sum(map(len, study.files(out).values()))
+
+    def write_if_room(file, content):
+        if taken() + len(content) > before - 5000:  # One deletion is not enough.
+            raise OSError(code, os.strerror(code))
+        return write(file, content)
+
+    before, write = taken(), LocalFileOpener.write
+    with monkeypatch.context() as patch:
+        patch.setattr(LocalFileOpener, "write", write_if_room)
+        ended = command("clean", out)
+    assert ended.returncode == 0 and f"Freed {(before - taken()) / 1000:,.1f} kB" in ended.stdout
+    assert models(out).items() == needed and not list(out.rglob("*.langvar-*"))
+    assert redone(langvar.run(out / "job.toml")) == {}
 
 
 @pytest.mark.parametrize("version", [1, 2])
