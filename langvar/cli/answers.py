@@ -11,7 +11,7 @@ from langvar.analyses import comparisons
 from langvar.analyses.rankings import P_LEVEL, Q_LEVEL
 from langvar.analyses.shifts.by_variable import sharing
 from langvar.cli.display import plain, print_table
-from langvar.errors import LangvarError, listing
+from langvar.errors import LangvarError, UnreadableRun, listing
 from langvar.hypotheses import TooFewUses
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.read.slicing.variables import group_and_time
@@ -109,6 +109,8 @@ class StudyView:
         self._section("Frequency", self.study.slices, "slices", top)
         try:
             pairs = self._chosen(self.study.pairs)
+        except UnreadableRun:
+            raise
         except LangvarError as error:
             if self.pair and not isinstance(error, TooFewUses):
                 raise
