@@ -94,7 +94,8 @@ def read_summary(folder: Folder) -> Summary | None:
 
 
 def is_damaged_run(folder: Folder) -> bool:
-    return {SUMMARY, JOB, "tokens"} <= set(folder.children())
+    names = set(folder.children())
+    return {JOB, "tokens"} <= names and not names.isdisjoint({SUMMARY, CATALOG})
 
 
 def check_usable(folder: Folder) -> Summary | None:
