@@ -2,6 +2,7 @@
 
 import logging
 import os
+import secrets
 import socket
 from typing import Annotated
 
@@ -31,8 +32,10 @@ def serve(
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Give another --port."
         ) from None
     logging.getLogger("werkzeug").setLevel(logging.WARNING)
+    token = secrets.token_hex(24)
     with listener:
-        server = make_server(HOST, port, application(stored), threaded=True, fd=listener.fileno())
-        address = f"http://{HOST}:{listener.getsockname()[1]}/"
+        app = application(stored, token)
+        server = make_server(HOST, port, app, threaded=True, fd=listener.fileno())
+        address = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
         print(f"Open {address} in a browser. Ctrl-C stops it.", flush=True)
         server.serve_forever()

@@ -1,5 +1,6 @@
 """The page as a web application, which also answers what the file has no room for."""
 
+import secrets
 import threading
 from collections.abc import Callable
 from functools import lru_cache
@@ -18,8 +19,11 @@ HOST = "127.0.0.1"
 _REMEMBERED_ANSWERS = 64
 
 
-def application(run: StoredRun) -> flask.Flask:
-    """It only reads the run, and serves no file."""
+def application(run: StoredRun, token: str) -> flask.Flask:
+    """It only reads the run, and serves no file. Every address must have `?token=`.
+
+    A cookie would not do: browsers send it to every port of this machine, whoever listens there.
+    """
     app = flask.Flask(__name__, static_folder=None)
     # Another site could otherwise point a name of its own at this machine, and read the corpus.
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
@@ -43,6 +47,9 @@ def application(run: StoredRun) -> flask.Flask:
 
     @app.before_request
     def admit() -> flask.Response | None:
+        if not secrets.compare_digest(flask.request.args.get("token", "").encode(), token.encode()):
+            reason = "Open the whole address that langvar serve printed, with its token."
+            return _refusal(reason, HTTPStatus.FORBIDDEN)
         try:
             run.check_unchanged()
         except UnreadableRun as error:

@@ -53,11 +53,11 @@ def test_a_result_stays_on_its_run_or_says_that_it_has_changed(out, command):
 def test_during_a_rerun_a_result_and_a_server_answer_until_it_publishes(out, monkeypatch):
     early, late = langvar.open(out), langvar.open(out)
     expected = pd.read_parquet(out / "tables/distances.parquet")
-    client = application(inside(early)).test_client()
+    client = application(inside(early), "t").test_client()
     compute, write_catalog, seen = pipeline.run, publish.write_catalog, []
 
     def replies():
-        return [client.get(path) for path in ("/", "/word?text=the")]
+        return [client.get(path) for path in ("/?token=t", "/word?text=the&token=t")]
 
     def before_publishing(*arguments):
         computed = compute(*arguments)

@@ -1,6 +1,7 @@
 """`langvar serve`: the same page, with answers read from the run."""
 
 import functools
+import re
 import threading
 from pathlib import Path
 
@@ -12,12 +13,12 @@ from langvar.report.server import application
 from tests.report.reader import MOVED
 from tests.stored import inside
 
-PHRASE = "of the"
+PHRASE, TOKEN = "of the", "secret"
 
 
 @pytest.fixture(scope="module")
 def apps(runs):
-    return functools.cache(lambda kind: application(inside(runs(kind))))
+    return functools.cache(lambda kind: application(inside(runs(kind)), TOKEN))
 
 
 @pytest.fixture
@@ -25,7 +26,9 @@ def served(read):
     def open_page(kind, app, link=""):
         servers.append(serving.make_server("127.0.0.1", 0, app, threaded=True))
         threading.Thread(target=servers[0].serve_forever, args=[0.02]).start()
-        return read(kind, address=f"http://127.0.0.1:{servers[0].port}/", link=link)
+        return read(
+            kind, address=f"http://127.0.0.1:{servers[0].port}/", link=f"?token={TOKEN}{link}"
+        )
 
     servers = []
     yield open_page
@@ -54,7 +57,7 @@ def test_any_phrase_and_any_pair(served, apps):
 
 def test_a_pair_that_the_charts_lack(served, runs, monkeypatch):
     monkeypatch.setattr(slices, "MOST_CHARTED", 2)
-    page = served("years", application(inside(runs("years"))), "#a=2001&b=2002")
+    page = served("years", application(inside(runs("years")), TOKEN), "#a=2001&b=2002")
     page.wait(lambda: page.words("#pair"))
     expected = page.result.distances.set_index(["a", "b"]).loc[("2001", "2002"), "divergence"]
     assert float(page.each("#verdict b")[0]) == pytest.approx(expected, rel=0.006)
@@ -64,10 +67,14 @@ def test_a_pair_that_the_charts_lack(served, runs, monkeypatch):
 @pytest.mark.parametrize("kind", ["format 1", "imported", "groups"])
 def test_other_kinds_of_run_answer(apps, runs, kind):
     client, (a, b) = apps(kind).test_client(), runs(kind).slices["slice"][:2]
-    answer = client.get("/word", query_string={"text": "The" if kind != "imported" else "the"}).json
+
+    def ask(path, **question):
+        return client.get(path, query_string=question | {"token": TOKEN}).json
+
+    answer = ask("/word", text="The" if kind != "imported" else "the")
     assert answer["word"] == "the" and all(answer["uses"]["neighbours"])
-    assert client.get("/pair", query_string={"a": b, "b": a}).json["distances"]
-    assert "no slice" in client.get("/pair", query_string={"a": a, "b": "?"}).json["refusal"]
+    assert ask("/pair", a=b, b=a)["distances"]
+    assert "no slice" in ask("/pair", a=a, b="?")["refusal"]
 
 
 def test_it_only_reads_and_refuses_other_hosts_names(apps, runs):
@@ -75,7 +82,8 @@ def test_it_only_reads_and_refuses_other_hosts_names(apps, runs):
         return {file: file.stat().st_mtime_ns for file in Path(runs("years").location).rglob("*")}
 
     before, client = files(), apps("years").test_client()
-    for path in "/", "/word?text=the", "/pair?a=2000&b=2003":
+    for start in "/?", "/word?text=the&", "/pair?a=2000&b=2003&":
+        path = f"{start}token={TOKEN}"
         for host, status in {
             "127.0.0.1:8765": 200,
             "localhost": 200,
@@ -83,8 +91,29 @@ def test_it_only_reads_and_refuses_other_hosts_names(apps, runs):
         }.items():
             assert client.get(path, headers={"Host": host}).status_code == status
         assert client.post(path).status_code == 405
-    assert client.get("/summary.json").status_code == client.get("/static/x").status_code == 404
+    for path in "/summary.json", "/static/x":
+        assert client.get(f"{path}?token={TOKEN}").status_code == 404
     assert files() == before
+
+
+@pytest.mark.parametrize("given", ["", "token=", "token=secre", "token=secrets", "token=é"])
+def test_a_request_without_the_token_gets_nothing(apps, given):
+    client = apps("years").test_client()
+    for start in "/?", "/word?text=the&", "/pair?a=2000&b=2003&":
+        assert client.get(f"{start}token={TOKEN}").status_code == 200
+        reply = client.get(start + given)
+        assert reply.status_code == 403 and "with its token" in reply.text and len(reply.text) < 100
+
+
+def test_the_command_prints_an_address_that_works_with_a_new_token(command, runs, monkeypatch):
+    servers = []
+    monkeypatch.setattr(serving.BaseWSGIServer, "serve_forever", lambda one: servers.append(one))
+    printed = [command("serve", runs("format 1").location, "--port", 0).stdout for _ in range(2)]
+    own, other = (re.search(r"/\?token=\w{32,}", text)[0] for text in printed)
+    client = servers[0].app.test_client()
+    assert (client.get(own).status_code, client.get(other).status_code) == (200, 403)
+    for server in servers:
+        server.server_close()
 
 
 def test_the_command_listens_on_this_machine_alone(command, runs, monkeypatch):

@@ -49,8 +49,9 @@ async function storedWord(word) {
 
 /** An answer, or else a `refusal` that says why there is none. */
 async function ask(path, question) {
+  const token = new URLSearchParams(location.search).get("token");
   try {
-    return await (await fetch(`${path}?${new URLSearchParams(question)}`)).json();
+    return await (await fetch(`${path}?${new URLSearchParams({ ...question, token })}`)).json();
   } catch {
     return { refusal: "The server gave no answer. See the terminal in which langvar serve was started." };
   }
