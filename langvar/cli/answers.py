@@ -145,6 +145,9 @@ class StudyView:
             print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
 
     def _print_uses(self, names: list[str | None]) -> None:
+        if not self.run.shows_text:
+            print("\nNo uses are shown, since the run was made with tokens.examples=false.")
+            return
         print("\nSome uses (--table concordance --csv gives them all):")
         samples = [self.study.concordance(name, limit=_USES) for name in names]
         # A level's lines come from all its slices.

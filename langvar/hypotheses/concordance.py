@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses.scanner import Scanner
+from langvar.errors import LangvarError
 from langvar.hypotheses.stored_text import TASK_BYTES, read_rows, shares_of_tasks
 from langvar.hypotheses.target import Matcher, Matches, Target
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_examples, read_vocabulary
+from langvar.store.summary import JOB
 from langvar.tokens import BREAK
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.tokenizer import Tokens, tokenize
@@ -27,6 +29,11 @@ Line = tuple[str, str, str]
 def concordance(
     scanner: Scanner, target: Target, slices: list[StoredSlice], limit: int | None
 ) -> pd.DataFrame:
+    if not scanner.run.shows_text:
+        raise LangvarError(
+            "This run was made with tokens.examples=false, so it shows no concordance. To get one: "
+            f"langvar run {scanner.run.folder.url(JOB)} --set tokens.examples=true"
+        )
     task = partial(_of_slices, target, scanner.run.catalog.tokenizer, limit)
     done = scanner.map("concordance", task, shares_of_tasks(slices), TASK_BYTES)
     rows = [row for share in done for row in share]

@@ -47,6 +47,15 @@ class StoredRun:
         """By group, in a run whose two variables are a group and a time: those of these slices."""
         return timelines(variables_of(self.catalog.by, names))
 
+    @cached_property
+    def shows_text(self) -> bool:
+        """False with `tokens.examples=false`: nothing may then show a run of a document's words.
+
+        N-grams never have examples, so only their job can tell.
+        """
+        has_examples = any(text.examples is not None for text in self.catalog.slices)
+        return has_examples or self.job.get("tokens", {}).get("examples") is True
+
     def table(self, name: str) -> pd.DataFrame:
         """A published table, as a copy that the caller may change."""
         if name not in self._tables:

@@ -139,7 +139,7 @@ def test_a_contrast_of_slices_is_the_difference_of_their_shifts(result):
 
 
 def test_the_concordance_has_every_use_as_written_or_says_that_it_has_tokens(
-    result, by_party, speeches
+    result, run_by, speeches, monkeypatch
 ):
     lines = result.study("red tape").concordance("Left/2002")
     texts = " | ".join(row["text"] for row in speeches if name_of(row) == "Left/2002")
@@ -147,7 +147,8 @@ def test_the_concordance_has_every_use_as_written_or_says_that_it_has_tokens(
     assert set(lines["match"]) == {"Red Tape"} and not lines.duplicated().any()
     assert all(" ".join(parts) in texts for parts in lines[["left", "match", "right"]].to_numpy())
 
-    study = by_party.study("red tape")
+    monkeypatch.setattr("langvar.tokens.examples.SLICE_BYTES", 0)  # No document is kept as written.
+    study = run_by("party").study("red tape")
     tokens = study.concordance()
     assert len(tokens) == study.slices["count"].sum() and set(tokens["source"]) == {"tokens"}
     assert set(lines["left"].str.lower().str.replace(".", "")) <= set(tokens["left"])
