@@ -20,7 +20,7 @@ from langvar.hypotheses.axes import Pole
 from langvar.hypotheses.concordance import concordance
 from langvar.hypotheses.contrasts import Pair, columns_of
 from langvar.hypotheses.stored_text import stored_slices
-from langvar.hypotheses.target import Target, fits, parse, unused
+from langvar.hypotheses.target import Target, as_asked, fits, parse, unused
 from langvar.hypotheses.target_means import TargetMeans, shift_columns
 from langvar.measure.estimates import position_difference
 from langvar.measure.shift import shift
@@ -48,8 +48,9 @@ class Study:
             self._variables = comparisons.compared_and_controlled(run, control_for)
         space_dir = queries.state_of(run).space_dir if "shifts" in run.catalog.outputs else None
         self._uses = uses.scan(scanner, target, space_dir, keeps_units=bool(self._variables))
-        if missing := unused(run, target, self.forms["form"].tolist()):
-            if self.forms.empty:
+        forms = list({form for own in self._uses.values() for form in own.forms})
+        if missing := unused(run, target, forms):
+            if not forms:
                 raise LangvarError(missing)
             logging.getLogger("langvar").warning("%s", missing)
 
@@ -58,10 +59,16 @@ class Study:
 
     @cached_property
     def forms(self) -> pd.DataFrame:
-        """What the target matched, most used first: `form, count`."""
+        """What the target matched, most used first: `form, count`.
+
+        With ``tokens.examples=false``, a phrase is given as it was asked for, with its patterns.
+        """
         counts: Counter[str] = Counter()
         for own in self._uses.values():
-            counts.update(own.forms)
+            forms = list(own.forms)
+            shown = forms if self._run.shows_text else as_asked(self._target, forms)
+            for form, count in zip(shown, own.forms.values(), strict=True):
+                counts[form] += count
         rows = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
         return pd.DataFrame(rows, columns=["form", "count"])
 

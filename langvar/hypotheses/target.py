@@ -91,6 +91,20 @@ def unused(run: StoredRun, target: Target, forms: list[str]) -> str:
     return f"No slice has {names}.{hint or ' A pattern, such as immigra*, finds more forms.'}"
 
 
+def as_asked(target: Target, forms: list[str]) -> list[str]:
+    """Forms of several words as the phrases that found them. `said * * *` would quote the text.
+
+    >>> as_asked(Target((("red", "t*"), ("t*",))), ["red tape", "tape"])
+    ['red t*', 'tape']
+    """
+    found, shown = pa.array(forms, pa.large_string()), np.array(forms, object)
+    lengths = pc.count_substring(found, " ").to_numpy() + 1
+    for phrase in reversed(target.phrases):
+        if len(phrase) > 1:
+            shown[(lengths == len(phrase)) & fits(" ".join(phrase), found)] = " ".join(phrase)
+    return shown.tolist()
+
+
 class Matches(NamedTuple):
     """A target's uses in some passages, in order. No two overlap."""
 
