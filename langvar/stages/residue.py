@@ -76,9 +76,9 @@ def _warn_of_unmendable(
         contrast = standing_out(found[name], documents)
         if contrast or count >= _NOTABLY_LEFT * total:
             where = f" ({contrast})" if contrast else ""
+            example = f', as in "{examples[name]}"' if name in examples else ""
             context.warn(
-                f'{count:,} of {total:,} documents hold {name}{where}, as in "{examples[name]}". '
-                f"{_ADVICE[kind]}."
+                f"{count:,} of {total:,} documents hold {name}{where}{example}. {_ADVICE[kind]}."
             )
 
 

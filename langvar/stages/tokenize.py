@@ -154,6 +154,8 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
         batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
         relay(cancellable()(batches), steps, carriers)
         stored = collector.finish()
+    if not settings.examples:
+        cleaned.examples.clear()
     read.add(cleaned)
     read.add(collector.tally)
     return parts.Tokenized(read, collector.sizes.sizes(), stored)
