@@ -199,7 +199,8 @@ class Records:
             )
         vague = times.coarse(days, self._needs)
         if len(rows := np.flatnonzero(vague | (days == times.BAD))):
-            problem = f"the time {str(values[rows[0]])[:60]!r} in {name!r} "
+            quote = f" {str(values[rows[0]])[:60]!r}"
+            problem = f"the time{quote} in {name!r} "
             if vague[rows[0]]:
                 problem += f"has no {self._needs}. Slice by years, or name another with --time."
             else:
@@ -208,7 +209,7 @@ class Records:
                     "written, as in --set read.time_format=%d/%m/%y (or seconds, or milliseconds)."
                 )
             good = len(days) - len(rows)
-            self._state.bad(self._place(rows[0]), problem, len(rows), good, "bad time")
+            self._state.bad(self._place(rows[0]), problem, len(rows), good, "bad time", quote)
             codes[rows] = COUNTED
         return codes
 

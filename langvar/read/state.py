@@ -36,7 +36,7 @@ class ReadState:
         self.stopped = False
         self._read_before = tally.read
         self._bad = 0
-        self._first_bad = ""
+        self._first_bad = self._first_unquoted = ""
         self._files: dict[str, dict[str, None]] = {}
 
     @cached_property
@@ -58,15 +58,24 @@ class ReadState:
         self.tally.drop(reason, count)
 
     def bad(
-        self, place: str, problem: str, count: int, among: int, reason: str = "bad line"
+        self,
+        place: str,
+        problem: str,
+        count: int,
+        among: int,
+        reason: str = "bad line",
+        quote: str = "",
     ) -> None:
         """Skip records that cannot be understood, as long as they are few.
 
         `among` is the number of good records around them that are not yet counted as read.
+        `quote` is the part of `problem` that is from the record. The stored warning goes without.
         """
         self.skip(reason, count)
         self._bad += int(count)
-        self._first_bad = self._first_bad or f"{place}: {problem}"
+        if not self._first_bad:
+            self._first_bad = f"{place}: {problem}"
+            self._first_unquoted = f"{place}: {problem.replace(quote, '', 1)}"
         if self._bad >= _CHECK_EARLY_AT:
             self._refuse_if_too_bad(among)
 
@@ -96,7 +105,9 @@ class ReadState:
         if not self.stopped or self._bad == self.tally.read - self._read_before:
             self._refuse_if_too_bad()
         if self._bad:
-            self.tally.warn(f"Bad records skipped: {self._bad:,}. The first is {self._first_bad}")
+            self.tally.warn(
+                f"Bad records skipped: {self._bad:,}. The first is {self._first_unquoted}"
+            )
 
     def _refuse_if_too_bad(self, uncounted: int = 0) -> None:
         read, share = self.tally.read - self._read_before + uncounted, self.source.options.max_bad
