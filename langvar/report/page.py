@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -21,6 +22,9 @@ from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
+#: The start of a full path or a URL. A warning about a file stays off the page, which is shared:
+#: the file's name may be a unit, and so may the keys that a joined table lacks.
+_PATH = re.compile(r"(?:^|\s)(?:\w+:)?/\S")
 _STYLES = ("page", "charts", "tables", "print")
 #: They share one scope, in this order.
 _SCRIPTS = (
@@ -65,6 +69,7 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
     template = _environment().get_template("report/templates/page.html")
     return template.render(
         summary=run.summary,
+        warnings=[text for text in run.summary.warnings if not _PATH.search(text)],
         catalog=run.catalog,
         job=run.job,
         findings=findings(run),
