@@ -4,6 +4,7 @@ Add to these lists freely. Never remove from them, and never make a fixture anew
 """
 
 import inspect
+import json
 import zipfile
 from pathlib import Path
 
@@ -136,15 +137,14 @@ def test_commands_and_job_keys():
 def unpack(version, folder):
     """Three years of generated text, with controls and terms, as that format version stores them.
 
-    Version 2 also has units and shifts. Version 3 has a language, and a second run, `two`, with two
-    variables.
+    Version 3 also has units, shifts, a language, and a second run, `two`, with two variables.
     """
     with zipfile.ZipFile(Path(__file__).with_name("fixtures") / f"format-{version}.zip") as archive:
         archive.extractall(folder)
     return folder
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1, 3])
 def stored(request, tmp_path):
     return unpack(request.param, tmp_path)
 
@@ -171,8 +171,8 @@ def test_its_job_runs_again_in_place_and_gives_the_same_columns(stored):
     assert result.slices["tokens"].equals(before["tokens"])
 
 
-def test_the_shifts_of_format_2_open_and_follow_from_its_stored_space(tmp_path):
-    result = langvar.open(unpack(2, tmp_path) / "run")
+def test_the_shifts_of_format_3_open_and_follow_from_its_stored_space(tmp_path):
+    result = langvar.open(unpack(3, tmp_path) / "run")
     assert " ".join(result.shifts().columns) == SHIFTS
     assert " ".join(result.slice_shifts.columns) == SLICE_SHIFTS
     stored = result.shifts().set_index("word")
@@ -188,3 +188,21 @@ def test_format_3_keeps_its_tokenizer_and_its_two_variables(tmp_path):
     again = result.shifts("a", "b").set_index("word").loc[stored.index]
     assert " ".join(stored.reset_index()) == SHIFTS and len(stored)
     np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
+
+
+def test_format_2_is_refused_and_left_alone_and_its_job_runs_elsewhere(tmp_path, command):
+    out = unpack(1, tmp_path) / "run"
+    summary, job = out / "summary.json", out / "job.toml"
+    summary.write_text(json.dumps(json.loads(summary.read_text()) | {"format_version": 2}))
+    job.write_text(job.read_text().replace('out = "."', f'out = "{out}"'))
+
+    def files():
+        return {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
+
+    before = files()
+    for arguments in ("words", out), ("clean", out), ("run", job):
+        ended = command(*arguments)
+        assert ended.returncode == 1 and "format version 2" in ended.stderr
+        assert f"langvar run {job} --out NEW_FOLDER" in ended.stderr
+    assert command("run", job, "--out", tmp_path / "new", "--until", "tokens").returncode == 0
+    assert len(langvar.open(tmp_path / "new").slices) == 3 and files() == before

@@ -76,10 +76,10 @@ class Catalog(Struct, kw_only=True):
     outputs: dict[str, Output] = {}
     #: The job's settings that a result needs in order to score or look up words.
     tokenizer: Tokenizer = Tokenizer()
-    #: Whether residue was removed from the text, whatever its format. False before format 3.
+    #: Whether residue was removed from the text, whatever its format. False in format 1.
     cleaned: bool = False
     min_count: int = 0
-    #: The job's `by`. None before format 3.
+    #: The job's `by`. None in format 1.
     by: str | None = None
     training: Training = Training()
 

@@ -73,14 +73,14 @@ def load_job(file: str | os.PathLike[str] | None, overrides: Mapping[str, Any]) 
 
 
 def _moved_paths(file: str) -> dict[str, Any]:
-    """Up to format 2, `job.toml` named its folder in full, as it was called at the time."""
+    """In format 1, `job.toml` named its folder in full, as it was called at the time."""
     location, name = os.path.split(absolute(file))
     folder = Folder(location)
     try:
         if name != JOB or (folder.read(JOB) or b"").startswith(_HEADER.strip().encode()):
             return {}
         is_run, settings = read_summary(folder) is not None, read_job(folder)
-    except OSError:  # Loading the file explains what matters of this.
+    except (OSError, LangvarError):  # Loading or running the job explains what matters of this.
         return {}
     out = settings.get("out")
     if not is_run or not isinstance(out, str) or out != absolute(out):

@@ -22,7 +22,7 @@ def write_ledger(folder: Folder, ledger: Ledger) -> None:
 
 
 def read_ledger(folder: Folder) -> Ledger | None:
-    """None before a first result, and up to format 2."""
+    """None before a first result, and in format 1."""
     try:
         return msgspec.json.decode(folder.read(_LEDGER) or b"", type=Ledger)
     except msgspec.DecodeError:

@@ -4,19 +4,16 @@ from typing import Any
 
 from langvar.store.summary import Summary
 
-_RENAMED_IN_2 = {"home": "attempt_dir", "blocks": "row_groups"}
+_RENAMED_SINCE_1 = {"home": "attempt_dir", "blocks": "row_groups"}
 
 
 def migrate_catalog(catalog: Any, summary: Summary) -> Any:
-    if summary.format_version == 1:
-        catalog = _from_format_1(catalog, summary)
-    if isinstance(catalog["tokenizer"], str):  # Formats 1 and 2 name only its style.
-        catalog["tokenizer"] = {"style": catalog["tokenizer"], "version": 1}
-    return catalog
+    return _from_format_1(catalog, summary) if summary.format_version == 1 else catalog
 
 
 def _from_format_1(old: Any, summary: Summary) -> dict[str, Any]:
     catalog = _renamed(old)
+    catalog["tokenizer"] = {"style": catalog["tokenizer"], "version": 1}
     for group in (catalog["trained"], catalog["shuffled"], *catalog["controls"]):
         for trained in group:
             trained["halves"] = (
@@ -48,5 +45,5 @@ def _from_format_1(old: Any, summary: Summary) -> dict[str, Any]:
 
 def _renamed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {_RENAMED_IN_2.get(key, key): _renamed(item) for key, item in value.items()}
+        return {_RENAMED_SINCE_1.get(key, key): _renamed(item) for key, item in value.items()}
     return list(map(_renamed, value)) if isinstance(value, list) else value

@@ -88,6 +88,12 @@ def read_summary(folder: Folder) -> Summary | None:
                 f"{folder.location} has format version {version}, and this langvar reads up to "
                 f"version {FORMAT_VERSION}. Upgrade langvar to open it."
             )
+        if version == 2:
+            raise LangvarError(
+                f"{folder.location} has format version 2, which was never released, and this "
+                "langvar does not read it. With its inputs in place, make it again in another "
+                f"folder: langvar run {folder.url(JOB)} --out NEW_FOLDER"
+            )
         return msgspec.convert(raw, Summary)
     except msgspec.DecodeError:
         return Summary() if b'"langvar"' in stored or is_damaged_run(folder) else None

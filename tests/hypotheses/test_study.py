@@ -259,6 +259,6 @@ def test_older_runs_answer_or_say_how_to_get_the_answer(tmp_path):
     ):
         with pytest.raises(LangvarError, match=r"langvar run \S+job\.toml"):
             question()
-    newer = langvar.open(unpack(2, tmp_path / "2") / "run")
+    newer = langvar.open(unpack(3, tmp_path / "3") / "run")
     expected = newer.shifts("2000", "2001").set_index("word")["shift"]["the"]
     assert newer.study("the").pairs["shift"][0] == pytest.approx(expected, abs=1e-5)

@@ -142,12 +142,12 @@ def test_the_run_names_the_earlier_job_and_that_brings_it_back(out, command, edi
     assert tables_of(out) == before and redone(langvar.open(out)) == {}
 
 
-@pytest.mark.parametrize("written", ["today", "by format 2"])
+@pytest.mark.parametrize("written", ["today", "by format 1"])
 @pytest.mark.parametrize("source", ["files", "frame"])
 def test_a_copy_runs_where_it_is(inputs, tmp_path, command, source, written):
     first, copy = tmp_path / "first", tmp_path / "a [copy]"
     run(FRAME if source == "frame" else inputs, first)
-    if written == "by format 2":
+    if written == "by format 1":
         (first / "job.toml").write_text(load_job(first / "job.toml", {}).to_toml())
         assert f'out = "{first}"' in (first / "job.toml").read_text()
     before, expected = study.files(first), tables_of(first)
@@ -312,9 +312,8 @@ def test_clean_works_on_a_full_disk(inputs, out, command, monkeypatch, code, sto
     assert redone(langvar.run(out / "job.toml")) == {}
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_an_older_run_loses_nothing_to_clean_or_to_a_rerun(tmp_path, command, version):
-    with zipfile.ZipFile(ROOT / f"tests/fixtures/format-{version}.zip") as archive:
+def test_a_run_without_a_ledger_loses_nothing_to_clean_or_to_a_rerun(tmp_path, command):
+    with zipfile.ZipFile(ROOT / "tests/fixtures/format-1.zip") as archive:
         archive.extractall(tmp_path)
     out = tmp_path / "run"
     before, vectors = study.files(out), langvar.open(out).vectors("2000").vectors

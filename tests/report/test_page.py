@@ -37,7 +37,7 @@ KINDS = {
     ),
     "groups": (["Shift"], True, "Shift was measured"),
     "format 1": (None, True, "a CBOW"),
-    "format 2": (None, True, "Shift was measured"),
+    "format 3": (None, True, "Shift was measured"),
     "imported": (["Raw", "Procrustes"], False, "trained elsewhere"),
 }
 
