@@ -13,7 +13,7 @@ class Tokenizer(Struct, frozen=True):
     style: Style = "words"
     #: As `languages.code` gives it.
     language: str | None = None
-    #: Version 1 made the runs of formats 1 and 2. It splits at underscores, and folds ß to ss.
+    #: Version 1 made the runs of format 1. It splits at underscores, and folds ß to ss.
     version: Literal[1, 2] = 2
 
     @staticmethod

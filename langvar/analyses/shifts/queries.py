@@ -148,8 +148,7 @@ def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFra
 def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: bool) -> pa.Table:
     """`word` and the columns of `usage`, for the slices where each word counts.
 
-    The ranked words have theirs stored, and others get them only if the tokens may be read. A run
-    of format 2 stored them for its top words alone, so its other ranked words are always read.
+    The ranked words have theirs stored, and others get them only if the tokens may be read.
     """
     state, found = state_of(run), [no_usage()]
     if state.space_dir is not None:
@@ -158,9 +157,7 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
             parts = work.load_parts(run.folder, run.catalog.outputs["shifts"].attempt_dir, "usage")
             found += [part.filter(pc.is_in(part["word"], wanted)) for part in parts]
         missing = set(words) - set(pa.concat_tables(found)["word"].unique().to_pylist())
-        if not may_scan:
-            missing &= set(run.table("shifts")["word"])
-        if missing:
+        if missing and may_scan:
             found += _scanned_usage(run, sorted(missing), neighbours)
     rows = pa.concat_tables(found)
     changed = {"slice": pa.array(state.names, pa.large_string()).take(rows["slice"])}
