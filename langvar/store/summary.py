@@ -14,7 +14,7 @@ from langvar.errors import LangvarError, listing
 from langvar.store.folder import TEMPORARY, Folder
 from langvar.store.lock import CLAIM
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 REPORT = "report.html"
 CATALOG = "catalog.json"
 JOB = "job.toml"

@@ -143,6 +143,6 @@ def test_a_longer_run_builds_on_a_shorter_one(tmp_path):
 def test_the_summary_records_the_format(result):
     with open(f"{result.location}/summary.json") as file:
         summary = json.load(file)
-    assert summary["format_version"] == 3
+    assert summary["format_version"] == 4
     assert summary["versions"]["numpy"] == np.__version__
     assert {"tokenize", "train", "compare"} <= set(summary["seconds"])
