@@ -12,7 +12,7 @@ from langvar.analyses.rankings import passes, rule_of
 from langvar.analyses.shifts.by_variable import sharing
 from langvar.analyses.wording import counted
 from langvar.cli.display import plain, print_table
-from langvar.errors import LangvarError, listing
+from langvar.errors import LangvarError, UnreadableRun, listing
 from langvar.hypotheses import TooFewUses
 from langvar.measure.shift import LIMIT
 from langvar.measure.shift_means import FEWEST_FOLDS
@@ -115,6 +115,8 @@ class StudyView:
         )
         try:
             pairs = self._chosen(self.study.pairs)
+        except UnreadableRun:
+            raise
         except LangvarError as error:
             if self.pair and not isinstance(error, TooFewUses):
                 raise
@@ -152,6 +154,9 @@ class StudyView:
             print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
 
     def _print_uses(self, names: list[str | None]) -> None:
+        if not self.run.shows_text:
+            print("\nNo uses are shown, since the run was made with tokens.examples=false.")
+            return
         print("\nSome uses (--table concordance --csv gives them all):")
         samples = [self.study.concordance(name, limit=_USES) for name in names]
         # A level's lines come from all its slices.

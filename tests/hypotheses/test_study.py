@@ -139,7 +139,7 @@ def test_a_contrast_of_slices_is_the_difference_of_their_shifts(result):
 
 
 def test_the_concordance_has_every_use_as_written_or_says_that_it_has_tokens(
-    result, by_party, speeches
+    result, run_by, speeches, monkeypatch
 ):
     lines = result.study("red tape").concordance("Left/2002")
     texts = " | ".join(row["text"] for row in speeches if name_of(row) == "Left/2002")
@@ -147,7 +147,8 @@ def test_the_concordance_has_every_use_as_written_or_says_that_it_has_tokens(
     assert set(lines["match"]) == {"Red Tape"} and not lines.duplicated().any()
     assert all(" ".join(parts) in texts for parts in lines[["left", "match", "right"]].to_numpy())
 
-    study = by_party.study("red tape")
+    monkeypatch.setattr("langvar.tokens.examples.SLICE_BYTES", 0)  # No document is kept as written.
+    study = run_by("party").study("red tape")
     tokens = study.concordance()
     assert len(tokens) == study.slices["count"].sum() and set(tokens["source"]) == {"tokens"}
     assert set(lines["left"].str.lower().str.replace(".", "")) <= set(tokens["left"])
@@ -258,6 +259,6 @@ def test_older_runs_answer_or_say_how_to_get_the_answer(tmp_path):
     ):
         with pytest.raises(LangvarError, match=r"langvar run \S+job\.toml"):
             question()
-    newer = langvar.open(unpack(2, tmp_path / "2") / "run")
+    newer = langvar.open(unpack(3, tmp_path / "3") / "run")
     expected = newer.shifts("2000", "2001").set_index("word")["shift"]["the"]
     assert newer.study("the").pairs["shift"][0] == pytest.approx(expected, abs=1e-5)
