@@ -12,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from langvar.analyses import registry
-from langvar.analyses.wording import figure
+from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
 from langvar.report import distances, encoding, keyness, over_time, rankings
 from langvar.report.sheets import MOST_WORDS, sheets
@@ -47,6 +47,7 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
         **slices.data(marks_each=any(one.ranking.points is not None for one in listings)),
         **distances.data(run, slices),
         "overTime": over_time.charts(run, slices),
+        "counted": counted(run),
         "isServed": is_served,
         "hasText": any(text.examples is not None for text in run.catalog.slices),
         "hasShifts": keyness.can_compare(run),

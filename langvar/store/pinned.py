@@ -10,7 +10,7 @@ from typing import IO
 from langvar.errors import UnreadableRun
 from langvar.hashing import digest
 from langvar.store.folder import Folder
-from langvar.store.summary import CATALOG, read_summary
+from langvar.store.summary import CATALOG, SUMMARY, read_summary
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,8 @@ class PinnedFolder(Folder):
             raise
 
     def read(self, name: str) -> bytes | None:
-        if (content := super().read(name)) is None:
+        # A worker that lacks the summary does not see the folder, and has its own message for that.
+        if (content := super().read(name)) is None and name != SUMMARY:
             self.check_unchanged()
         return content
 

@@ -7,6 +7,7 @@ import langvar
 from langvar import api
 from langvar.report.server import application
 from langvar.runner import pipeline
+from langvar.runtime import preflight
 from langvar.stages import publish
 from tests import synthetic
 from tests.operations import study
@@ -83,3 +84,10 @@ def test_during_a_rerun_a_result_and_a_server_answer_until_it_publishes(out, mon
 def test_a_rerun_that_changes_nothing_leaves_a_result_valid(corpus, tmp_path):
     result = study.run_light(corpus, tmp_path)
     assert study.run_light(corpus, tmp_path, cores=1).distances.equals(result.distances)
+
+
+def test_a_worker_that_cannot_see_the_folder_does_not_take_it_for_changed(tmp_path):
+    out = unpack(3, tmp_path) / "run"
+    needs = preflight.needs_to_read(inside(langvar.open(out)).folder)
+    out.rename(tmp_path / "elsewhere")
+    assert "does not see the run" in preflight._folder_problem(needs)

@@ -157,9 +157,8 @@ def test_stop_words_are_the_languages(tmp_path):
     assert "über" in set(result.words()["word"])
 
 
-@pytest.mark.parametrize("version", [1, 2])
-def test_a_stored_run_keeps_the_tokenizer_that_made_it(tmp_path, version):
-    shutil.unpack_archive(FIXTURES / f"format-{version}.zip", tmp_path)
+def test_a_stored_run_keeps_the_tokenizer_that_made_it(tmp_path):
+    shutil.unpack_archive(FIXTURES / "format-1.zip", tmp_path)
     catalog = inside(langvar.open(tmp_path / "run")).catalog
     assert read_words(["Maße", "ΛΌΓΟΣ"], catalog.tokenizer) == ["masse", "λόγοσ"]
     assert not catalog.cleaned

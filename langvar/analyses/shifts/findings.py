@@ -58,7 +58,7 @@ def _estimate(row: pd.Series, written: Callable[[float], str] = figure) -> str:
     if pd.isna(row["low"]):
         return written(row["shift"])
     # An end just above zero must not be rounded to it.
-    low = figure(row["low"]) if 0 < row["low"] < 0.01 else written(row["low"])
+    low = figure(row["low"]) if 0 < row["low"] < 0.005 else written(row["low"])
     return f"{written(row['shift'])} (95% interval {low} to {written(row['high'])})"
 
 

@@ -53,6 +53,9 @@ function withinChance({ values, chance, p }) {
 }
 
 const passes = (q) => q == null || q <= 0.1;
+/** Where many words differ, q alone would also pass some whose intervals hold zero. */
+const differs = (row) => passes(row.q) && (row.low == null || row.low > 0);
+const isKey = (row) => passes(row.keyness_q) && row.least_log_ratio !== 0;
 
 /**
  * `pair` is the heatmap's row and column, and `origin` the slice that distances are shown from.

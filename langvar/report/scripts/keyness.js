@@ -8,11 +8,11 @@ const KINDS = [
   ["used differently", "#8e44ad"],
   ["both", "#1b2230"],
 ];
-const kindOf = (row) => passes(row.keyness_q) + 2 * passes(row.q);
+const kindOf = (row) => isKey(row) + 2 * differs(row);
 
 /** The words that the pair's first (1) or second (-1) slice most surely uses more. */
 function favoured(words, side) {
-  const key = words.filter((row) => passes(row.keyness_q) && side * row.log_ratio > 0 && canOpen(row.word));
+  const key = words.filter((row) => isKey(row) && side * row.log_ratio > 0 && canOpen(row.word));
   return key.sort((a, b) => side * (b.least_log_ratio - a.least_log_ratio)).slice(0, KEY_ROWS);
 }
 
@@ -35,7 +35,7 @@ function keynessChart({ pair, words }, width) {
     svg("text", { x: width, y: height - 12, "text-anchor": "end" }, `${side(pair[0])} →`),
   ];
   const many = width > 500 ? 2 : 1;
-  const shifted = points.filter((point) => passes(point.q) && canOpen(point.word)).slice(0, 6 * many);
+  const shifted = points.filter((point) => differs(point) && canOpen(point.word)).slice(0, 6 * many);
   const leaders = [...new Set([...shifted, ...[1, -1].flatMap((way) => favoured(points, way).slice(0, 3 * many))])];
   const rings = leaders.map((point) => svg("circle", { cx: point.x, cy: point.y, r: 3.5, fill: KINDS[kindOf(point)][1], stroke: "#fff" }));
 

@@ -10,7 +10,7 @@ function verdictOf(view, distance) {
   const chance = withinChance(distance);
   if (chance == null) return [start, "."];
   const reason = distance.chance != null ? `up to ${figure(distance.chance)}` : `95% interval ${interval(distance, figure)}`;
-  return [start, `: ${chance ? "no more" : "more"} than chance (${reason}).`];
+  return [start, `: ${chance ? "no more" : "more"} than chance (${reason}; ${run.counted}).`];
 }
 
 /** The chosen distance. One that is judged against chance has the other such ones beside it. */

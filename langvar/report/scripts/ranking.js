@@ -12,8 +12,8 @@ function dateRange(row) {
 
 /** A warning for a list in which nothing passes its q, or else null. */
 function byChance(ranking, rows) {
-  if (!rows.length || rows.some((row) => passes(row.q))) return null;
-  return `None of these ${ranking.noun}s differs by more than chance (q ≤ 0.1), so their order may be noise.`;
+  if (!rows.length || rows.some((row) => differs(row))) return null;
+  return `None of these ${ranking.noun}s differs by more than chance (${run.counted}), so their order may be noise.`;
 }
 
 const hasManyPairs = (ranking) => ranking.rows.some((row) => row.a !== ranking.rows[0].a || row.b !== ranking.rows[0].b);
@@ -28,7 +28,7 @@ function rankingColumns(ranking, shown, isStable) {
     { title: "Rank", kind: "number rank optional", cell: (row) => count(row.rank) },
     { title: ranking.noun === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordLink(row.word) },
     { title: main.title, kind: "number", cell: (row) => measured(row, main) },
-    "low" in ranking.table && { title: "95% interval", kind: "number", cell: (row) => interval(row) },
+    ranking.rows[0].low != null && { title: "95% interval", kind: "number", cell: (row) => interval(row) },
     { kind: "gauge optional", cell: gauge },
     second && { title: second.title, kind: "number optional", cell: (row) => measured(row, second) },
     ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
@@ -63,7 +63,7 @@ function startRanking(ranking) {
 
   function draw(rowsWanted = FIRST_ROWS) {
     const [typed, isStable] = [search.value.trim(), order === 1 && !search.value.trim()];
-    const isKept = (row) => (row.common || !common.checked) && (isStable || passes(row.q) || !passing.checked);
+    const isKept = (row) => (row.common || !common.checked) && (isStable || differs(row) || !passing.checked);
     const rows = typed ? searched(ranking.rows, folded(typed)) : orders[order].filter(isKept);
     // The first rows have every word that the findings name.
     limit = Math.max(rowsWanted, typed || isStable ? 0 : rows.slice(0, 100).findIndex((row) => row.word === ranking.named.at(-1)) + 1);

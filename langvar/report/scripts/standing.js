@@ -16,8 +16,8 @@ function standing(ranking, row) {
     "p",
     { class: "standing" },
     [`${main.title}${by} `, estimate(row[main.key], main.digits, row, beside), `: number ${count(row.rank)} of ${counted(ranking.total, ranking.noun)}.`],
-    !passes(row.q) && " That is no more than chance.",
-    passes(row.q) && hasManyPairs(ranking) && [" It differs most between ", named(row.a), " and ", named(row.b), "."],
+    !differs(row) && ` Among so many ${ranking.noun}s, that could be chance (${run.counted}).`,
+    differs(row) && hasManyPairs(ranking) && [" It differs most between ", named(row.a), " and ", named(row.b), "."],
     hasManyPairs(ranking) && row.changed_at != null && [" It changed most at ", dateRange(row), "."],
   );
 }
@@ -35,7 +35,7 @@ function standingInPair(known) {
       "p",
       { class: "standing" },
       [`${measure.title} in this pair `, estimate(row.value, measure.digits, row), "."],
-      row.log_ratio != null && ` It is ${ratioText(row, chosenPair().pair)} (q ${qValue(row.keyness_q)}${passes(row.keyness_q) ? "" : ", so no more than chance"}).`,
+      row.log_ratio != null && ` It is ${ratioText(row, chosenPair().pair)} (q ${qValue(row.keyness_q)}${isKey(row) ? "" : ", so no more than chance"}).`,
     ),
   );
   if (found.length) return sentences;
