@@ -10,8 +10,8 @@ import pandas as pd
 
 from langvar.analyses import comparisons
 from langvar.analyses.scanner import Scanner
-from langvar.analyses.shifts import queries
 from langvar.analyses.shifts.space import Space, read_space
+from langvar.analyses.shifts.state import space_dir, state_of
 from langvar.analyses.shifts.usage import Candidates
 from langvar.embed.context_rows import WIDE
 from langvar.errors import LangvarError
@@ -20,7 +20,7 @@ from langvar.hypotheses.axes import Pole
 from langvar.hypotheses.concordance import concordance
 from langvar.hypotheses.contrasts import Pair, columns_of
 from langvar.hypotheses.stored_text import stored_slices
-from langvar.hypotheses.target import Target, fits, parse, unused
+from langvar.hypotheses.target import Target, as_asked, fits, parse, unused
 from langvar.hypotheses.target_means import TargetMeans, shift_columns
 from langvar.measure.estimates import position_difference
 from langvar.measure.shift import shift
@@ -46,10 +46,11 @@ class Study:
         self._variables = None
         if control_for is not None:
             self._variables = comparisons.compared_and_controlled(run, control_for)
-        space_dir = queries.state_of(run).space_dir if "shifts" in run.catalog.outputs else None
-        self._uses = uses.scan(scanner, target, space_dir, keeps_units=bool(self._variables))
-        if missing := unused(run, target, self.forms["form"].tolist()):
-            if self.forms.empty:
+        space = state_of(run).space_dir if "shifts" in run.catalog.outputs else None
+        self._uses = uses.scan(scanner, target, space, keeps_units=bool(self._variables))
+        forms = list({form for own in self._uses.values() for form in own.forms})
+        if missing := unused(run, target, forms):
+            if not forms:
                 raise LangvarError(missing)
             logging.getLogger("langvar").warning("%s", missing)
 
@@ -58,10 +59,16 @@ class Study:
 
     @cached_property
     def forms(self) -> pd.DataFrame:
-        """What the target matched, most used first: `form, count`."""
+        """What the target matched, most used first: `form, count`.
+
+        With ``tokens.examples=false``, a phrase is given as it was asked for, with its patterns.
+        """
         counts: Counter[str] = Counter()
         for own in self._uses.values():
-            counts.update(own.forms)
+            forms = list(own.forms)
+            shown = forms if self._run.shows_text else as_asked(self._target, forms)
+            for form, count in zip(shown, own.forms.values(), strict=True):
+                counts[form] += count
         rows = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
         return pd.DataFrame(rows, columns=["form", "count"])
 
@@ -155,7 +162,7 @@ class Study:
 
     @cached_property
     def _space(self) -> Space:
-        return read_space(self._run.folder, queries.space_dir(self._run))
+        return read_space(self._run.folder, space_dir(self._run))
 
     @cached_property
     def _means(self) -> TargetMeans:

@@ -9,7 +9,6 @@ from langvar.read.joining import Lookup
 from langvar.read.slicing.lookalikes import UnitSpellings
 from langvar.read.slicing.slicer import Slicer
 from langvar.read.source import Source
-from langvar.read.units import Repeats
 
 #: With this many bad records their share is judged at once, not at the end of the group.
 _CHECK_EARLY_AT = 1000
@@ -22,7 +21,6 @@ class ReadState:
         self.source = source
         self.tally = tally
         self.slicer = Slicer(source)
-        self.repeats = Repeats()
         #: None once a warning has been given.
         self.spellings: UnitSpellings | None = UnitSpellings()
         #: The threads that a reader may keep busy.
@@ -36,7 +34,7 @@ class ReadState:
         self.stopped = False
         self._read_before = tally.read
         self._bad = 0
-        self._first_bad = ""
+        self._first_bad = self._first_unquoted = ""
         self._files: dict[str, dict[str, None]] = {}
 
     @cached_property
@@ -58,15 +56,24 @@ class ReadState:
         self.tally.drop(reason, count)
 
     def bad(
-        self, place: str, problem: str, count: int, among: int, reason: str = "bad line"
+        self,
+        place: str,
+        problem: str,
+        count: int,
+        among: int,
+        reason: str = "bad line",
+        quote: str = "",
     ) -> None:
         """Skip records that cannot be understood, as long as they are few.
 
         `among` is the number of good records around them that are not yet counted as read.
+        `quote` is the part of `problem` that is from the record. The stored warning goes without.
         """
         self.skip(reason, count)
         self._bad += int(count)
-        self._first_bad = self._first_bad or f"{place}: {problem}"
+        if not self._first_bad:
+            self._first_bad = f"{place}: {problem}"
+            self._first_unquoted = f"{place}: {problem.replace(quote, '', 1)}"
         if self._bad >= _CHECK_EARLY_AT:
             self._refuse_if_too_bad(among)
 
@@ -90,13 +97,13 @@ class ReadState:
         """Give the warnings, and stop the run if too much was bad."""
         for message, paths in self._files.items():
             self.tally.warn(message.replace("{}", listing(list(paths), 3)))
-        for message in self.repeats.warnings():
-            self.tally.warn(message)
         # A short sample says little about the share in the whole, unless it is all bad.
         if not self.stopped or self._bad == self.tally.read - self._read_before:
             self._refuse_if_too_bad()
         if self._bad:
-            self.tally.warn(f"Bad records skipped: {self._bad:,}. The first is {self._first_bad}")
+            self.tally.warn(
+                f"Bad records skipped: {self._bad:,}. The first is {self._first_unquoted}"
+            )
 
     def _refuse_if_too_bad(self, uncounted: int = 0) -> None:
         read, share = self.tally.read - self._read_before + uncounted, self.source.options.max_bad

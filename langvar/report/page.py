@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -11,7 +12,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from langvar.analyses import registry
-from langvar.analyses.wording import figure
+from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
 from langvar.report import distances, encoding, keyness, over_time, rankings
 from langvar.report.sheets import MOST_WORDS, sheets
@@ -21,6 +22,9 @@ from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
+#: The start of a full path or a URL. A warning about a file stays off the page, which is shared:
+#: the file's name may be a unit, and so may the keys that a joined table lacks.
+_PATH = re.compile(r"(?:^|\s)(?:\w+:)?/\S")
 _STYLES = ("page", "charts", "tables", "print")
 #: They share one scope, in this order.
 _SCRIPTS = (
@@ -43,6 +47,7 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
         **slices.data(marks_each=any(one.ranking.points is not None for one in listings)),
         **distances.data(run, slices),
         "overTime": over_time.charts(run, slices),
+        "counted": counted(run),
         "isServed": is_served,
         "hasText": any(text.examples is not None for text in run.catalog.slices),
         "hasShifts": keyness.can_compare(run),
@@ -65,6 +70,7 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
     template = _environment().get_template("report/templates/page.html")
     return template.render(
         summary=run.summary,
+        warnings=[text for text in run.summary.warnings if not _PATH.search(text)],
         catalog=run.catalog,
         job=run.job,
         findings=findings(run),

@@ -14,8 +14,9 @@ from langvar.errors import LangvarError, listing
 from langvar.store.folder import TEMPORARY, Folder
 from langvar.store.lock import CLAIM
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 REPORT = "report.html"
+CATALOG = "catalog.json"
 JOB = "job.toml"
 SUMMARY = "summary.json"
 _HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)
@@ -87,13 +88,20 @@ def read_summary(folder: Folder) -> Summary | None:
                 f"{folder.location} has format version {version}, and this langvar reads up to "
                 f"version {FORMAT_VERSION}. Upgrade langvar to open it."
             )
+        if version == 2:
+            raise LangvarError(
+                f"{folder.location} has format version 2, which was never released, and this "
+                "langvar does not read it. With its inputs in place, make it again in another "
+                f"folder: langvar run {folder.url(JOB)} --out NEW_FOLDER"
+            )
         return msgspec.convert(raw, Summary)
     except msgspec.DecodeError:
         return Summary() if b'"langvar"' in stored or is_damaged_run(folder) else None
 
 
 def is_damaged_run(folder: Folder) -> bool:
-    return {SUMMARY, JOB, "tokens"} <= set(folder.children())
+    names = set(folder.children())
+    return {JOB, "tokens"} <= names and not names.isdisjoint({SUMMARY, CATALOG})
 
 
 def check_usable(folder: Folder) -> Summary | None:
