@@ -41,8 +41,8 @@ def _spelled(node: Any, imports: set[str], in_class: ast.ClassDef | None = None)
             kept = [name for name in node._fields if name not in _NOT_CODE]
             if isinstance(node, ast.AnnAssign) and in_class and _type_matters(node, in_class):
                 kept.append("annotation")
-            values = ((name, getattr(node, name, None)) for name in kept)
-            fields = ((n, _spelled(one, imports, inner)) for n, one in values if one is not None)
+            given = ((name, getattr(node, name, None)) for name in kept)
+            fields = ((n, _spelled(one, imports, inner)) for n, one in given if one is not None)
             return f"{type(node).__name__}({','.join(f'{n}={text}' for n, text in fields if text)})"
     return ascii(node)
 

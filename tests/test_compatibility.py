@@ -14,8 +14,8 @@ import typer
 
 import langvar
 from langvar.cli.commands import app
-from langvar.hypotheses.study import Study
 from langvar.job import KEYS, PRESETS
+from langvar.questions.study import Study
 from langvar.store.summary import FORMAT_VERSION
 
 FUNCTIONS = {

@@ -5,7 +5,7 @@ python -m benchmarks.validation.hypotheses DATA [--checks placebo] [--seeds 3]
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -15,12 +15,12 @@ from scipy import stats
 import langvar
 from benchmarks.validation.corpus import Corpus, Documents, load, random_parts, running
 from benchmarks.validation.shifts import Figures, Setup, main, random_groups
-from langvar.analyses.scanner import Scanner
-from langvar.hypotheses import TooFewUses
-from langvar.hypotheses.contrasts import contrast
-from langvar.hypotheses.whole_slices import WholeSlices
+from langvar.questions.contrasts import contrast
+from langvar.questions.whole_slices import shift_between
 from langvar.read.source import Source
 from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses
+from langvar.uses import corpus as stored
 
 GROUPS = [f"group{number}" for number in range(12)]
 _TARGETS = 16
@@ -58,7 +58,7 @@ def _pairs_of_pairs(names: list[str], random: np.random.Generator, count: int) -
 
 def _of_slices(result: langvar.Result, contrasts: Iterable[Sequence]) -> list[float]:
     """`result.contrast` of each, reading a pair of slices only once."""
-    shift = cache(WholeSlices(Scanner(StoredRun.at(result.location))).shift)
+    shift = cache(partial(shift_between, stored.Corpus(StoredRun.at(result.location))))
     return [contrast(*map(sorted, both), shift)["p"][0] for both in contrasts]
 
 

@@ -1,6 +1,5 @@
 """What ranked lists of words and of terms have in common."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,13 +9,13 @@ import pandas as pd
 from langvar.analyses.declarations import WordMeasure
 from langvar.analyses.wording import measured, q_value
 from langvar.measure.sign_flips import P_LEVEL
+from langvar.uses.vocabulary import is_ordinary
 
 #: A q up to this is called "more than chance".
 Q_LEVEL = 0.1
 #: A finding names so many words.
 NAMED_WORDS = 12
 _STABLE_WORDS = 500
-_NUMERAL = re.compile(r"\d+'?(s|st|nd|rd|th|º|ª)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,20 +54,6 @@ def widely_used(ranking: pd.DataFrame) -> pd.Series:
     """Whether each word or term was scored in a third as many pairs as any was."""
     pairs = ranking["pairs"] if "pairs" in ranking else ranking.eval("slices * (slices - 1) / 2")
     return pairs >= pairs.max() / 3
-
-
-def is_ordinary(words: pd.Series) -> pd.Series:
-    """False for numerals and lone letters, whose company changes for no reason of meaning.
-
-    >>> is_ordinary(pd.Series(["1990", "1990s", "21st", "x", "λ", "5g", "水"])).tolist()
-    [False, False, False, False, False, True, True]
-    """
-
-    def ordinary(word: str) -> bool:
-        is_letter = len(word) == 1 and word.upper() != word.lower()
-        return any(map(str.isalpha, word)) and not is_letter and not _NUMERAL.fullmatch(word)
-
-    return words.map(ordinary).astype(bool)
 
 
 def shown_first(ranking: pd.DataFrame) -> pd.Series:

@@ -1,16 +1,15 @@
 """Numbers as sentences give them. The report's scripts write them the same way."""
 
+from typing import Any
+
 import numpy as np
 
 from langvar.analyses.declarations import WordMeasure
-from langvar.store.stored_run import StoredRun
 
 
-def counted(run: StoredRun) -> str:
-    """What a verdict takes to be independent. Every verdict says so."""
-    if run.summary.unit is None and any(text.weighted for text in run.catalog.slices):
-        return "counted by n-gram"  # Up to format 3.
-    return f"counted by {run.summary.unit or 'document'}"
+def counted(answer: Any) -> str:
+    """What a verdict takes to be independent: the `unit` of a run, a view or a study."""
+    return f"counted by {answer.unit}"
 
 
 def figure(value: float) -> str:

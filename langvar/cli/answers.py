@@ -7,23 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from langvar.analyses import comparisons
 from langvar.analyses.rankings import passes, rule_of
-from langvar.analyses.shifts.by_variable import sharing
 from langvar.analyses.wording import counted
 from langvar.cli.display import plain, print_table
 from langvar.errors import LangvarError, UnreadableRun, listing
-from langvar.hypotheses import TooFewUses
-from langvar.measure.shift import LIMIT
-from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.measure.sign_flips import P_LEVEL
-from langvar.read.slicing.variables import group_and_time
 from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from langvar.hypotheses.study import Study
+    from langvar.questions.study import Study
 
 _CONTEXT_WORDS, _USES, _SIDE_CHARACTERS = 12, 4, 48
 _UNTESTED = "chance cannot be judged from so few years of n-grams"
@@ -50,52 +45,17 @@ class StudyView:
             nearest = study.neighbours()
             return nearest.assign(neighbours=nearest["neighbours"].map(", ".join))
         if name == "contexts":
-            return study.contexts(*self._closest_look())
+            return study.contexts(*self.pair or study.surest_pair)
         if name == "concordance":
             return study.concordance(self.slice, limit=limit)
-        return self._chosen(study.pairs) if name == "pairs" and self.pair else getattr(study, name)
-
-    def _closest_look(self) -> tuple[str, str]:
-        """The pair that was asked for, or else the one that differs most surely."""
-        if self.pair:
-            return self.pair
-        pairs = self._telling(self.study.pairs)
-        return tuple(pairs.loc[pairs["low"].fillna(pairs["shift"] - LIMIT).idxmax(), ["a", "b"]])
-
-    def _telling(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """With two variables, the pairs that differ in the group alone, in time order."""
-        variables = group_and_time(self.run.variables) or self.run.variables
-        if self.control_for or not variables:
-            return pairs
-        group, other = variables
-        own = sharing(pairs, other)
-        own = own.sort_values("b", key=lambda b: b.map(group.level_of), kind="stable")
-        own = own.sort_values("a", key=lambda a: a.map(group.level_of), kind="stable")
-        return own if len(own) else pairs
-
-    def _chosen(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        if not self.pair:
-            return self._telling(pairs)
-        names = [text.name for text in self.run.catalog.slices]
-        comparisons.between(self.run, names, *self.pair, self.control_for)  # Refuses unknown names.
-        sides = pairs[["a", "b"]]
-        if not self.control_for and self.run.variables and "/" not in self.pair[0]:
-            variable, other = comparisons.variable_with(self.run, list(self.pair))
-            pairs = sharing(pairs, other)
-            sides = pairs[["a", "b"]].map(variable.level_of.get)
-        if not (is_chosen := sides.isin(self.pair).all(axis=1)).any():
-            raise TooFewUses(
-                f"A shift takes {FEWEST_FOLDS} units or more that use the target in a slice, for "
-                f"both {' and '.join(self.pair)}. Pool it with other words, or use wider slices."
-            )
-        return pairs[is_chosen]
+        return study.between(*self.pair) if name == "pairs" and self.pair else getattr(study, name)
 
     def _shown(self, table: pd.DataFrame, top: int) -> pd.DataFrame:
         """Of a table by slice: the rows of the pair, or else the most used if not all fit."""
         names = table["slice"]
         if self.pair:
-            parts = names.map(lambda name: {name, *name.split("/")})
-            return table[parts.map(lambda own: not own.isdisjoint(self.pair))]
+            parts = [names, *(names.map(one.level_of) for one in self.run.variables)]
+            return table[np.isin(parts, self.pair).any(axis=0)]
         if len(table) <= top:
             return table
         counts = names.map(self.study.slices.set_index("slice")["count"])
@@ -114,7 +74,7 @@ class StudyView:
             f"Frequency{_unit_of(self.run, self.study.slices)}", self.study.slices, "slices", top
         )
         try:
-            pairs = self._chosen(self.study.pairs)
+            pairs = self.study.between(*self.pair or ())
         except UnreadableRun:
             raise
         except LangvarError as error:
@@ -128,11 +88,11 @@ class StudyView:
         if self.ends:
             heading = "Position, from {1} (-) to {0} (+)".format(*self.ends)
             self._section(heading, self.table("axis").dropna(), "axis", top)
-            differences = self._chosen(self.table("axis-pairs"))
+            differences = self.study.between(*self.pair or (), axis=self.ends)
             self._section("Position in a less that in b", differences, "axis-pairs", top)
         nearest = self.table("neighbours")
         self._section("Nearest words", nearest[nearest["neighbours"] != ""], "neighbours", top)
-        a, b = self._closest_look()
+        a, b = self.pair or self.study.surest_pair
         self._print_contexts(a, b)
         self._print_uses([self.slice] if self.slice else [a, b])
 
@@ -197,11 +157,10 @@ def print_favoured(run: StoredRun, words: pd.DataFrame, a: str, b: str, top: int
     print(f"\nA log_ratio of 1 is twice as often in {plain(a)}, and -1 half as often.")
 
 
-def note_control(run: StoredRun, a: str | None, b: str | None, control_for: str | None) -> None:
+def note_control(words: pd.DataFrame, a: str | None, b: str | None) -> None:
     """Say so where two levels were compared, and not two slices."""
-    if run.variables and a and b and "/" not in a:
-        _, other = comparisons.variable_with(run, [a, b], control_for)
-        print(plain(f"{a} and {b} are compared within each {other.name}."))
+    if a and b and (within := words.attrs.get("within")):
+        print(plain(f"{a} and {b} are compared within each {within}."))
 
 
 def print_contrast(

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from langvar.cli import hypotheses
 from langvar.cli import options as o
+from langvar.cli import questions
 from langvar.cli.clean import clean
 from langvar.cli.serve import serve
 from langvar.version import __version__
@@ -144,20 +144,20 @@ def shifts(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank words by how their contexts shift: over all slices, for a pair, or within a group."""
-    from langvar.analyses.scanner import Scanner
     from langvar.analyses.shifts import findings, queries
     from langvar.cli import answers, display
+    from langvar.uses.corpus import Corpus
 
     stored = o.stored(run)
     if slices:
         pairs = findings.pairs_among(stored, a, b, within)
         display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
         return
-    ranked = queries.table(Scanner(stored, scheduler), a, b, within, control_for)
+    ranked = queries.table(Corpus(stored, scheduler), a, b, within, control_for)
     if csv:
         display.print_csv(ranked)
     else:
-        answers.note_control(stored, a, b, control_for)
+        answers.note_control(ranked, a, b)
         ranked = ranked if a or within or control_for else findings.with_dates(stored, ranked)
         ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
     display.print_verdict(stored, ranked, sys.stderr if csv else None)
@@ -254,4 +254,4 @@ def report(run: o.Run) -> None:
 
 app.command()(serve)
 app.command()(clean)
-app.add_typer(hypotheses.app)
+app.add_typer(questions.app)

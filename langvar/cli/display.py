@@ -69,9 +69,10 @@ def print_ranking(
 ) -> "pd.DataFrame":
     """Print the first of the widely used, ordinary words, and give those rows."""
     from langvar.analyses import rankings
+    from langvar.uses.vocabulary import is_ordinary
 
-    is_ordinary, is_wide = rankings.is_ordinary(words["word"]), rankings.widely_used(words)
-    shown = words[(any_word | is_ordinary) & (any_pairs | is_wide)]
+    is_plain, is_wide = is_ordinary(words["word"]), rankings.widely_used(words)
+    shown = words[(any_word | is_plain) & (any_pairs | is_wide)]
     if "changed_from" in shown:
         dates = [rankings.date_range(row) for _, row in shown[:top].iterrows()]
         shown = shown.drop(columns=["changed_from", "changed_to"])

@@ -8,8 +8,8 @@ for the token before and one for the token after: how the word sits in its sente
 import numpy as np
 
 #: The numbers in the wide part, in one side of the near part, and in a whole context.
-WIDE, SIDE = 48, 8
-WIDTH = WIDE + 2 * SIDE
+WIDE_SIZE, SIDE_SIZE = 48, 8
+CONTEXT_SIZE = WIDE_SIZE + 2 * SIDE_SIZE
 #: The tokens on each side that the wide part takes in.
 REACH = 10
 #: A word with this relative frequency counts half in the wide part.
@@ -19,7 +19,7 @@ _MEAN_POWER = 0.75
 
 
 def context_rows(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """What each word adds to a context, from `WIDE` trained dimensions: shape (words, WIDE + SIDE).
+    """What each word adds to a context, from its trained vector: a wide row, then a short one.
 
     The short row holds the directions in which running text varies most.
     """
@@ -27,7 +27,7 @@ def context_rows(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
     rows = unit_rows(rows - np.average(rows, axis=0, weights=counts**_MEAN_POWER))
     frequency = counts / counts.sum()
     spread = rows - frequency @ rows
-    directions = np.linalg.eigh((spread.T * frequency) @ spread)[1][:, -SIDE:]
+    directions = np.linalg.eigh((spread.T * frequency) @ spread)[1][:, -SIDE_SIZE:]
     wide = rows * (_COMMON / (_COMMON + frequency))[:, None]
     return np.hstack([wide, _SIDE_LENGTH * unit_rows(spread @ directions)]).astype(np.float32)
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from langvar.embed.context_rows import REACH, SIDE, WIDE, WIDTH
+from langvar.embed.context_rows import CONTEXT_SIZE, REACH, SIDE_SIZE, WIDE_SIZE
 from langvar.embed.lanes import (
     LANES,
     LINE,
@@ -19,10 +19,10 @@ from langvar.embed.lanes import (
 )
 from langvar.jit import aligned_zeros, kernel, read_only, step
 
-_PARTS = WIDE // LANES
-# The kernel's rows are the wide row, the short row, 2 * SIDE zeros, and the short row again. The
-# near part is then the sum of two plain loads.
-_STRIDE = WIDTH + 2 * SIDE
+_PARTS = WIDE_SIZE // LANES
+# The kernel's rows are the wide row, the short row, 2 * SIDE_SIZE zeros, and the short row again.
+# The near part is then the sum of two plain loads.
+_STRIDE = CONTEXT_SIZE + 2 * SIDE_SIZE
 #: Memory is asked for this many tokens or uses before it is needed.
 _AHEAD = 6
 _MARGIN = REACH + _AHEAD
@@ -53,10 +53,12 @@ class ContextSums:
     def __init__(self, rows: np.ndarray, targets: int, folds: int) -> None:
         # One more row, of zeros, stands for every word without one.
         self._rows = aligned_zeros(len(rows) + 1, _STRIDE)
-        self._rows[:-1, :WIDE] = np.rint(rows[:, :WIDE] / _STEP) * _STEP
-        self._rows[:-1, WIDE : WIDE + SIDE] = rows[:, WIDE:]
-        self._rows[:-1, -SIDE:] = rows[:, WIDE:]
-        self.sums = aligned_zeros(folds * targets, WIDTH).reshape(folds, targets, WIDTH)
+        self._rows[:-1, :WIDE_SIZE] = np.rint(rows[:, :WIDE_SIZE] / _STEP) * _STEP
+        self._rows[:-1, WIDE_SIZE : WIDE_SIZE + SIDE_SIZE] = rows[:, WIDE_SIZE:]
+        self._rows[:-1, -SIDE_SIZE:] = rows[:, WIDE_SIZE:]
+        self.sums = aligned_zeros(folds * targets, CONTEXT_SIZE).reshape(
+            folds, targets, CONTEXT_SIZE
+        )
         #: (folds, targets), like the sums, but each target's are together in memory.
         self.weights = np.zeros((targets, folds)).T
         self.uses = np.zeros(targets, np.int64)
@@ -124,8 +126,8 @@ def _add_contexts(
         for use in range(count):
             place, target = found[_at(use), 0], found[_at(use), 1]
             coming = _at(min(use + _AHEAD, count - 1))
-            for x in range(0, WIDTH, LINE):
-                prefetch(sums, (fold * targets + found[coming, 1]) * WIDTH + x)
+            for x in range(0, CONTEXT_SIZE, LINE):
+                prefetch(sums, (fold * targets + found[coming, 1]) * CONTEXT_SIZE + x)
             prefetch(weights, found[coming, 1] * weights.shape[1] + fold)
             if place - here > REACH:
                 here = place
@@ -150,13 +152,19 @@ def _add_contexts(
             weight = np.float32(repeat) / np.sqrt(np.float32(seen[_at(target)]))
             weights[_at(target), _at(fold)] += weight
             uses[_at(target)] += repeat
-            start, scale = (fold * targets + target) * WIDTH, splat(weight / np.sqrt(spare[0]))
+            start, scale = (
+                (fold * targets + target) * CONTEXT_SIZE,
+                splat(weight / np.sqrt(spare[0])),
+            )
             for x in range(_PARTS):
                 to = start + x * LANES
                 store(sums, to, add_product(load(sums, to), scale, wide[x]))
-            before, after = line[_at(here - 1)] + WIDE, line[_at(here + 1)] + WIDTH
-            for x in range(0, 2 * SIDE, LANES):
-                to, sides = start + WIDE + x, add(load(rows, before + x), load(rows, after + x))
+            before, after = line[_at(here - 1)] + WIDE_SIZE, line[_at(here + 1)] + CONTEXT_SIZE
+            for x in range(0, 2 * SIDE_SIZE, LANES):
+                to, sides = (
+                    start + WIDE_SIZE + x,
+                    add(load(rows, before + x), load(rows, after + x)),
+                )
                 store(sums, to, add_product(load(sums, to), splat(weight), sides))
         for use in range(count):
             seen[_at(found[_at(use), 1])] = 0
@@ -186,7 +194,7 @@ def _move_window(window: Any, slope: Any, rows: Any, line: Any, here: int) -> No
     """From the token before `here`."""
     entering, passing = line[_at(here + REACH)], line[_at(here - 1)]
     leaving, coming = line[_at(here - REACH - 2)], line[_at(here + REACH + _AHEAD)]
-    for x in range(0, WIDTH, LINE):
+    for x in range(0, CONTEXT_SIZE, LINE):
         prefetch(rows, coming + x)
     for x in range(_PARTS):
         ends = add(load(rows, entering + x * LANES), load(rows, leaving + x * LANES))

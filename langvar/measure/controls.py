@@ -49,12 +49,16 @@ def chance_ratio(
     from scipy.special import stdtrit
 
     spread = _of_crossings if shared_units else _of_any_halves
-    total, freedom, noise = np.mean([spread(squares, pool) for pool in pools], axis=0)
-    return float(stdtrit(freedom * len(pools), LEVEL) * np.sqrt(total / freedom) / noise)
+    total, degrees_of_freedom, noise = np.mean([spread(squares, pool) for pool in pools], axis=0)
+    return float(
+        stdtrit(degrees_of_freedom * len(pools), LEVEL)
+        * np.sqrt(total / degrees_of_freedom)
+        / noise
+    )
 
 
 def _of_any_halves(squares: np.ndarray, pool: HalfRows) -> tuple[float, float, float]:
-    """A sum of squares for `divergence`, which has ¾ of r's variance; its freedom; the mean d²."""
+    """A sum of squares for `divergence` (¾ of r's variance), its degrees of freedom, mean d²."""
     distances = squares[np.ix_(pool.all, pool.all)]
     count, sums = len(distances), distances.sum(axis=1)
     own, upper = (sums - sums.sum() / (2 * (count - 1))) / (count - 2), np.triu_indices(count, 1)

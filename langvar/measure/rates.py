@@ -48,16 +48,19 @@ def log_ratios(counts: np.ndarray, sizes: np.ndarray) -> LogRatios:
     value = np.log2(smoothed[0] / size[0]) - np.log2(smoothed[1] / size[1])
 
     # Given their sum, the first text's share of the independent uses has a beta distribution.
-    dispersions, freedom = _dispersions(counts, sizes), np.count_nonzero(sizes, axis=1).min() - 1
+    dispersions, degrees_of_freedom = (
+        _dispersions(counts, sizes),
+        np.count_nonzero(sizes, axis=1).min() - 1,
+    )
     expected = size / dispersions / (size / dispersions).sum(axis=0)
     independent = count / dispersions
     # Jeffreys's half a use, unless that is more than a tiny text could be expected to have.
     a, b = independent + np.minimum(expected * independent.sum(axis=0), 0.5)
     tail = np.minimum(betainc(a, b, expected[0]), betainc(b, a, expected[1]))
-    outside = ndtr(stdtrit(freedom, 0.025))
+    outside = ndtr(stdtrit(degrees_of_freedom, 0.025))
     lowest = betaincinv([a, b], [b, a], outside).clip(_SMALLEST_SHARE, 1 - _SMALLEST_SHARE)
     low, high = np.log2(lowest / (1 - lowest)) * [[1], [-1]] - np.log2(expected[0] / expected[1])
-    p = 2 * stdtr(freedom, ndtri(np.maximum(tail, np.finfo(float).tiny)))
+    p = 2 * stdtr(degrees_of_freedom, ndtri(np.maximum(tail, np.finfo(float).tiny)))
     return LogRatios(value, np.minimum(low, value), np.maximum(high, value), p)
 
 

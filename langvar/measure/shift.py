@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langvar.measure.shift_means import Means, divide, dots, gram, over_slices, pull_scale
+from langvar.measure.shift_means import Means, divide, dots, gram, leverage_correction, over_slices
 from langvar.measure.sign_flips import SignFlips
 
 #: Keeps the ratio steady for words that go with any context.
@@ -23,35 +23,35 @@ LIMIT = 2
 
 class Shift(NamedTuple):
     value: np.ndarray
-    #: (folds, ...): each fold's pull on the value, which is the jackknife to first order.
-    pulls: np.ndarray
+    #: (folds, ...): each fold's influence on the value, which is the jackknife to first order.
+    fold_residuals: np.ndarray
     #: The value with the sampling variance left in.
     raw: np.ndarray
     #: (..., folds, folds): what each two folds add to the value by chance. The diagonal is zero.
     chance: np.ndarray
     #: The degrees of freedom behind the variances. NaN where chance cannot be judged.
-    freedom: np.ndarray
+    degrees_of_freedom: np.ndarray
     #: The variance that another shared space would show, for each unit of the value.
     space_noise: np.ndarray | float = 0.0
 
     def p(self) -> np.ndarray:
         """The chance of so large a value if the true shift were zero."""
         p = SignFlips.of(self.chance).upper_tail(self.value)
-        return np.where(np.isnan(self.freedom), np.nan, p)
+        return np.where(np.isnan(self.degrees_of_freedom), np.nan, p)
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
         """The true shifts from which the value is within Student's t of their standard errors.
 
         A squared distance is noisier the larger it is. Its variance is its `null_variance` plus a
-        multiple of the true shift, and the pulls give that multiple. No true shift is below zero,
-        so zero itself is tested on one side, as `p` does (Feldman and Cousins 1998). The interval
+        multiple of the true shift, which the jackknife gives. No true shift is below zero, so zero
+        itself is tested on one side, as `p` does (Feldman and Cousins 1998). The interval
         therefore excludes zero just when `p` is under 0.05.
         """
         from scipy.special import stdtrit  # Slow to import, and reading a result does not need it.
 
         value, flips = self.value.astype(np.float64), SignFlips.of(self.chance)
-        t = stdtrit(np.maximum(self.freedom, 1), 0.975)
-        sampling = divide((self.pulls**2).sum(axis=0), self.raw)
+        t = stdtrit(np.maximum(self.degrees_of_freedom, 1), 0.975)
+        sampling = divide((self.fold_residuals**2).sum(axis=0), self.raw)
         # Two spaces differ by twice the variance of one, and the interval is to hold the other.
         slope = t**2 * (self.space_noise + np.maximum(sampling, self.space_noise))
 
@@ -82,18 +82,18 @@ def denominator(length: np.ndarray, noise: np.ndarray) -> np.ndarray:
 def ratio(
     gap: np.ndarray,
     gap_noise: np.ndarray,
-    gap_pulls: np.ndarray,
+    gap_residuals: np.ndarray,
     length: np.ndarray,
     length_noise: np.ndarray,
-    length_pulls: np.ndarray,
+    length_residuals: np.ndarray,
     chance: np.ndarray,
-    freedom: np.ndarray,
+    degrees_of_freedom: np.ndarray,
 ) -> Shift:
-    """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its pulls."""
+    """From |a - b|² and |a|² + |b|², each with the sampling variance in it and its residuals."""
     below = denominator(length, length_noise)
     value = (gap - gap_noise) / below
-    pulls = (gap_pulls - value * length_pulls) / below
-    return Shift(value, pulls, gap / below, chance / below[..., None, None], freedom)
+    residuals = (gap_residuals - value * length_residuals) / below
+    return Shift(value, residuals, gap / below, chance / below[..., None, None], degrees_of_freedom)
 
 
 def shift(means: Means) -> Shift:
@@ -108,16 +108,18 @@ def shift(means: Means) -> Shift:
     in_gap, in_length = divide(part, pairs), divide(part * (1 - part), pairs)
 
     apart = means.mean - over_slices(part, means.mean)[:, None]
-    common = over_slices(part, means.pulls)
-    products = gram(means.pulls * np.sqrt(in_gap)[..., None])
+    common = over_slices(part, means.fold_residuals)
+    products = gram(means.fold_residuals * np.sqrt(in_gap)[..., None])
     products -= gram(common) * in_gap.sum(axis=1)[:, None, None]
-    squares = dots(means.pulls, means.pulls)
+    squares = dots(means.fold_residuals, means.fold_residuals)
     noise = squares.sum(axis=0)
     length = (in_length * dots(means.mean, means.mean)).sum(axis=1)
     length_noise = (in_length * noise).sum(axis=1)
 
     towards = np.stack([in_gap[..., None] * apart, in_length[..., None] * means.mean], axis=-1)
-    gap_pulls, length_pulls = 2 * (means.pulls.transpose(1, 2, 0, 3) @ towards).sum(axis=1).T
+    gap_residuals, length_residuals = (
+        2 * (means.fold_residuals.transpose(1, 2, 0, 3) @ towards).sum(axis=1).T
+    )
 
     gap_noise = np.trace(products, axis1=1, axis2=2)
     own, others = overlap_factors(means.shares, squares)
@@ -128,11 +130,13 @@ def shift(means: Means) -> Shift:
     chance = products * np.sqrt(few)[:, None, None]
     gap = (in_gap * dots(apart, apart)).sum(axis=1)
     # Satterthwaite's rule: the slices with most noise decide how well the variance is known.
-    doubt = divide((in_length * noise) ** 2, np.maximum(even_folds(means.shares) - 1, 0))
-    freedom = np.minimum(divide(length_noise**2, doubt.sum(axis=1)), len(means.shares) - 1)
-    freedom = np.where(means.is_testable.all(axis=1), freedom, np.nan)
-    lengths = length, length_noise, length_pulls
-    return ratio(gap, gap_noise, gap_pulls, *lengths, chance, freedom)
+    variance_terms = divide((in_length * noise) ** 2, np.maximum(even_folds(means.shares) - 1, 0))
+    degrees_of_freedom = np.minimum(
+        divide(length_noise**2, variance_terms.sum(axis=1)), len(means.shares) - 1
+    )
+    degrees_of_freedom = np.where(means.is_testable.all(axis=1), degrees_of_freedom, np.nan)
+    lengths = length, length_noise, length_residuals
+    return ratio(gap, gap_noise, gap_residuals, *lengths, chance, degrees_of_freedom)
 
 
 def even_folds(shares: np.ndarray) -> np.ndarray:
@@ -142,11 +146,11 @@ def even_folds(shares: np.ndarray) -> np.ndarray:
 
 
 def overlap_factors(shares: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two folds' pulls oppose each other a little, since both are measured from one mean.
+    """Two folds' residuals oppose each other a little, since both are measured from one mean.
 
     With these two arrays as u and v, adding u[k] v[l] + u[l] v[k] to their product undoes that.
     """
-    scale = pull_scale(shares)
+    scale = leverage_correction(shares)
     return scale * shares, scale * (squares - shares * squares.sum(axis=0) / 2)
 
 

@@ -1,7 +1,7 @@
-"""Mean contexts, with each fold's pull on them: what every shift statistic starts from.
+"""Mean contexts and their residuals by fold: what every shift statistic starts from.
 
-Folds are independent, so how far they pull a mean says how noisy it is. Arrays have the fold
-first and the context's dimensions last. Between them is usually (words, slices).
+The sum of the squared residuals is the cluster-robust variance of the mean, with folds as clusters.
+Arrays have the fold first and the context's dimensions last. Between is usually (words, slices).
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Means(NamedTuple):
     mean: np.ndarray
     #: (folds, ..., dimensions): a fold's share times its distance from the mean, scaled so that
     #: the sum of squares over folds is an unbiased estimate of the mean's variance.
-    pulls: np.ndarray
+    fold_residuals: np.ndarray
     #: (folds, ...): each fold's share of the weight.
     shares: np.ndarray
     #: (...): the weight of all the uses. Where it is zero, so is everything else.
@@ -35,7 +35,7 @@ class Means(NamedTuple):
         by_fold = (slice(None), *index)
         return Means(
             self.mean[index],
-            self.pulls[by_fold],
+            self.fold_residuals[by_fold],
             self.shares[by_fold],
             self.weight[index],
             self.is_testable[index],
@@ -45,21 +45,23 @@ class Means(NamedTuple):
         """As if the others had no uses."""
         if (kept := self.is_testable).all():
             return self
-        mean, pulls = self.mean * kept[..., None], self.pulls * kept[..., None]
-        return Means(mean, pulls, self.shares * kept, self.weight * kept, np.ones_like(kept))
+        mean, residuals = self.mean * kept[..., None], self.fold_residuals * kept[..., None]
+        return Means(mean, residuals, self.shares * kept, self.weight * kept, np.ones_like(kept))
 
     def first(self, dimensions: int) -> "Means":
-        return self._replace(mean=self.mean[..., :dimensions], pulls=self.pulls[..., :dimensions])
+        return self._replace(
+            mean=self.mean[..., :dimensions], fold_residuals=self.fold_residuals[..., :dimensions]
+        )
 
 
 class Centres(NamedTuple):
     """What all of a slice's words share: (slices, dimensions), and (folds, slices, dimensions)."""
 
     mean: np.ndarray
-    pulls: np.ndarray
+    fold_residuals: np.ndarray
 
     def of(self, slices: Any) -> "Centres":
-        return Centres(self.mean[slices], self.pulls[:, slices])
+        return Centres(self.mean[slices], self.fold_residuals[:, slices])
 
 
 def means_of(sums: np.ndarray, weights: np.ndarray, is_testable: np.ndarray | bool = True) -> Means:
@@ -68,11 +70,11 @@ def means_of(sums: np.ndarray, weights: np.ndarray, is_testable: np.ndarray | bo
     capped = np.minimum(weights, _heaviest(weights, folds)) * (folds >= FEWEST_FOLDS)
     weight = capped.sum(axis=0)
     shares = divide(capped, weight).astype(np.float32)
-    pulls = sums * divide(shares, weights).astype(np.float32)[..., None]
-    mean = pulls.sum(axis=0)
-    pulls -= shares[..., None] * mean
-    pulls *= pull_scale(shares)[..., None]
-    return Means(mean, pulls, shares, weight.astype(np.float32), is_testable | (weight == 0))
+    residuals = sums * divide(shares, weights).astype(np.float32)[..., None]
+    mean = residuals.sum(axis=0)
+    residuals -= shares[..., None] * mean
+    residuals *= leverage_correction(shares)[..., None]
+    return Means(mean, residuals, shares, weight.astype(np.float32), is_testable | (weight == 0))
 
 
 def stacked(slices: Sequence[Means]) -> Means:
@@ -89,7 +91,7 @@ def _heaviest(weights: np.ndarray, folds: np.ndarray) -> np.ndarray:
     return np.where(room > 1e-9, share * others / room.clip(1e-9), np.inf).min(axis=0)
 
 
-def pull_scale(shares: np.ndarray) -> np.ndarray:
+def leverage_correction(shares: np.ndarray) -> np.ndarray:
     """A fold draws the mean towards itself, which hides some of its distance. This restores it.
 
     It is exact whatever each fold's variance. For K equal folds it is sqrt(K / (K - 1)).
@@ -99,24 +101,24 @@ def pull_scale(shares: np.ndarray) -> np.ndarray:
 
 
 def centre_of(words: Means, pooled: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One slice's centre and the pulls on it, from common words and their means in all the text.
+    """One slice's centre and its residuals, from common words and their means in all the text.
 
     Each word is measured from its own pooled mean, so it does not matter which a slice lacks.
     """
     trust = words.weight / (words.weight + _HALF_WEIGHT)
     trust = divide(trust, trust.sum())
     overall = pooled.sum(axis=0) / max(len(pooled), 1)
-    return overall + trust @ (words.mean - pooled), trust @ words.pulls
+    return overall + trust @ (words.mean - pooled), trust @ words.fold_residuals
 
 
 def centred(means: Means, centres: Centres) -> Means:
     """Take the centres, and their noise, from the means. Overwrites `means`."""
-    mean, pulls = means.mean, means.pulls
+    mean, residuals = means.mean, means.fold_residuals
     mean -= centres.mean
-    pulls -= centres.pulls
+    residuals -= centres.fold_residuals
     absent = means.weight == 0
     mean[absent] = 0
-    pulls[:, absent] = 0
+    residuals[:, absent] = 0
     return means
 
 

@@ -25,8 +25,8 @@ class Products(NamedTuple):
 
 
 def products_of(means: Means) -> Products:
-    pulls = np.moveaxis(means.pulls, 0, 2).reshape(*means.weight.shape, -1)
-    return Products(means.mean @ means.mean.mT, pulls @ pulls.mT)
+    residuals = np.moveaxis(means.fold_residuals, 0, 2).reshape(*means.weight.shape, -1)
+    return Products(means.mean @ means.mean.mT, residuals @ residuals.mT)
 
 
 def pair_shifts(means: Means, products: Products) -> tuple[np.ndarray, np.ndarray]:
@@ -83,6 +83,6 @@ def dates(means: Means, products: Products, times: np.ndarray) -> np.ndarray:
 
 def _fitting(means: Means, cuts: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """For one word, whether each cut's step is within chance of the largest."""
-    pulls = 2 * dots(cuts @ means.pulls, cuts @ means.mean)
-    errors = np.linalg.norm(pulls - pulls[:, [steps.argmax()]], axis=0)
+    residuals = 2 * dots(cuts @ means.fold_residuals, cuts @ means.mean)
+    errors = np.linalg.norm(residuals - residuals[:, [steps.argmax()]], axis=0)
     return steps.max() - steps <= _FITS * errors

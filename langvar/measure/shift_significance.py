@@ -3,7 +3,7 @@
 import numpy as np
 
 from langvar.measure.shift import Shift, between_folds
-from langvar.measure.shift_means import Means, divide, gram, over_slices, pull_scale
+from langvar.measure.shift_means import Means, divide, gram, leverage_correction, over_slices
 from langvar.measure.sign_flips import P_LEVEL, SignFlips
 
 
@@ -27,7 +27,7 @@ def _of_agreement(means: Means) -> np.ndarray:
     part = divide(means.weight, means.weight.sum(axis=1, keepdims=True))
     root = np.sqrt(part)
     apart = means.mean - over_slices(part, means.mean)[:, None]
-    departures = means.pulls * (root / pull_scale(means.shares))[..., None]
+    departures = means.fold_residuals * (root / leverage_correction(means.shares))[..., None]
     departures += (root * means.shares)[..., None] * apart
     # What a fold shows in all slices alike is its writers' own habit, and no change.
     products = (gram(departures) - gram(over_slices(root, departures))).astype(np.float64)

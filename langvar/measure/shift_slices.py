@@ -19,7 +19,7 @@ _SPACE_VARIANCE, _SPACE_SHARE = 4e-5, 0.03
 class Profiles(NamedTuple):
     """Some slices' mean contexts for one list of words, laid out for matrix products."""
 
-    #: (slices, folds + 1, words * dimensions): the folds' pulls, then the mean.
+    #: (slices, folds + 1, words * dimensions): the folds' residuals, then the mean.
     rows: np.ndarray
     #: (slices, words, folds + 1, folds + 1): each word's products between those rows.
     products: np.ndarray
@@ -43,16 +43,18 @@ class Profiles(NamedTuple):
     @classmethod
     def of(cls, words: Means) -> "Profiles":
         """One slice's."""
-        folds, count, dimensions = words.pulls.shape
+        folds, count, dimensions = words.fold_residuals.shape
         profiles = cls.empty(1, count, folds, dimensions)
         profiles.put(0, words)
         return profiles
 
     def put(self, index: int, words: Means) -> None:
-        rows = np.concatenate([words.pulls, words.mean[None]])
+        rows = np.concatenate([words.fold_residuals, words.mean[None]])
         self.rows[index] = rows.reshape(len(rows), -1)
         products = np.matmul(rows.swapaxes(0, 1), rows.transpose(1, 2, 0), self.products[index])
-        own, others = overlap_factors(words.shares, dots(words.pulls, words.pulls))
+        own, others = overlap_factors(
+            words.shares, dots(words.fold_residuals, words.fold_residuals)
+        )
         overlap = own.T[:, :, None] * others.T[:, None]
         products[:, :-1, :-1] += between_folds(overlap + overlap.mT)
         self.squares[index] = (words.mean.astype(np.float64) ** 2).sum(axis=1)
@@ -77,7 +79,7 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray]:
     def noise(products: np.ndarray) -> np.ndarray:
         return np.trace(products[..., :-1, :-1], axis1=2, axis2=3)
 
-    def pulls(products: np.ndarray) -> np.ndarray:
+    def residuals(products: np.ndarray) -> np.ndarray:
         return 2 * np.moveaxis(products[..., -1, :-1], 2, 0)
 
     folds = np.minimum.outer(first.folds, second.folds)
@@ -85,7 +87,7 @@ def slice_shifts(first: Profiles, second: Profiles) -> tuple[Shift, np.ndarray]:
     products = between_folds(gaps[..., :-1, :-1]) * np.sqrt(few)[..., None, None]
     gap, length = _gaps_and_lengths(first, second, words)
     found = ratio(
-        gap, noise(gaps), pulls(gaps), length, noise(own), pulls(own), products, folds - 1
+        gap, noise(gaps), residuals(gaps), length, noise(own), residuals(own), products, folds - 1
     )
     space_noise = np.clip(_SPACE_SHARE**2 * found.value, 0, _SPACE_VARIANCE)
     return found._replace(space_noise=space_noise), words.astype(np.int64)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from langvar.measure.shift_means import Means, divide, pull_scale
+from langvar.measure.shift_means import Means, divide, leverage_correction
 
 _ROUNDS = 200
 
@@ -34,10 +34,10 @@ def adjusted(cells: Means, groups: np.ndarray, strata: np.ndarray, count: int) -
     telling = own * others[:, None]
     telling = divide(telling, telling.sum(axis=2, keepdims=True)).astype(np.float32)
     shares = (telling @ cells.shares[..., None])[..., 0]
-    pulls, scale = mixing @ cells.pulls, pull_scale(shares)[..., None]
-    pulls -= scale * shares[..., None] * (pulls / scale).sum(axis=0)  # Pulls on a mean balance.
+    residuals, scale = mixing @ cells.fold_residuals, leverage_correction(shares)[..., None]
+    residuals -= scale * shares[..., None] * (residuals / scale).sum(axis=0)  # They sum to zero.
     is_testable = (cells.is_testable | (weight == 0)).all(axis=1, keepdims=True) | (totals == 0)
-    return Means(mixing @ cells.mean, pulls, shares, totals.astype(np.float32), is_testable)
+    return Means(mixing @ cells.mean, residuals, shares, totals.astype(np.float32), is_testable)
 
 
 def common_weights(sizes: np.ndarray) -> np.ndarray:

@@ -17,14 +17,28 @@ from langvar.read.formats import (
     reddit,
     text,
 )
+from langvar.read.parsing import json_input
 from langvar.read.source import Source
 
 UNKNOWN = "format not recognized; give --format"
 
+
+def _container(member: Member) -> Format:
+    """A Reddit dump is JSON Lines. With `--format reddit` it may also be a table."""
+    formats = (parquet.FORMAT, jsonl.FORMAT, csv.FORMAT)
+    return next((format for format in formats if format.recognizes(member)), jsonl.FORMAT)
+
+
+_REDDIT = Format(
+    "reddit",
+    lambda member: reddit.is_reddit(list(json_input.first_record(member))),
+    lambda member, state: _container(member).read(member, state),
+    split=lambda member, size: _container(member).split(member, size),
+)
 # The particular comes before the general.
 _ALL = [
     parquet.FORMAT,
-    reddit.FORMAT,
+    _REDDIT,
     arxiv.FORMAT,
     jsonl.FORMAT,
     google_ngrams.FORMAT,

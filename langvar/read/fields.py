@@ -103,6 +103,12 @@ def find(wanted: Sequence[str], known: Sequence[str]) -> str | None:
     return None
 
 
+def present(names: Sequence[str], known: Sequence[str], sampled: bool) -> list[str]:
+    """Those of the fields that there are or may be, as the file spells them."""
+    found = (find([name], known) or (name if sampled else None) for name in names)
+    return [name for name in found if name]
+
+
 def refuse_repeats(names: Iterable[str], header: Sequence[str], path: str) -> None:
     for name in names:
         if header.count(name) > 1:

@@ -1,6 +1,7 @@
 """From a format's columns to batches: slicing records and accounting for those left out."""
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -233,6 +234,16 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
         return function(column)
     encoded = column.dictionary_encode()
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
+
+
+def first_filled(texts: list[pa.Array]) -> pa.Array:
+    """For each record, the first of the texts that is not empty."""
+    import pyarrow.compute as pc
+
+    def either(first: pa.Array, second: pa.Array) -> pa.Array:
+        return pc.if_else(pc.binary_length(first).cast(pa.bool_()), first, second)
+
+    return reduce(either, [text for text in texts if columns.sizes(text).any()] or texts[:1])
 
 
 def drop(state: ReadState, codes: np.ndarray, rows: np.ndarray, reason: str) -> None:

@@ -1,22 +1,21 @@
 """What a served page asks for: any word or phrase, and any pair, read from the run."""
 
 import contextlib
-from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from langvar.errors import LangvarError
-from langvar.hypotheses import TooFewUses
 from langvar.read.wordlists import read_words
 from langvar.report import distances, keyness, rankings
-from langvar.report.courses import COURSE, course_rows, in_hundredths
+from langvar.report.courses import course_rows, in_hundredths
 from langvar.report.encoding import columns
 from langvar.report.packs import NEIGHBOURS, clipped
 from langvar.report.slices import PageSlices
 from langvar.result.phrases import is_phrase
 from langvar.result.result import Result
 from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses
 
 _EXAMPLES = 2
 
@@ -36,8 +35,9 @@ class Answers:
         course, pairs = course_rows(self._listings, [word]), None
         if keyness.can_compare(run) and not any(map(len, rows)):
             with contextlib.suppress(TooFewUses):
-                pairs = self._result.study(text).pairs
-                course = self._course(pairs)
+                study = self._result.study(text)
+                pairs = study.pairs
+                course = self._course(study.course, pairs) if self._slices.timelines else course
         return {
             "word": word,
             "rows": list(map(columns, rows)),
@@ -46,18 +46,11 @@ class Answers:
             "pairs": None if pairs is None else columns(pairs.rename(columns={"shift": "value"})),
         }
 
-    def _course(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """From a study's shifts between all pairs, with the columns of `course_rows`."""
-        known, rows = pairs.set_index(["a", "b"]), []
-        used = {*pairs["a"], *pairs["b"]}
-        for line in self._slices.timelines.values():
-            names = [name for name in line.names if name in used]
-            rows += [[name, *[None] * len(COURSE)] for name in names[:1]]
-            for before, name in pairwise(names):
-                first = known.loc[(names[0], name), ["shift", "low", "high"]]
-                rows.append([name, known.at[(before, name), "shift"], *first])
+    def _course(self, course: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:
+        """A study's, with the columns of `course_rows`."""
+        rows = course[course["slice"].isin([*pairs["a"], *pairs["b"]])].drop(columns="count")
         number = [one.key for one in self._listings].index("shifts")
-        return in_hundredths(pd.DataFrame(rows, columns=["slice", *COURSE]).assign(ranking=number))
+        return in_hundredths(rows.rename(columns={"shift": "from_first"}).assign(ranking=number))
 
     def _by_slice(self, rows: pd.DataFrame) -> dict[str, list[Any]]:
         rows = rows.assign(slice=self._slices.numbered.get_indexer(rows["slice"]))

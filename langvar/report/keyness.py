@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from langvar.analyses.scanner import Scanner
-from langvar.hypotheses import TooFewUses
 from langvar.report.distances import furthest_pairs
 from langvar.report.encoding import columns
 from langvar.report.slices import PageSlices
 from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses
+from langvar.uses.corpus import Corpus
 
 #: The pairs have no more tokens than the run does, nor than this.
 _MOST_TOKENS, _MOST_PAIRS = 8_000_000, 5
@@ -19,7 +19,7 @@ _LISTED = 30
 _COLUMNS = ["word", "value", "low", "high", "q", "log_ratio", "keyness_q", "least_log_ratio"]
 
 
-class _ThisThread(Scanner):
+class _ThisThread(Corpus):
     """Starts no cluster, since a run writes its report while it holds one."""
 
     def map(self, name: str, function: Callable, items: Sequence, memory: int) -> list:
@@ -34,7 +34,7 @@ def can_compare(run: StoredRun) -> bool:
 
 def of_pair(run: StoredRun, a: str, b: str) -> dict[str, list[Any]] | None:
     """Every word of two slices with its shift as `value`, in that order; None if there are none."""
-    from langvar.hypotheses.keyness import beside_shifts  # Numba is slow to import.
+    from langvar.questions.keyness import beside_shifts  # Numba is slow to import.
 
     if not can_compare(run) or not {a, b} <= set(run.catalog.outputs["shifts"].state["names"]):
         return None

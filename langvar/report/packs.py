@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from langvar.analyses.shifts.text import positions
 from langvar.report.courses import COURSE
 from langvar.report.encoding import packed
+from langvar.uses.vocabulary import positions
 
 NEIGHBOURS = 8
 #: The most bytes of one word, and of one sentence.

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from langvar.analyses import registry
-from langvar.analyses.rankings import Ranking, is_ordinary, leading, shown_first
+from langvar.analyses.rankings import Ranking, leading, shown_first
 from langvar.analyses.wording import in_sentence
 from langvar.report.encoding import columns
 from langvar.store.stored_run import StoredRun
+from langvar.uses.vocabulary import is_ordinary
 
 _MOST_POINTS = 40_000
 _PAIR_ROWS, _PAIR_ROWS_IN_ALL = 20, 60_000

@@ -17,6 +17,7 @@ from langvar.report.slices import PageSlices
 from langvar.result.explain import described
 from langvar.result.usage import Usages
 from langvar.store.stored_run import StoredRun
+from langvar.uses.vocabulary import frequent_words
 
 #: Nearest words for more than this would slow a run.
 MOST_WORDS = 30_000
@@ -85,8 +86,6 @@ def sheets(
 
 def _depths(run: StoredRun, listings: list[Listing]) -> pd.Series:
     """By word, how far down the lists it first comes. Ranked words are first, and by depth."""
-    from langvar.hypotheses.keyness import frequent_words  # Numba is slow to import.
-
     frequent = frequent_words(run.folder, described(run.catalog), run.catalog.min_count).to_pylist()
     # Readers look up frequent words, wherever they rank. Long strings without spaces are no words.
     frequent = [word for word in frequent if len(word.encode()) <= packs.WORD_BYTES]

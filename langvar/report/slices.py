@@ -8,10 +8,7 @@ import numpy as np
 import pandas as pd
 
 from langvar.plots import layout
-from langvar.read.slicing.periods import extent
-from langvar.read.slicing.slicer import arrange
-from langvar.read.slicing.variables import Timeline, group_and_time
-from langvar.read.source import Source
+from langvar.read.slicing.variables import Timeline, Variable, group_and_time
 from langvar.report.encoding import columns
 from langvar.result import pairs
 from langvar.result.explain import described
@@ -49,14 +46,8 @@ class PageSlices:
         return sum(self.tokens.get(name, 0) for name in names)
 
     def _timelines(self) -> dict[str, Timeline]:
-        catalog = self._run.catalog
-        if catalog.times is None:
-            return self._run.timelines(self.names)
-        if self.names != catalog.names:  # The catalog has only the times of slices with models.
-            names, times = arrange(self.names, Source(by=catalog.by or "year"))
-            if times:
-                return {"": Timeline(names, times)}
-        return {"": Timeline(catalog.names, catalog.times)}
+        """A slice that is too small for a model need not be a time."""
+        return self._run.timelines(self.names) or self._run.timelines(self._run.catalog.names)
 
     def data(self, marks_each: bool) -> dict[str, Any]:
         """`marks_each` gives each slice a mark of its own, unless it has a time or a level."""
@@ -77,7 +68,7 @@ class PageSlices:
             "place": pd.Index(self.names).get_indexer(names),
             "tokens": names.map(self.tokens.get),
             "period": names.map(variables[1].level_of) if variables else names,
-            "afterGap": names.isin(_after_gaps(lines)),
+            "afterGap": names.isin(_after_gaps(lines, run.catalog.variables)),
         }
         when = {name: time for line in lines for name, time in zip(*line, strict=True)}
         return {
@@ -93,24 +84,25 @@ class PageSlices:
         }
 
 
-def _after_gaps(lines: list[Timeline]) -> list[str]:
+def _after_gaps(lines: list[Timeline], variables: list[Variable]) -> list[str]:
     """The slices that follow a period without text. Text from every fourth year has no gaps.
 
-    >>> _after_gaps([Timeline(["1990", "1991", "1993"], [1990.5, 1991.5, 1993.5])])
+    >>> from langvar.read.slicing.variables import Source, timelines, variables_of
+    >>> for names in ["1990", "1991", "1993"], ["1990", "1991", "1992-1999"]:
+    ...     years = variables_of(Source(by="year"), names)
+    ...     print(_after_gaps([timelines(years, names)[""]], years))
     ['1993']
-    >>> _after_gaps([Timeline(["1990", "1991", "1992-1999"], [1990.5, 1991.5, 1996])])
     []
     """
+
+    def years(name: str) -> float:
+        return max(np.ptp(one.periods.get(one.level_of[name], (0, 0))) for one in variables)
+
     times = np.unique([time for line in lines for time in line.times])
     longest = _LONG_STEP * np.diff(times).min(initial=np.inf)
     return [
         name
         for line in lines
         for (before, name), step in zip(pairwise(line.names), np.diff(line.times), strict=True)
-        if step > max(longest, (_years(before) + _years(name)) / 2 + 0.01)
+        if step > max(longest, (years(before) + years(name)) / 2 + 0.01)
     ]
-
-
-def _years(name: str) -> float:
-    """The length of the period in a slice's name, which may hold another variable too."""
-    return max(float(np.ptp(extent(part) or (0, 0))) for part in name.split("/"))

@@ -11,9 +11,7 @@ from langvar.analyses.terms.findings import points as term_points
 from langvar.errors import LangvarError, suggest
 from langvar.plots import estimates, figures, layout
 from langvar.plots.canvas import SliceAxis
-from langvar.read.slicing.slicer import arrange
 from langvar.read.slicing.variables import group_and_time
-from langvar.read.source import Source
 from langvar.read.wordlists import read_words
 from langvar.result import pairs
 from langvar.store.stored_run import StoredRun
@@ -28,8 +26,7 @@ def heatmap(run: StoredRun, name: str | None, ax: Axes | None) -> Figure:
 
 
 def slice_map(run: StoredRun, ax: Axes | None) -> Figure:
-    names = run.catalog.names
-    paths = [names] if run.catalog.times else [line.names for line in run.timelines(names).values()]
+    paths = [line.names for line in run.timelines(run.catalog.names).values()]
     return figures.slice_map(run.table("slices"), _arranged(run), paths, ax)
 
 
@@ -50,11 +47,8 @@ def course(run: StoredRun, word: str, path: pd.DataFrame, ax: Axes | None) -> Fi
         path = path.dropna(subset="shift").set_index("slice")
         series = {name: own.rename(time.level_of) for name, own in path.groupby(group.level_of)}
         return estimates.bands(SliceAxis(time.levels, time.times), series, "shift", label, word, ax)
-    names = path["slice"].tolist()
-    # Slices that are too small for a model are not in the catalog's times.
-    times = arrange(names, Source(by=run.catalog.by or run.job.get("by", "year")))[1]
-    times = run.catalog.times if names == run.catalog.names else times
-    return figures.course(SliceAxis(names, times), word, path, ax)
+    line = run.timelines(path["slice"].tolist()).get("")
+    return figures.course(SliceAxis(path["slice"].tolist(), line and line.times), word, path, ax)
 
 
 def terms(

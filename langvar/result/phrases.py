@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from langvar.hypotheses import TooFewUses
 from langvar.read.wordlists import read_words
 from langvar.store.slices import read_vocabularies
 from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses
 
 if TYPE_CHECKING:
-    from langvar.hypotheses.study import Study
+    from langvar.questions.study import Study
 
 
 def is_phrase(run: StoredRun, given: str) -> bool:
     """Whether the run's tokenizer makes anything but one plain word of it."""
     if given.isalnum() or run.catalog.imported:
         return False
-    from langvar.hypotheses.target import parse  # The tokenizer is slow to import.
+    from langvar.uses.target import parse  # The tokenizer is slow to import.
 
     (word,) = read_words([given], run.catalog.tokenizer)
     vocabularies = read_vocabularies(run.folder, run.catalog.slices)

@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import pandas as pd
 
-from langvar.analyses.scanner import Scanner
 from langvar.embed.kinds import Models
 from langvar.errors import LangvarError
 from langvar.job import Until
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Anchors
 from langvar.store.stored_run import StoredRun
+from langvar.uses.corpus import Corpus
 
 if TYPE_CHECKING:
     import xarray
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from langvar.hypotheses.study import Study
+    from langvar.questions.study import Study
 
 
 class Result:
@@ -64,7 +64,7 @@ class Result:
         is `divergence` a year. With two variables, each group has its own rows.
         """
         self._require("distances", "distances", "distances")
-        self._run.require_times()
+        Corpus(self._run).require_times()
         return self._run.table("changes")
 
     @cached_property
@@ -73,7 +73,7 @@ class Result:
 
         It uses all the text, and has the slices that are too small for a model too.
         """
-        from langvar.analyses.shifts.state import state_of
+        from langvar.uses.state import state_of
 
         state_of(self._run)
         return self._run.table("slice_shifts")
@@ -109,7 +109,7 @@ class Result:
         """
         from langvar.analyses.shifts import queries
 
-        return queries.table(Scanner(self._run, client), a, b, within, control_for)
+        return queries.table(Corpus(self._run, client), a, b, within, control_for)
 
     def study(
         self, target: str | Iterable[str], *, control_for: str | None = None, client: Any = None
@@ -124,10 +124,10 @@ class Result:
         control_for, client
             As for `shifts`.
         """
-        from langvar.hypotheses.study import Study
-        from langvar.hypotheses.target import parse
+        from langvar.questions.study import Study
+        from langvar.uses.target import parse
 
-        return Study(Scanner(self._run, client), parse(self._run, target), control_for)
+        return Study(Corpus(self._run, client), parse(self._run, target), control_for)
 
     def contrast(
         self, first: Sequence[str], second: Sequence[str], *, client: Any = None
@@ -136,10 +136,10 @@ class Result:
 
         ``contrast((a, b), (a, c))`` is negative if `a` is closer to `b` than to `c`.
         """
-        from langvar.hypotheses.contrasts import contrast
-        from langvar.hypotheses.whole_slices import WholeSlices
+        from langvar.questions.contrasts import contrast
+        from langvar.questions.whole_slices import shift_between
 
-        return contrast(first, second, WholeSlices(Scanner(self._run, client)).shift)
+        return contrast(first, second, partial(shift_between, Corpus(self._run, client)))
 
     def keyness(
         self, a: str, b: str, *, control_for: str | None = None, client: Any = None
@@ -152,19 +152,19 @@ class Result:
         interval `low, high`, then `p, q, count_a, count_b`. The words that `a` most surely favours
         come first, and those of `b` last.
         """
-        from langvar.hypotheses.keyness import keyness
+        from langvar.questions.keyness import keyness
 
-        return keyness(Scanner(self._run, client), a, b, control_for)
+        return keyness(Corpus(self._run, client), a, b, control_for)
 
     def nearest(self, texts: Any, *, client: Any = None) -> pd.DataFrame:
         """The slices by their shift from a new text, the nearest first: `slice, shift, low, high`.
 
         `texts` is a string, some strings with one for each document, or files and folders.
         """
-        from langvar.hypotheses import new_text
-        from langvar.hypotheses.whole_slices import WholeSlices
+        from langvar.questions import new_text
+        from langvar.questions.nearest import nearest
 
-        return WholeSlices(Scanner(self._run, client)).nearest(new_text.of_python(self._run, texts))
+        return nearest(Corpus(self._run, client), new_text.of_python(self._run, texts))
 
     def words(
         self,
@@ -204,7 +204,7 @@ class Result:
         from langvar.analyses.words import queries
 
         self._require_words("Global Anchor ranking of words")
-        chosen = self._run.choose(self._run.catalog.names, a, b, within)
+        chosen = Corpus(self._run).choose(self._run.catalog.names, a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = queries.table(self._run, measure, chosen)
         table = table[table["pairs"] >= min_pairs]
@@ -278,7 +278,7 @@ class Result:
 
         if "shifts" not in self._run.catalog.outputs:
             self._require_words("courses of words")
-        self._run.require_times()
+        Corpus(self._run).require_times()
         word = explain.known_word(self._run.folder, self._run.catalog, word)
         return courses.course(self._run, word)
 
@@ -379,10 +379,10 @@ class Result:
         self, a: str, b: str, *, control_for: str | None = None, ax: "Axes | None" = None
     ) -> "Figure":
         """Each word's `keyness` against its shift: talked about more, or used differently."""
-        from langvar.hypotheses.keyness import beside_shifts
         from langvar.plots import estimates
+        from langvar.questions.keyness import beside_shifts
 
-        words = beside_shifts(Scanner(self._run), a, b, control_for)
+        words = beside_shifts(Corpus(self._run), a, b, control_for)
         return estimates.keyness(words, str(a), str(b), ax)
 
     def plot_terms(

@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses import registry
-from langvar.analyses.neighbours import nearest_lists
-from langvar.analyses.shifts.text import positions
 from langvar.measure.anchor import centred_rows
 from langvar.result.sentences import SentenceFinder
 from langvar.store.models import ModelReader
 from langvar.store.slices import read_examples, read_vocabularies
 from langvar.store.stored_run import StoredRun
+from langvar.uses.neighbours import nearest_lists
+from langvar.uses.vocabulary import positions
 
 # Rarer words have vectors that are mostly noise, and would crowd out the true neighbours.
 _NEIGHBOUR_COUNT, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 10, 200, 50_000

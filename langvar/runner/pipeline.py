@@ -6,6 +6,7 @@ from langvar.analyses import registry
 from langvar.analyses.record import Analysis
 from langvar.embed.kinds import Models
 from langvar.read.slicing.slicer import arrange
+from langvar.read.slicing.variables import variables_of
 from langvar.stages import anchors, import_vectors, ingest, models, units
 from langvar.stages.context import Context
 from langvar.stages.publish import Computed
@@ -17,14 +18,16 @@ from langvar.store.listings import InputListing, write_listing
 def run(context: Context, listing: InputListing) -> Computed:
     job, input_groups = context.job, listing.groups
     analyses = registry.of_job(job)
-    catalog = Catalog(by=job.by, tokenizer=job.tokenizer, min_count=job.words.min_count)
+    catalog = Catalog(tokenizer=job.tokenizer, min_count=job.words.min_count)
     if job.imports_vectors:
         with context.timed("import"):
             import_vectors.run(context, catalog, input_groups)
+        catalog.variables = variables_of(job.source, catalog.names)
         _keep_inputs(context, listing)
     else:
         context.trains_models = registry.trains_models(job)
         catalog.slices, parts = ingest.run(context, input_groups)
+        catalog.variables = variables_of(job.source, [text.name for text in catalog.slices])
         catalog.cleaned = job.tokens.clean and not input_groups[0].weighted
         _keep_inputs(context, listing)
         if context.trains_models:

@@ -14,7 +14,6 @@ from langvar.code_version import code_version
 from langvar.hashing import digest, rekey
 from langvar.measure.design_effect import design_effects
 from langvar.measure.shift_means import FEWEST_FOLDS
-from langvar.read.slicing.slicer import arrange
 from langvar.read.slicing.variables import variables_of
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
@@ -70,11 +69,9 @@ def run(context: Context, index: Index) -> str | None:
     """The field, or None to leave the format's own unit or else the document."""
     if not index.tally.candidates:
         return None
-    fields, by = [_USUAL, *sorted(index.tally.candidates)], context.job.by
+    fields = [_USUAL, *sorted(index.tally.candidates)]
     names = sorted(index.tokens, key=lambda name: (-index.sizes[name].tokens, name))[:_SLICES]
-    is_timed = bool(arrange(names, context.job.source)[1]) or any(
-        variable.times for variable in variables_of(by, names)
-    )
+    is_timed = any(variable.times for variable in variables_of(context.job.source, names))
 
     def find(_: str) -> str:
         sources = list(index.parts.values())

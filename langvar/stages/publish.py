@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from langvar.measure.layout import laplacian_map
-from langvar.read.slicing.variables import variables_of
+from langvar.read.slicing.variables import both
 from langvar.stages.context import Context
 from langvar.store import published, tables, work
 from langvar.store.anchors import read_anchors
@@ -119,7 +119,7 @@ def _slices_table(catalog: Catalog, mapped: np.ndarray | None) -> pa.Table:
         "x": pa.array(x, pa.float64()),
         "y": pa.array(y, pa.float64()),
     }
-    for variable in variables_of(catalog.by, names):
+    for variable in both(catalog.variables):
         column = f"{variable.name}_level" if variable.name in columns else variable.name
         columns[column] = [variable.level_of[name] for name in names]
     return pa.table(columns)

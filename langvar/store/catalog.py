@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from langvar.embed.settings import Training
 from langvar.errors import UnreadableRun
+from langvar.read.slicing.variables import Variable
 from langvar.store.folder import Folder
 from langvar.store.migration import migrate_catalog
 from langvar.store.models import StoredModel
@@ -79,8 +80,8 @@ class Catalog(Struct, kw_only=True):
     #: Whether residue was removed from the text, whatever its format. False in format 1.
     cleaned: bool = False
     min_count: int = 0
-    #: The job's `by`. None in format 1.
-    by: str | None = None
+    #: The one or two that the slices are made from.
+    variables: list[Variable] = []
     training: Training = Training()
 
     @property

@@ -2,13 +2,23 @@
 
 from typing import Any
 
+import msgspec
+
+from langvar.read.slicing.variables import variables_of
+from langvar.read.source import Source
 from langvar.store.summary import Summary
 
 _RENAMED_SINCE_1 = {"home": "attempt_dir", "blocks": "row_groups"}
 
 
 def migrate_catalog(catalog: Any, summary: Summary) -> Any:
-    return _from_format_1(catalog, summary) if summary.format_version == 1 else catalog
+    if summary.format_version == 1:
+        catalog = _from_format_1(catalog, summary)
+    if summary.format_version <= 3:  # The variables are known only from the slices' names.
+        names = [one["name"] for one in catalog["slices"] or catalog["trained"]]
+        source = Source(by=catalog.get("by") or ("year" if catalog["times"] else "slice"))
+        catalog["variables"] = msgspec.to_builtins(variables_of(source, names))
+    return catalog
 
 
 def _from_format_1(old: Any, summary: Summary) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """A finished run as it is stored. Results, findings and the report all read through this."""
 
-import fnmatch
-from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -9,7 +7,7 @@ import pandas as pd
 from langvar.errors import LangvarError, listing, suggest
 from langvar.filesystem import absolute
 from langvar.job import Until, reaches
-from langvar.read.slicing.variables import Timeline, Variable, timelines, variables_of
+from langvar.read.slicing.variables import Timeline, Variable, both, timelines
 from langvar.store.catalog import Trained, read_catalog
 from langvar.store.folder import Folder
 from langvar.store.pinned import PinnedFolder
@@ -38,14 +36,19 @@ class StoredRun:
         if isinstance(self.folder, PinnedFolder):  # Otherwise the reader holds the folder's lock.
             self.folder.check_unchanged()
 
-    @cached_property
+    @property
     def variables(self) -> list[Variable]:
         """Both, if the run is sliced by two, and otherwise none."""
-        return variables_of(self.catalog.by, [text.name for text in self.catalog.slices])
+        return both(self.catalog.variables)
 
     def timelines(self, names: list[str]) -> dict[str, Timeline]:
-        """By group, in a run whose two variables are a group and a time: those of these slices."""
-        return timelines(variables_of(self.catalog.by, names))
+        return timelines(self.catalog.variables, names)
+
+    @property
+    def unit(self) -> str:
+        """What intervals and tests take to be independent."""
+        is_weighted = any(text.weighted for text in self.catalog.slices[:1])
+        return self.summary.unit or ("n-gram" if is_weighted else "document")  # Up to format 3.
 
     @cached_property
     def shows_text(self) -> bool:
@@ -84,12 +87,6 @@ class StoredRun:
                 f"--set analyses={names}"
             )
 
-    def require_times(self) -> None:
-        if self.catalog.times is None and not any(one.times for one in self.variables):
-            raise LangvarError(
-                "This run's slices are not times. Slice with --by year, decade or month."
-            )
-
     def trained(self, name: str) -> Trained:
         if not self.catalog.trained:
             self.require_analysis("distances", "vectors for each slice")
@@ -109,26 +106,10 @@ class StoredRun:
             raise LangvarError(
                 f"{name} was set aside for its size. Lower slices.min_tokens to compare it."
             )
-        raise LangvarError(
-            f"There is no slice {name!r}.{suggest(name, names)} The slices are {listing(names)}."
-        )
+        raise no_such_slice(name, names)
 
-    def choose(
-        self, names: list[str], a: str | None, b: str | None, within: str | Sequence[str] | None
-    ) -> list[str] | None:
-        """The pair or the group of `names` that is asked for, in their order; None for all."""
-        if a is None and b is None and not within:
-            return None
-        if not within:
-            if a is None or b is None or str(a) == str(b):
-                raise LangvarError("Name two different slices, or none to rank over them all.")
-            return sorted((self.slice_name(one, names) for one in (a, b)), key=names.index)
-        if a is not None or b is not None:
-            raise LangvarError("Give either two slices or a group, not both.")
-        chosen = set()
-        for pattern in [within] if isinstance(within, str) else map(str, within):
-            matches = [] if pattern in names else fnmatch.filter(names, pattern)
-            chosen.update(matches or [self.slice_name(pattern, names)])
-        if len(chosen) < 2:
-            raise LangvarError(f"That group holds only {chosen.pop()}. It needs two slices.")
-        return [name for name in names if name in chosen]
+
+def no_such_slice(name: str, names: list[str]) -> LangvarError:
+    return LangvarError(
+        f"There is no slice {name!r}.{suggest(name, names)} The slices are {listing(names)}."
+    )

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.tokens import BREAK, gather, scanner
+from langvar.tokens import BREAK, PASSAGE_TOKENS, gather, scanner
 from langvar.tokens.gather import with_room
 
 #: Room is first made for so many new spellings in a text. If it has more, it is scanned again.
@@ -51,7 +51,7 @@ class Dictionary:
         """Add the spellings in some documents. Gives the `ids`, `offsets` and `documents`."""
         data, bounds = _padded(text)
         most_tokens = (len(data) + len(text)) // 2 + 1
-        most_passages = len(text) + len(data) // scanner.PASSAGE_TOKENS
+        most_passages = len(text) + len(data) // PASSAGE_TOKENS
         most_passages += gather.count(data, BREAK)
         ids, spans = np.empty(most_tokens, np.int32), scanner.room_for_spans()
         offsets, documents = np.zeros((2, most_passages + 1), np.int64)

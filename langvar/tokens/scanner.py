@@ -11,12 +11,10 @@ from llvmlite import ir
 from numba import types
 
 from langvar.jit import intrinsic, kernel, pointer, step
-from langvar.tokens import BREAK
+from langvar.tokens import BREAK, PASSAGE_TOKENS
 from langvar.tokens.intrinsics import prefetch
 from langvar.tokens.spelling import APOSTROPHE, BOUNDARY, GAP, LETTER, MARK, QUOTE
 
-#: A document is stored as passages of at most this many tokens.
-PASSAGE_TOKENS = 2000
 #: The bytes that are looked at together. More than that must be readable after the text's end.
 WIDTH = 64
 #: Tokens are found ahead and then numbered, about so many at a time: two short loops are quicker.

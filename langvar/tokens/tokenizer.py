@@ -18,7 +18,6 @@ from langvar.tokens import scanner, spelling
 from langvar.tokens.dictionary import Dictionary
 from langvar.tokens.gather import look_up
 from langvar.tokens.languages import DOTLESS_I, elided
-from langvar.tokens.scanner import PASSAGE_TOKENS as PASSAGE_TOKENS
 from langvar.tokens.settings import Style, Tokenizer
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"

@@ -5,27 +5,27 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from langvar.embed.context_rows import SIDE, WIDE, context_rows
+from langvar.embed.context_rows import SIDE_SIZE, WIDE_SIZE, context_rows
 from langvar.embed.contexts import ContextSums, Passages
 
 WORDS, FOLDS = 60, 4
 
 
 def plain_sums(text, rows, targets, count):
-    sums, weights = np.zeros((FOLDS, count, WIDE + 2 * SIDE)), np.zeros((FOLDS, count))
-    uses, nothing = np.zeros(count, int), np.zeros(SIDE)
+    sums, weights = np.zeros((FOLDS, count, WIDE_SIZE + 2 * SIDE_SIZE)), np.zeros((FOLDS, count))
+    uses, nothing = np.zeros(count, int), np.zeros(SIDE_SIZE)
     for number, tokens in enumerate(np.split(text.tokens, text.offsets[1:-1])):
         places = [len(tokens) // 2] if text.middles_only else range(len(tokens))
         places = [at for at in places if targets[tokens[at]] >= 0]
         seen = Counter(targets[tokens[at]] for at in places)
         for at in places:
-            wide = np.zeros(WIDE)
+            wide = np.zeros(WIDE_SIZE)
             for other, token in enumerate(tokens):
                 if token != tokens[at]:
-                    wide += max(11 - abs(other - at), 0) * rows[token, :WIDE]
+                    wide += max(11 - abs(other - at), 0) * rows[token, :WIDE_SIZE]
             if wide.any():
-                before = rows[tokens[at - 1], WIDE:] if at else nothing
-                after = rows[tokens[at + 1], WIDE:] if at + 1 < len(tokens) else nothing
+                before = rows[tokens[at - 1], WIDE_SIZE:] if at else nothing
+                after = rows[tokens[at + 1], WIDE_SIZE:] if at + 1 < len(tokens) else nothing
                 cell = text.folds[number], targets[tokens[at]]
                 weight = text.repeats[number] / seen[cell[1]] ** 0.5
                 sums[cell] += weight * np.r_[wide / np.linalg.norm(wide), before, after]
@@ -38,8 +38,10 @@ def plain_sums(text, rows, targets, count):
 @pytest.mark.parametrize("wanted", [3, 50], ids=["few targets", "many targets"])
 def test_sums_equal_a_plain_loop(wanted, middles_only):
     random = np.random.default_rng(wanted)
-    rows = context_rows(random.normal(size=(WORDS - 5, WIDE)), random.integers(1, 99, WORDS - 5))
-    rows[:, :WIDE] *= 0.9 / np.linalg.norm(rows[:, :WIDE], axis=1, keepdims=True)
+    rows = context_rows(
+        random.normal(size=(WORDS - 5, WIDE_SIZE)), random.integers(1, 99, WORDS - 5)
+    )
+    rows[:, :WIDE_SIZE] *= 0.9 / np.linalg.norm(rows[:, :WIDE_SIZE], axis=1, keepdims=True)
     places = random.permutation(np.r_[np.arange(len(rows)), [-1] * 5])
     targets = random.permutation(np.r_[np.arange(wanted), [-1] * (WORDS - wanted)])
     offsets = np.cumsum([0, 1, 2, 5, 11, 12, 23, 600, *random.integers(1, 40, 150)])
@@ -64,7 +66,7 @@ def test_sums_equal_a_plain_loop(wanted, middles_only):
 def test_a_context_does_not_depend_on_the_other_targets():
     """The window slides between close targets and starts anew for far ones."""
     random = np.random.default_rng(0)
-    rows = context_rows(random.normal(size=(WORDS, WIDE)), 2 ** random.integers(1, 20, WORDS))
+    rows = context_rows(random.normal(size=(WORDS, WIDE_SIZE)), 2 ** random.integers(1, 20, WORDS))
     text = Passages(random.integers(WORDS, size=2000), np.array([0, 2000]), [0], [1])
     every, one = ContextSums(rows, WORDS, 1), ContextSums(rows, 1, 1)
     every.add(text, np.arange(WORDS), np.arange(WORDS))

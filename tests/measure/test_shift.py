@@ -9,8 +9,8 @@ from langvar.measure.shift import FLOOR, shift
 from langvar.measure.shift_means import Centres, centre_of, centred, means_of
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
-from langvar.measure.sign_flips import SignFlips
 from langvar.measure.shift_slices import Profiles, slice_shifts
+from langvar.measure.sign_flips import SignFlips
 
 FOLDS, WIDTH = 32, 16
 
@@ -75,7 +75,9 @@ def test_pulls_agree_with_leaving_out_each_fold():
     terms = np.array([plain_terms(*np.delete(folds[:, 0], k, 0).swapaxes(0, 1)) for k in range(32)])
     without = terms[:, 0] / (terms[:, 1] + FLOOR)
     expected = (without.mean() - without) * (31 / 32) ** 0.5
-    np.testing.assert_allclose(shift(means).pulls[:, 0], expected, atol=0.15 * expected.std())
+    np.testing.assert_allclose(
+        shift(means).fold_residuals[:, 0], expected, atol=0.15 * expected.std()
+    )
 
 
 def test_pulls_give_the_variance_of_a_mean_whatever_the_folds():
@@ -83,7 +85,7 @@ def test_pulls_give_the_variance_of_a_mean_whatever_the_folds():
     weights = np.array([9.0, 7, 3, 2, 2, 2, 1, 1])[:, None] * np.ones(20_000)
     values = random.normal(size=(8, 20_000, 1)) * np.array([3, 1, 1, 2, 1, 1, 4, 1])[:, None, None]
     means = means_of(values * weights[..., None], weights)
-    assert (means.pulls**2).sum(axis=0).mean() == pytest.approx(means.mean.var(), rel=0.03)
+    assert (means.fold_residuals**2).sum(axis=0).mean() == pytest.approx(means.mean.var(), rel=0.03)
 
 
 def test_no_fold_dominates_and_few_folds_do_not_count():
@@ -101,7 +103,9 @@ def test_a_slice_without_the_word_changes_nothing():
     sums[:, :, 1] = weights[:, :, 1] = 0
     whole, rest = means_of(sums, weights), means_of(sums, weights).pick(slice(None), [0, 2, 3])
     np.testing.assert_allclose(shift(whole).interval(), shift(rest).interval(), atol=1e-5)
-    np.testing.assert_allclose(p_values(whole, shift(whole)), p_values(rest, shift(rest)), rtol=1e-3)
+    np.testing.assert_allclose(
+        p_values(whole, shift(whole)), p_values(rest, shift(rest)), rtol=1e-3
+    )
 
 
 def test_the_tail_is_that_of_random_signs():
@@ -151,8 +155,8 @@ def test_what_a_whole_slice_shares_is_no_shift_of_a_word():
         sums[:, :50] += weights[:, :50, :, None] * 0.2 * random.normal(size=(FOLDS, 1, 2, WIDTH))
         means = means_of(sums, weights)
         own = [centre_of(means.pick(slice(None), side), truth[:, 0]) for side in (0, 1)]
-        mean, pulls = zip(*own, strict=True)
-        means = centred(means, Centres(np.stack(mean), np.stack(pulls, axis=1)[:, None]))
+        mean, residuals = zip(*own, strict=True)
+        means = centred(means, Centres(np.stack(mean), np.stack(residuals, axis=1)[:, None]))
         rates.append((p_values(means, shift(means)) < 0.05).mean())
     assert np.mean(rates) < 0.12
 

@@ -63,8 +63,10 @@ def test_any_cells_come_back(tmp_path, rows, separator):
         """Spaces at its start, as in `a, b`, are layout."""
         return cell.lstrip(" ")
 
-    outcome = load(path, "kind", max_bad=1)
-    if "read as rows" in outcome.warnings:
+    try:
+        outcome = load(path, "kind", max_bad=1)
+    except LangvarError as error:
+        assert "could be whole rows" in str(error)
         outcome = load(path, "kind", quoting="double")
     assert outcome.rows == [(kind, stored(text)) for kind, text in rows if stored(text)]
 
@@ -89,15 +91,17 @@ def test_an_open_quote_swallows_no_rows(tmp_path, separator, order):
     rows = [("a", '"It began'), ("b", "in between"), ("c", 'and it ended"'), ("d", "plain")]
     content = "".join(separator.join(row[::order]) + "\n" for row in [("kind", "text"), *rows])
     path = write(tmp_path / "a.tsv", content)
-    guessed, told = load(path, "kind"), load(path, "kind", quoting="none")
-    assert guessed.rows == told.rows == rows
-    assert "read.quoting=none" in guessed.warnings and not told.warnings
+    with pytest.raises(LangvarError, match=r"a\.tsv, line 2.*read\.quoting=none"):
+        load(path, "kind")
+    told = load(path, "kind", quoting="none")
+    assert told.rows == rows and not told.warnings
 
 
 @pytest.mark.parametrize("start", ["", "2."])
 def test_paragraphs_with_tabs_stay_in_their_cell(tmp_path, start):
     rows = [("1990", f"Sir,\n{start}\tOne.\n{start}\tTwo."), ("1991", "plain")]
-    assert load(write(tmp_path / "a.tsv", table(rows, delimiter="\t")), "kind").rows == rows
+    path = write(tmp_path / "a.tsv", table(rows, delimiter="\t"))
+    assert load(path, "kind", quoting="double").rows == rows
 
 
 @seeded

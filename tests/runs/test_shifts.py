@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 import langvar
-from langvar.analyses.shifts import queries, scanning, scoring, slices, stage
+from langvar.analyses.shifts import queries, scoring, stage
 from langvar.errors import LangvarError
 from langvar.result.findings import findings
 from langvar.store.stored_run import StoredRun
+from langvar.uses import profiles, sums, texts
 from tests import synthetic
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -106,9 +107,9 @@ def test_the_tables_are_the_same_however_the_work_is_divided(tmp_path, monkeypat
     monkeypatch.setattr(scoring, "_SHARED_ENTRIES", 0)
     monkeypatch.setattr(scoring, "BLOCK_ENTRIES", 500)
     monkeypatch.setattr(scoring, "_LEADERS_BETWEEN_SORTS", 10)
-    monkeypatch.setattr(scanning, "_BATCH_ENTRIES", 30)
-    monkeypatch.setattr(slices, "_GROUP_TOKENS", 90_000)
-    monkeypatch.setattr(slices, "_SLICES_AT_ONCE", 1)
+    monkeypatch.setattr(sums, "_BATCH_ENTRIES", 30)
+    monkeypatch.setattr(texts, "_TASK_TOKENS", 90_000)
+    monkeypatch.setattr(profiles, "_SLICES_AT_ONCE", 1)
     divided = run(tmp_path, rows[::-1], cores=1)
     for ours, theirs in zip(tables(divided), tables(result), strict=True):
         pd.testing.assert_frame_equal(ours, theirs, atol=1e-5, rtol=1e-3)

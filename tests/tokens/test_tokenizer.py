@@ -8,8 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from langvar.read.wordlists import read_words
-from langvar.tokens import BREAK, spelling
-from langvar.tokens.scanner import PASSAGE_TOKENS
+from langvar.tokens import BREAK, PASSAGE_TOKENS, spelling
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.tokenizer import tokenize
 

@@ -9,7 +9,7 @@ from langvar.analyses.distances.columns import CHANGES_TABLE, DISTANCES_TABLE, V
 from langvar.analyses.distances.matrices import Matrices
 from langvar.analyses.record import Outcome
 from langvar.hashing import digest
-from langvar.read.slicing.variables import Timeline, timelines, variables_of
+from langvar.read.slicing.variables import Timeline, timelines
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
@@ -22,8 +22,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     """A joint model has no anchors, and imported vectors have no text."""
     folder, anchors, names = context.folder, catalog.anchors, catalog.names
     method = context.job.compare.procrustes
-    by_group = timelines(variables_of(catalog.by, names))
-    lines = [Timeline(names, catalog.times)] if catalog.times else list(by_group.values())
+    lines = list(timelines(catalog.variables, names).values())
 
     def make(attempt_dir: str) -> list[str]:
         matrices = {} if catalog.imported else {"jsd": compute.frequencies(context, catalog)}

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from langvar.analyses.shifts import state
-from langvar.analyses.shifts.state import SharedSpace
 from langvar.errors import LangvarError
 from langvar.hashing import digest
 from langvar.job import Job
@@ -12,6 +10,9 @@ from langvar.store import work
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
 from langvar.store.stored_run import StoredRun
+from langvar.uses import state
+from langvar.uses.corpus import Corpus
+from langvar.uses.state import SharedSpace
 
 
 def lender(job: Job) -> StoredRun:
@@ -44,7 +45,7 @@ def borrow(context: Context) -> SharedSpace:
         "shared space", WORK, name, type(None), partial(_copy, run.folder, source, context.folder)
     )
     return SharedSpace(
-        name, copy.attempt_dir, state.common_words(run), state.state_of(run).sample_tokens
+        name, copy.attempt_dir, Corpus(run).common, state.state_of(run).sample_tokens
     )
 
 

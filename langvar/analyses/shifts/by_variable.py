@@ -8,6 +8,7 @@ from langvar.analyses.wording import counted, figure
 from langvar.measure.sign_flips import P_LEVEL
 from langvar.read.slicing.variables import Variable, group_and_time
 from langvar.store.stored_run import StoredRun
+from langvar.uses.comparisons import gaps_between, sharing
 
 
 def findings(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
@@ -31,19 +32,13 @@ def findings(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     return found
 
 
-def sharing(pairs: pd.DataFrame, variable: Variable) -> pd.DataFrame:
-    """The pairs whose slices have the same level of this variable."""
-    return pairs[pairs["a"].map(variable.level_of) == pairs["b"].map(variable.level_of)]
-
-
 def _gap_over_time(
     run: StoredRun, pairs: pd.DataFrame, group: Variable, time: Variable
 ) -> list[str]:
     """Between the two largest groups."""
     tokens = pd.Series({text.name: text.tokens for text in run.catalog.slices})
     largest = tokens.groupby(group.level_of).sum().nlargest(2).index
-    gaps = sharing(pairs, time)
-    gaps = gaps[gaps[["a", "b"]].map(group.level_of.get).isin(largest).all(axis=1)]
+    gaps = gaps_between(pairs, group, time, *largest)
     if len(gaps) < 2:
         return []
     first, last = (

@@ -17,12 +17,13 @@ from langvar.analyses.rankings import (
 from langvar.analyses.record import WordAccount
 from langvar.analyses.shifts import by_variable, queries
 from langvar.analyses.shifts.columns import SHIFT, VARIABLES_TABLE
-from langvar.analyses.shifts.state import state_of
 from langvar.analyses.shifts.usage import NEIGHBOURS
 from langvar.analyses.wording import counted, figure, fixed, q_value
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.measure.sign_flips import P_LEVEL
 from langvar.store.stored_run import StoredRun
+from langvar.uses.corpus import Corpus
+from langvar.uses.state import state_of
 
 #: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
 _SAME_ORDER = 0.7
@@ -89,7 +90,7 @@ def pairs_among(
     run: StoredRun, a: str | None, b: str | None, within: Sequence[str] | None
 ) -> pd.DataFrame:
     """The rows of `slice_shifts` for a pair, for a group, or all of them."""
-    names = run.choose(state_of(run).names, a, b, within)
+    names = Corpus(run).choose(state_of(run).names, a, b, within)
     pairs = run.table("slice_shifts")
     return pairs if names is None else pairs[pairs["a"].isin(names) & pairs["b"].isin(names)]
 
@@ -157,7 +158,7 @@ def rankings(run: StoredRun) -> list[Ranking]:
         pairs = pairs[["a", "b", "word", "value", "low", "high", "q"]]
     else:
         pairs = queries.pair_leaders(run)
-    courses = None if queries.timelines_of(run) is None else partial(_courses, run)
+    courses = partial(_courses, run) if Corpus(run).timelines else None
     overall = replace(_ranking(run, with_dates(run, words)), pairs=pairs, courses=courses)
     found = []
     if VARIABLES_TABLE.name in run.catalog.outputs["shifts"].tables:

@@ -8,83 +8,79 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.analyses import comparisons
-from langvar.analyses.comparisons import Comparison
-from langvar.analyses.scanner import Scanner
-from langvar.analyses.shifts import choice, scoring
+from langvar.analyses.shifts import scoring
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
-from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
-from langvar.analyses.shifts.space import read_space
 from langvar.analyses.shifts.stage import TASK_BYTES
-from langvar.analyses.shifts.state import centres_of, space_dir, state_of, texts_of
-from langvar.analyses.shifts.text import CappedSlice
-from langvar.analyses.shifts.usage import (
-    COURSE,
-    NEIGHBOURS,
-    no_usage,
-    timeline_numbers,
-    usage_table,
-)
+from langvar.analyses.shifts.usage import NEIGHBOURS, no_usage, usage_table
 from langvar.errors import LangvarError
 from langvar.measure.shift_means import Centres
-from langvar.read.slicing.variables import variables_of
 from langvar.store import work
 from langvar.store.folder import Folder
 from langvar.store.slices import read_vocabularies
 from langvar.store.stored_run import StoredRun
+from langvar.uses import comparisons, vocabulary
+from langvar.uses.comparisons import Comparison
+from langvar.uses.corpus import Corpus
+from langvar.uses.courses import COURSE, line_numbers
+from langvar.uses.space import read_space
+from langvar.uses.state import state_of
+from langvar.uses.sums import ENTRY_BYTES, WordScan
+from langvar.uses.texts import Text
 
 
 def table(
-    scanner: Scanner,
+    corpus: Corpus,
     a: str | None = None,
     b: str | None = None,
     within: str | Sequence[str] | None = None,
     control_for: str | None = None,
 ) -> pd.DataFrame:
     """Words by the low end of their shift: over all slices, in a pair, or within a group."""
-    run, names = scanner.run, state_of(scanner.run).names
+    run, names = corpus.run, corpus.compared
     patterns = [within] if isinstance(within, str) else list(within or ())
-    if named := [one.name for one in run.variables if one.name in patterns]:
+    if named := [one.name for one in corpus.variables if one.name in patterns]:
         control_for = named[0]
         patterns.remove(control_for)
-    if run.variables and (a is not None or b is not None) and not patterns:
-        given = comparisons.between(run, names, a, b, control_for)
+    if corpus.variables and (a is not None or b is not None) and not patterns:
+        given = comparisons.between(corpus, names, a, b, control_for)
         if given.within:  # In the run's order, as a pair of slices is.
-            variable, _ = comparisons.variable_with(run, given.sides, given.within)
+            variable, _ = comparisons.variable_with(corpus, given.sides, given.within)
             a, b = sorted(given.sides, key=variable.levels.index)
-            return _ranked(scanner, comparisons.between(run, names, a, b, given.within))
-    chosen = run.choose(names, a, b, patterns) or names
+            return _ranked(corpus, comparisons.between(corpus, names, a, b, given.within))
+    chosen = corpus.choose(names, a, b, patterns) or names
     if control_for is None:
         is_stored = chosen == names
-        return run.table("shifts") if is_stored else _ranked(scanner, comparisons.of_slices(chosen))
-    variable, other = comparisons.compared_and_controlled(run, control_for)
+        return run.table("shifts") if is_stored else _ranked(corpus, comparisons.of_slices(chosen))
+    variable, other = comparisons.compared_and_controlled(corpus, control_for)
     if len({variable.level_of[name] for name in chosen}) < 2:
         raise LangvarError(f"These slices have one {variable.name}, so there is none to compare.")
     if chosen != names:
-        return _ranked(scanner, comparisons.of_levels(variable, other, variable.levels, chosen))
+        return _ranked(corpus, comparisons.of_levels(variable, other, variable.levels, chosen))
     words = run.table(VARIABLES_TABLE.name)
     return words[words.pop("variable") == variable.name].reset_index(drop=True)
 
 
-def _ranked(scanner: Scanner, comparison: Comparison) -> pd.DataFrame:
-    run, state = scanner.run, state_of(scanner.run)
-    texts = texts_of(run, comparison.slices)
+def _ranked(corpus: Corpus, comparison: Comparison) -> pd.DataFrame:
+    run, state = corpus.run, state_of(corpus.run)
+    texts = corpus.capped(comparison.slices)
     tokens = sum(text.tokens for text in texts)
-    words = choice.ranked(choice.spread_of_words(run.folder, texts), state.rule, tokens)
+    words = vocabulary.ranked(vocabulary.spread_of_words(run.folder, texts), state.rule, tokens)
     scores = [scoring.no_scores()]
     if state.space_dir is not None and len(words):
         entries = int(words["slices"].to_numpy().sum())
         count = scoring.block_count(entries)
-        centres = centres_of(run, comparison.slices)
+        centres = corpus.centres(comparison.slices)
         task = partial(_score_block, state.space_dir, texts, centres, comparison)
         blocks = [scoring.block(words, number, count) for number in range(count)]
-        scores += scanner.map("shifts", task, blocks, TASK_BYTES + ENTRY_BYTES * entries // count)
-    return scoring.ranking(scores, comparison.sides, state.rule.least(tokens)).shifts.to_pandas()
+        scores += corpus.map("shifts", task, blocks, TASK_BYTES + ENTRY_BYTES * entries // count)
+    ranked = scoring.ranking(scores, comparison.sides, state.rule.least(tokens)).shifts.to_pandas()
+    ranked.attrs["within"] = comparison.within
+    return ranked
 
 
 def _score_block(
     space_dir: str,
-    texts: list[CappedSlice],
+    texts: list[Text],
     centres: Centres,
     comparison: Comparison,
     folder: Folder,
@@ -102,7 +98,7 @@ def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFra
     with two variables, the first of the slice's own group.
     """
     names = state_of(run).names
-    texts = [text.stored for text in texts_of(run, names)]
+    texts = [text.stored for text in Corpus(run).capped(names)]
     rows = usage_rows(run, [word], neighbours, True).to_pandas().set_index("slice").reindex(names)
     return pd.DataFrame(
         {
@@ -132,7 +128,7 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
             found += [part.filter(pc.is_in(part["word"], wanted)) for part in parts]
         missing = set(words) - set(pa.concat_tables(found)["word"].unique().to_pylist())
         if missing and may_scan:
-            found += _scanned_usage(run, sorted(missing), neighbours)
+            found += _scanned_usage(Corpus(run), sorted(missing), neighbours)
     rows = pa.concat_tables(found)
     changed = {"slice": pa.array(state.names, pa.large_string()).take(rows["slice"])}
     if neighbours < NEIGHBOURS:
@@ -140,21 +136,14 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
     return pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
 
 
-def _scanned_usage(run: StoredRun, words: list[str], neighbours: int) -> Iterator[pa.Table]:
-    state = state_of(run)
-    texts, centres = texts_of(run, state.names), centres_of(run, state.names)
-    spread = choice.spread_of_words(run.folder, texts).filter(pc.field("word").isin(words))
-    space = read_space(run.folder, space_dir(run))
+def _scanned_usage(corpus: Corpus, words: list[str], neighbours: int) -> Iterator[pa.Table]:
+    folder, names = corpus.run.folder, corpus.compared
+    texts, centres = corpus.capped(names), corpus.centres(names)
+    spread = vocabulary.spread_of_words(folder, texts).filter(pc.field("word").isin(words))
     count = scoring.block_count(int(spread["slices"].to_numpy().sum()))
     for number in range(count):
-        scan = WordScan(run.folder, space, texts, centres, scoring.block(spread, number, count))
-        yield usage_table(scan, neighbours, timelines_of(run))
-
-
-def timelines_of(run: StoredRun) -> list[int] | None:
-    state = state_of(run)
-    variables = variables_of(run.catalog.by, state.names)
-    return timeline_numbers(state.names, state.times is not None, variables)
+        scan = WordScan(folder, corpus.space, texts, centres, scoring.block(spread, number, count))
+        yield usage_table(scan, neighbours, line_numbers(corpus.timelines, names))
 
 
 def course(run: StoredRun, word: str) -> pd.DataFrame | None:
@@ -162,7 +151,7 @@ def course(run: StoredRun, word: str) -> pd.DataFrame | None:
 
     With two variables, each group has a course of its own.
     """
-    if (lines := timelines_of(run)) is None:
+    if (lines := line_numbers(Corpus(run).timelines, state_of(run).names)) is None:
         return None
     rows = usage(run, word).drop(columns="neighbours")
     return rows.iloc[np.argsort(lines, kind="stable")].reset_index(drop=True)

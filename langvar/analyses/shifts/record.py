@@ -1,20 +1,12 @@
 """The record of this analysis."""
 
 from langvar.analyses.record import Analysis, Cost, Workload
-from langvar.analyses.shifts import (
-    borrowing,
-    columns,
-    findings,
-    queries,
-    scoring,
-    slices,
-    space,
-    stage,
-)
-from langvar.analyses.shifts.scanning import ENTRY_BYTES
-from langvar.embed.context_rows import WIDTH
+from langvar.analyses.shifts import borrowing, columns, findings, queries, scoring, stage
+from langvar.embed.context_rows import CONTEXT_SIZE
 from langvar.embed.kinds import Models
 from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.uses import profiles, space
+from langvar.uses.sums import ENTRY_BYTES
 
 # On one core, roughly, in seconds: training on a token, a pass over one, summing its context,
 # the statistics of one word in one slice, and comparing two slices on one word.
@@ -35,13 +27,13 @@ def _estimate(workload: Workload) -> Cost:
         _TRAINING * sample * space.epochs(sample)
         + sum(sizes) * (_PASS * (blocks + 1) + 2 * _CONTEXT)
         + _ENTRY * entries
-        + _COMPARISON * pairs * slices.compared_words(len(sizes))
+        + _COMPARISON * pairs * profiles.compared_words(len(sizes))
     )
     return Cost(
         seconds,
         tasks=blocks,
         task_bytes=max(space.MEMORY, stage.TASK_BYTES + ENTRY_BYTES * entries // blocks),
-        storage_bytes=3 * WIDTH * workload.words_seen(sample, 3)
+        storage_bytes=3 * CONTEXT_SIZE * workload.words_seen(sample, 3)
         + _PAIR_BYTES * (pairs + ranked)
         + _USAGE_BYTES * entries,
     )

@@ -7,16 +7,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.analyses.comparisons import Comparison
 from langvar.analyses.rankings import Q_LEVEL
-from langvar.analyses.shifts.scanning import WordScan
 from langvar.analyses.shifts.usage import Usage
-from langvar.embed.context_rows import WIDE
+from langvar.embed.context_rows import WIDE_SIZE
 from langvar.measure.shift import shift
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
 from langvar.measure.significance import benjamini_hochberg
 from langvar.tokens import FOLDS
+from langvar.uses.comparisons import Comparison
+from langvar.uses.sums import WordScan
 
 #: The most entries, of one word in one slice, that a scan holds.
 BLOCK_ENTRIES = 60_000
@@ -83,7 +83,7 @@ class PairLeaders:
         low, high = ends = np.full((2, len(word)), np.nan, np.float32)
         if len(word) and len(self._least) <= _MOST_SLICES_WITH_INTERVALS:
             batches = scan.in_pairs(word, np.c_[a, b])
-            ends[:] = np.hstack([shift(means.first(WIDE)).interval() for means in batches])
+            ends[:] = np.hstack([shift(means.first(WIDE_SIZE)).interval() for means in batches])
         columns = {"value": value, "low": low, "high": high, "bound": bound}
         return pa.table({"a": a, "b": b, "word": scan.words.take(word), **columns})
 
@@ -120,7 +120,7 @@ def score(
         slices, uses = scan.slices[entries], scan.uses[entries]
         if comparison and comparison.within:
             means, slices, uses = comparison.of_entries(means, slices, uses)
-        wide = means.first(WIDE)
+        wide = means.first(WIDE_SIZE)
         products = products_of(wide)
         shifts, bounds = pair_shifts(wide, products)
         if leaders:
@@ -129,15 +129,15 @@ def score(
             usage.add(words, entries, means, shifts)
         if leaves_out_untestable:
             means = means.testable_only()
-            wide = means.first(WIDE)
+            wide = means.first(WIDE_SIZE)
             bounds = pair_shifts(wide, products)[1]
         present, overall = means.weight > 0, shift(wide)
         (low, high), p = overall.interval(), p_values(means, overall)
         order = low
         if np.isnan(low).any():
-            order = overall._replace(freedom=np.nan_to_num(overall.freedom, nan=FOLDS)).interval()[
-                0
-            ]
+            order = overall._replace(
+                degrees_of_freedom=np.nan_to_num(overall.degrees_of_freedom, nan=FOLDS)
+            ).interval()[0]
         measured[:, words] = overall.value, low, high, p, order
         furthest = np.divmod(bounds.reshape(len(words), -1).argmax(axis=1), slices.shape[1])
         sides = (slices[np.arange(len(words)), side] for side in furthest)

@@ -7,27 +7,29 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from langvar.analyses.comparisons import Comparison, of_each_variable
 from langvar.analyses.record import Outcome
-from langvar.analyses.shifts import borrowing, choice, scoring, slices, space, usage
-from langvar.analyses.shifts.choice import WordRule
+from langvar.analyses.shifts import borrowing, scoring, slices, usage
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
-from langvar.analyses.shifts.scanning import ENTRY_BYTES, WordScan
-from langvar.analyses.shifts.slices import CommonWords
-from langvar.analyses.shifts.state import SharedSpace, ShiftState
-from langvar.analyses.shifts.text import CappedSlice, positions
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.read.slicing.slicer import arrange
-from langvar.read.slicing.variables import variables_of
+from langvar.read.slicing.variables import both, timelines
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK, discard, ensure
 from langvar.store.slices import StoredSlice
+from langvar.uses import profiles, space, vocabulary
+from langvar.uses.comparisons import Comparison, of_each_variable
+from langvar.uses.courses import line_numbers
+from langvar.uses.profiles import CommonWords
+from langvar.uses.state import SharedSpace, ShiftState, read_centres
+from langvar.uses.sums import ENTRY_BYTES, WordScan
+from langvar.uses.texts import Text
+from langvar.uses.vocabulary import WordRule, positions
 
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
@@ -40,7 +42,7 @@ class _Blocks:
     """What every block of words shares."""
 
     state: ShiftState
-    texts: list[CappedSlice]
+    texts: list[Text]
     spread_dir: str
     count: int
     digest: str
@@ -51,7 +53,7 @@ class _Blocks:
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     job, settings = context.job, context.job.shifts
-    texts = [CappedSlice(stored, settings.tokens) for stored in _usable(context, catalog.slices)]
+    texts = [Text.of(stored).capped(settings.tokens) for stored in _usable(context, catalog.slices)]
     names, times = arrange([text.name for text in texts], job.source)
     texts.sort(key=lambda text: names.index(text.name))
     least = settings.min_count
@@ -66,7 +68,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         empty = partial(_write_nothing, state, context.folder)
         tables = context.ensure("shifts", WORK, digest(version), Output, empty).content
     else:
-        state, tables = _measure(context, texts, state, version, not catalog.trained)
+        state, tables = _measure(context, catalog, texts, state, version)
     output = msgspec.structs.replace(tables, state=msgspec.to_builtins(state))
     return Outcome(output, mapped=_distances(context.folder, output, names), slices=names)
 
@@ -95,7 +97,9 @@ def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:
             f"Shift covers the largest {len(largest):,} of {len(enough):,} slices, down to "
             f"{largest[-1].tokens:,} tokens. Raise shifts.slices to include more."
         )
-    if cut := [one.name for one in largest if CappedSlice(one, settings.tokens).share < 1]:
+    if cut := [
+        one.name for one in largest if Text.of(one).capped(settings.tokens).tokens < one.usable
+    ]:
         context.warn(
             f"Shift reads a random {settings.tokens:,} tokens of {listing(cut)}. "
             "Raise shifts.tokens to read more."
@@ -104,9 +108,8 @@ def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:
 
 
 def _measure(
-    context: Context, texts: list[CappedSlice], state: ShiftState, version: str, is_alone: bool
+    context: Context, catalog: Catalog, texts: list[Text], state: ShiftState, version: str
 ) -> tuple[ShiftState, Output]:
-    """`is_alone` says that the run has no other distances to show."""
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
 
     def count_words(attempt_dir: str) -> int:
@@ -123,7 +126,7 @@ def _measure(
     name = digest(code_version(slices.__name__), space_name, common, identities, state.names)
     compare = partial(slices.compare, context, texts, space_dir, common)
     whole = context.ensure("slice shifts", WORK, name, list[str], compare)
-    if len(whole.content) == len(texts) and is_alone:
+    if len(whole.content) == len(texts) and not catalog.trained:
         raise LangvarError(
             f"No word is used by {FEWEST_FOLDS} units or more in each of two slices, so there is "
             "no shift to measure. Check that the slices are in one language, or add text."
@@ -142,11 +145,11 @@ def _measure(
         centres_dir=whole.attempt_dir,
     )
     count = scoring.block_count(spread.content)
-    both = variables_of(context.job.by, state.names)
-    variables = of_each_variable(both, state.names)
-    timelines = usage.timeline_numbers(state.names, state.times is not None, both)
-    name = digest(version, name, state.rule, state.times, count, list(variables), timelines)
-    blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables, timelines)
+    two = [one.among(state.names) for one in both(catalog.variables)]
+    variables = of_each_variable(two, state.names)
+    lines = line_numbers(timelines(catalog.variables, state.names), state.names)
+    name = digest(version, name, state.rule, state.times, count, list(variables), lines)
+    blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables, lines)
     memory = TASK_BYTES + ENTRY_BYTES * spread.content // count
 
     def rank(attempt_dir: str) -> Output:
@@ -160,7 +163,7 @@ def _measure(
     return state, context.ensure("shifts", WORK, name, Output, rank).content
 
 
-def _own_space(context: Context, texts: list[CappedSlice], spread_dir: str) -> SharedSpace:
+def _own_space(context: Context, texts: list[Text], spread_dir: str) -> SharedSpace:
     training = partial(space.ensure_space, context.job.seed)
     ((name, space_dir, reused),) = context.map(
         "shared space", training, [texts], lambda _: space.MEMORY
@@ -172,15 +175,13 @@ def _own_space(context: Context, texts: list[CappedSlice], spread_dir: str) -> S
 
 def _choose_common(space_dir: str, spread_dir: str, count: int, folder: Folder) -> CommonWords:
     spread = work.load_table(folder, spread_dir, "spread")
-    return slices.common_words(folder, space_dir, spread, count)
+    return profiles.common_words(folder, space_dir, spread, count)
 
 
-def _write_spread(
-    texts: list[CappedSlice], rule: WordRule, attempt_dir: str, folder: Folder
-) -> int:
+def _write_spread(texts: list[Text], rule: WordRule, attempt_dir: str, folder: Folder) -> int:
     """Gives the entries of the words to rank."""
-    spread = choice.spread_of_words(folder, texts)
-    words = choice.ranked(spread, rule, sum(text.tokens for text in texts))
+    spread = vocabulary.spread_of_words(folder, texts)
+    words = vocabulary.ranked(spread, rule, sum(text.tokens for text in texts))
     work.save_table(folder, attempt_dir, "spread", spread)
     return int(words["slices"].to_numpy().sum())
 
@@ -194,9 +195,9 @@ def _least(blocks: _Blocks) -> np.ndarray:
 def _scan(blocks: _Blocks, folder: Folder, number: int) -> WordScan:
     assert blocks.state.space_dir and blocks.state.centres_dir
     spread = work.load_table(folder, blocks.spread_dir, "spread")
-    ranked = choice.ranked(spread, blocks.state.rule, blocks.state.tokens)
+    ranked = vocabulary.ranked(spread, blocks.state.rule, blocks.state.tokens)
     words = scoring.block(ranked, number, blocks.count)
-    centres = slices.read_centres(folder, blocks.state.centres_dir)
+    centres = read_centres(folder, blocks.state.centres_dir)
     shared = space.read_space(folder, blocks.state.space_dir)
     return WordScan(folder, shared, blocks.texts, centres, words)
 
@@ -245,7 +246,7 @@ def _write_tables(
 
 
 def _write_nothing(state: ShiftState, folder: Folder, attempt_dir: str) -> Output:
-    pairs = slices.pairs_table([], np.empty((2, 0), np.int64), np.empty((4, 0)))
+    pairs = profiles.pairs_table([], np.empty((6, 0)))
     return Output(attempt_dir, _publish(folder, attempt_dir, [scoring.no_scores()], state, pairs))
 
 

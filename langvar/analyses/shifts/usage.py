@@ -1,22 +1,15 @@
 """How each slice uses a word: its course through time, and its nearest words."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 
-from langvar.analyses.neighbours import nearest_lists
-from langvar.analyses.rankings import is_ordinary
-from langvar.analyses.shifts.scanning import WordScan
-from langvar.analyses.shifts.space import Space
-from langvar.analyses.shifts.text import positions
-from langvar.embed.context_rows import WIDE, WIDTH, unit_rows
-from langvar.measure.shift import shift
+from langvar.embed.context_rows import CONTEXT_SIZE, WIDE_SIZE
 from langvar.measure.shift_means import Means
 from langvar.measure.shift_pairs import pair_shifts, products_of
-from langvar.read.slicing.variables import Variable, group_and_time
+from langvar.uses.courses import COURSE, course_of
+from langvar.uses.neighbours import Candidates
+from langvar.uses.sums import WordScan
 
-COURSE = ("from_previous", "shift", "low", "high")
 #: The nearest words that are stored.
 NEIGHBOURS = 8
 _SCHEMA = pa.schema(
@@ -34,15 +27,6 @@ def no_usage() -> pa.Table:
     return _SCHEMA.empty_table()
 
 
-def timeline_numbers(
-    names: list[str], is_timed: bool, variables: Sequence[Variable]
-) -> list[int] | None:
-    """Each slice's line through time: one for all, or one for each group. None without a time."""
-    if both := group_and_time(variables):
-        return [both[0].levels.index(both[0].level_of[name]) for name in names]
-    return [0] * len(names) if is_timed else None
-
-
 class Usage:
     """Gathers a row for each word in each slice where it counts, from the batches of a scan."""
 
@@ -51,7 +35,7 @@ class Usage:
         self._timelines = None if timelines is None else np.array(timelines)
         #: By entry. The word is -1 where it does not count.
         self._words = np.full(entries, -1)
-        self._means = np.zeros((entries, WIDTH), np.float32)
+        self._means = np.zeros((entries, CONTEXT_SIZE), np.float32)
         self._course = np.full((len(COURSE), entries), np.nan, np.float32)
 
     def add(self, words: np.ndarray, entries: np.ndarray, means: Means, shifts: np.ndarray) -> None:
@@ -60,7 +44,7 @@ class Usage:
         self._means[entries] = means.mean
         if self._timelines is not None:
             lines = self._timelines[self._scan.slices[entries]]
-            self._course[:, entries] = _course(means.first(WIDE), shifts, lines)
+            self._course[:, entries] = course_of(means.first(WIDE_SIZE), shifts, lines)
 
     def table(self, neighbours: int) -> pa.Table:
         """Slices are numbers, and come in order."""
@@ -79,42 +63,6 @@ def usage_table(scan: WordScan, neighbours: int, timelines: list[int] | None) ->
     """For a scan whose words are not ranked at the same time."""
     usage = Usage(scan, timelines)
     for words, entries, means in scan.batches():
-        wide = means.first(WIDE)
+        wide = means.first(WIDE_SIZE)
         usage.add(words, entries, means, pair_shifts(wide, products_of(wide))[0])
     return usage.table(neighbours)
-
-
-class Candidates:
-    """The nearest words are those whose contexts, in all slices together, are most alike."""
-
-    def __init__(self, space: Space) -> None:
-        self.words = space.words[: len(space.means)]
-        self._rows = unit_rows(space.means - space.means.mean(axis=0))
-        self._is_ordinary = is_ordinary(self.words.to_pandas()).to_numpy()
-
-    def nearest(
-        self, means: np.ndarray, allowed: np.ndarray, count: int, own: pa.Array | None = None
-    ) -> pa.Array:
-        """A list for each mean context, from the `allowed` words and without its `own` word."""
-        allowed = allowed & self._is_ordinary
-        words = self.words.filter(allowed)
-        itself = np.full(len(means), -1) if own is None else positions(own, words)
-        return nearest_lists(means, self._rows[allowed], words, itself, count)
-
-
-def _course(means: Means, shifts: np.ndarray, lines: np.ndarray) -> np.ndarray:
-    """(COURSE, words, slices): against the last slice before that has the word, and the first.
-
-    Both are on the slice's own line through time.
-    """
-    present = means.weight > 0
-    # For each word and slice: which slices come before it on its line.
-    before = np.tril(present[:, None] & (lines[:, None] == lines[:, :, None]), -1)
-    word, later = np.nonzero(present & before.any(axis=2))
-    course = np.full((len(COURSE), *present.shape), np.nan, np.float32)
-    if len(word):
-        earlier = before[word, later]
-        previous = present.shape[1] - 1 - earlier[:, ::-1].argmax(axis=1)
-        first = shift(means.pick(word[:, None], np.c_[earlier.argmax(axis=1), later]))
-        course[:, word, later] = shifts[word, previous, later], first.value, *first.interval()
-    return course

@@ -12,11 +12,7 @@ from langvar import columns
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ASCII = bytes(range(0x80))
-_STRAY = "UTF-8 with stray bytes of Windows-1252"
-
-
-def _as_windows_1252(error: Any) -> tuple[str, int]:
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+_STRAY = "UTF-8, with \N{REPLACEMENT CHARACTER} for its invalid bytes"
 
 
 def _as_invalid_utf8(error: Any) -> tuple[str, int]:
@@ -24,7 +20,6 @@ def _as_invalid_utf8(error: Any) -> tuple[str, int]:
     return "\udcff", error.end
 
 
-codecs.register_error("langvar-stray", _as_windows_1252)
 codecs.register_error("langvar-later", _as_invalid_utf8)
 
 
@@ -70,7 +65,7 @@ class Decoder:
         valid = block.decode(errors="ignore")
         if len(valid) - len(valid.encode("ascii", "ignore")) >= len(block) - len(valid.encode()):
             self.guess = self.guess or _STRAY
-            return block.decode(errors="langvar-stray").encode()
+            return block.decode(errors="replace").encode()
         if self.guess is None or self.guess == _STRAY:
             # chardet looks only at the start of its input.
             lines = (line for line in block.replace(b"\0", b"").splitlines() if not line.isascii())

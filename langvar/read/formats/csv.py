@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from langvar.read import fields, sites
+from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, first_lines
+from langvar.read.formats import sites
 from langvar.read.parsing import delimited
 from langvar.read.source import TIME, Source
 from langvar.read.state import ReadState

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from langvar.read import sites
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format
+from langvar.read.formats import sites
 from langvar.read.parsing import json_input
 from langvar.read.state import ReadState
 

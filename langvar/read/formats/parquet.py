@@ -8,11 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 from langvar.errors import LangvarError
-from langvar.read import fields, sites
+from langvar.read import fields
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, Ranges
+from langvar.read.formats import sites
 from langvar.read.parsing import replies
 from langvar.read.state import ReadState
 

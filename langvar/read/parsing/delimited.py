@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
+from langvar.errors import LangvarError
 from langvar.read import fields
 from langvar.read.files.member import MAX_RECORD, Member
 from langvar.read.format import first_lines
@@ -146,14 +147,12 @@ def _rows(member: Member, state: ReadState, table: TableLayout, left: Rest | Non
                 continue
         quotes_are_text = may_be_unquoted and row is None
         if may_be_unquoted and not (fits and len(own) == 1) and _could_be_rows(own, table):
-            quotes_are_text = not fits or _are_alike(own, separator)
             if fits:
-                taken = "rows whose quotes are text" if quotes_are_text else "one quoted cell"
-                state.note(
-                    member,
-                    f"Lines between quotes could be rows or a cell, and were read as {taken}: "
-                    "{}. Say which with --set read.quoting=none (rows) or double (a cell).",
+                raise LangvarError(
+                    f"{member.place(done + 1)}: lines between quotes could be whole rows or "
+                    "one cell. Say which with --set read.quoting=none (rows) or double (a cell)."
                 )
+            quotes_are_text = True
         if quotes_are_text:
             for number, line in enumerate(own, done + 1):
                 yield line.rstrip("\r\n").split(separator), number, [line]
@@ -173,14 +172,6 @@ def _could_be_rows(lines: list[str], table: TableLayout) -> bool:
     width = len(table.header)
     widths = [line.count(table.separator) + 1 for line in lines if line.strip("\r\n")]
     return width > 1 and widths[:1] == [width] and widths.count(width) > len(widths) / 2
-
-
-def _are_alike(lines: list[str], separator: str) -> bool:
-    """Whether the lines have labels of one kind, unlike numbered or indented paragraphs."""
-    side = -1 if lines[0].startswith('"') else 0
-    labels = [line.split(separator)[side].strip() for line in lines if separator in line]
-    kinds = [(not cell, cell.isdigit(), any(map(str.isalpha, cell))) for cell in labels]
-    return kinds.count(kinds[side]) > len(kinds) / 2
 
 
 def blocks(

@@ -39,7 +39,7 @@ class RegularRows:
         return Rest(chain([self._unread], self._blocks), self._lines)
 
     def _whole_rows(self) -> bytes:
-        """The unread rows, but for a last one that ends inside a quoted cell. Empty if irregular."""
+        """The unread rows, less a last one that ends inside a quoted cell. Empty if irregular."""
         separator, data = self._layout.separator, self._unread
         cell = rf"[^\r\n{separator}]*"
         if self._quoting != "none":

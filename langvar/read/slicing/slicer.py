@@ -143,7 +143,7 @@ def arrange(names: Iterable[str], source: Source) -> tuple[list[str], list[float
         return ordered, None
     midpoints = {}
     for name in ordered:
-        period = _period(name, source)
+        period = period_of(name, source)
         if period is None:
             return ordered, None
         midpoints[name] = sum(period) / 2
@@ -151,7 +151,8 @@ def arrange(names: Iterable[str], source: Source) -> tuple[list[str], list[float
     return ordered, [midpoints[name] for name in ordered] or None
 
 
-def _period(name: str, source: Source) -> tuple[float, float] | None:
+def period_of(name: str, source: Source) -> tuple[float, float] | None:
+    """Its start and end in years, if a slice's name is a time."""
     if source.by in PATHS:
         name = re.sub(r"^R[CS]_", "", name.rpartition("/")[2])
     period = extent(name)

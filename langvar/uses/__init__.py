@@ -1,4 +1,4 @@
-"""Questions that the user chose, answered from a finished run's tokens with no training."""
+"""The one engine: a run's text in groups, scanned for uses, and their contexts summed by fold."""
 
 from langvar.errors import LangvarError
 

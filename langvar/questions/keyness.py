@@ -6,52 +6,46 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from langvar.analyses.comparisons import Comparison, between
 from langvar.analyses.rankings import passes
-from langvar.analyses.scanner import Scanner
 from langvar.analyses.shifts import queries
-from langvar.analyses.shifts.text import positions
 from langvar.embed.context_rows import REACH
-from langvar.hypotheses import TooFewUses
-from langvar.hypotheses.stored_text import (
-    TASK_BYTES,
-    StoredPassages,
-    read_rows,
-    shares_of_tasks,
-    stored_slices,
-)
-from langvar.hypotheses.target import Matcher, Target, within
 from langvar.measure.rates import log_ratios
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.measure.significance import benjamini_hochberg
 from langvar.measure.strata import common_weights
 from langvar.store.folder import Folder
-from langvar.store.slices import StoredSlice, read_vocabularies
 from langvar.tokens import FOLDS
+from langvar.uses import TooFewUses
+from langvar.uses.comparisons import Comparison, between
+from langvar.uses.corpus import Corpus
+from langvar.uses.matching import Matcher, within
+from langvar.uses.scan import StoredPassages, scan
+from langvar.uses.target import Target
+from langvar.uses.texts import TASK_BYTES, Text, extents, shares_by_slice
+from langvar.uses.vocabulary import frequent_words, positions
 
 #: Each task returns a count for every word and fold, so both are limited.
-_MOST_WORDS, _MOST_TASKS = 200_000, 8
+_MOST_WORDS, _MOST_TASKS = 200_000, 12
 _FEWEST_USES_NEARBY = 10
 
 
-def keyness(scanner: Scanner, a: str, b: str, control_for: str | None) -> pd.DataFrame:
-    stored = stored_slices(scanner.run, "keyness")
-    comparison = between(scanner.run, list(stored), a, b, control_for)
-    sizes = {name: stored[name].usable for name in comparison.slices}
-    return _ranked(scanner, comparison, sizes, None, scanner.run.catalog.min_count)
+def keyness(corpus: Corpus, a: str, b: str, control_for: str | None) -> pd.DataFrame:
+    corpus.require_text("keyness")
+    comparison = between(corpus, list(corpus.texts), a, b, control_for)
+    sizes = {name: corpus.texts[name].tokens for name in comparison.slices}
+    return _ranked(corpus, comparison, sizes, None, corpus.run.catalog.min_count)
 
 
 def contexts(
-    scanner: Scanner, comparison: Comparison, target: Target, uses: Mapping[str, float]
+    corpus: Corpus, comparison: Comparison, target: Target, uses: Mapping[str, float]
 ) -> pd.DataFrame:
     """Keyness among the tokens within `REACH` of the target, which has `uses` in each slice."""
-    return _ranked(scanner, comparison, uses, target, _FEWEST_USES_NEARBY)
+    return _ranked(corpus, comparison, uses, target, _FEWEST_USES_NEARBY)
 
 
 def _ranked(
-    scanner: Scanner,
+    corpus: Corpus,
     comparison: Comparison,
     sizes: Mapping[str, float],
     target: Target | None,
@@ -62,16 +56,16 @@ def _ranked(
     by_stratum[cells] = [sizes[name] for name in comparison.slices]
     weight_of = dict(zip(comparison.slices, common_weights(by_stratum)[cells], strict=True))
     side_of = dict(zip(comparison.slices, comparison.side_of, strict=True))
-    slices = [text for text in scanner.run.catalog.slices if weight_of.get(text.name)]
-    words = frequent_words(scanner.run.folder, slices, least)
+    texts = [corpus.texts[name] for name in comparison.slices if weight_of[name]]
+    slices = [piece.stored for piece in extents(texts)]
+    words = frequent_words(corpus.run.folder, slices, least)[:_MOST_WORDS]
 
-    sides = [[text for text in slices if side_of[text.name] == side] for side in (0, 1)]
-    shares = [share for side in sides if side for share in shares_of_tasks(side, _MOST_TASKS)]
-    task = partial(_count_words, words, target, weight_of)
+    task = partial(_count_words, words, target, weight_of, side_of)
     counts, plain = np.zeros((2, len(words) + 1, FOLDS)), np.zeros((2, len(words) + 1), np.int64)
-    for share, found in zip(shares, scanner.map("keyness", task, shares, TASK_BYTES), strict=True):
-        counts[side_of[share[0].name]] += found[0]
-        plain[side_of[share[0].name]] += found[1]
+    for share in corpus.map("keyness", task, shares_by_slice(texts, _MOST_TASKS), TASK_BYTES):
+        for side, (weighted, own) in share.items():
+            counts[side] += weighted
+            plain[side] += own
 
     tokens = counts.sum(axis=1)
     for name, folds in zip(comparison.sides, np.count_nonzero(tokens, axis=1), strict=True):
@@ -95,49 +89,37 @@ def _ranked(
             "count_b": plain[1, kept],
         }
     )
-    if not all(text.is_testable for text in slices):
+    if not all(text.is_testable for text in texts):
         table[["low", "high", "p", "q"]] = np.nan
+    table.attrs["within"] = comparison.within
     surely = np.clip(0, ratios.low, ratios.high)
     return table.iloc[np.lexsort((-ratios.value, -surely))].reset_index(drop=True)
-
-
-def frequent_words(folder: Folder, slices: list[StoredSlice], least: int) -> pa.Array:
-    """Those with `least` uses in these slices together, the most used first."""
-    totals = pa.table({"word": pa.array([], pa.large_string()), "count": pa.array([], pa.int64())})
-    held: list[pa.Table] = []
-    for number, vocabulary in enumerate(read_vocabularies(folder, slices), 1):
-        held.append(vocabulary.select(totals.column_names))
-        if sum(map(len, held)) > len(totals) or number == len(slices):
-            groups = pa.concat_tables([totals, *held]).group_by("word", use_threads=False)
-            totals, held = groups.aggregate([("count", "sum")]), []
-            totals = totals.rename_columns({"count_sum": "count"})
-    totals = totals.filter(pc.field("count") >= least)
-    totals = totals.sort_by([("count", "descending"), ("word", "ascending")])
-    return totals["word"][:_MOST_WORDS].combine_chunks()
 
 
 def _count_words(
     words: pa.Array,
     target: Target | None,
     weight_of: Mapping[str, float],
+    side_of: Mapping[str, int],
     folder: Folder,
-    slices: list[StoredSlice],
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted counts by word and fold, and plain ones by word. A last row has all other words."""
-    weighted, plain = np.zeros((len(words) + 1, FOLDS)), np.zeros(len(words) + 1, np.int64)
-    for stored, vocabulary in zip(slices, read_vocabularies(folder, slices), strict=True):
-        known = vocabulary["word"].combine_chunks()
-        places = positions(known, words).astype(np.int64) % len(plain)
+    texts: list[Text],
+) -> dict[int, tuple[np.ndarray, np.ndarray]]:
+    """By side: weighted counts by word and fold, and plain ones. A last row has all other words."""
+    size, sides = len(words) + 1, {side_of[text.name] for text in texts}
+    found = {side: (np.zeros((size, FOLDS)), np.zeros(size, np.int64)) for side in sides}
+    for known, parts in scan(folder, texts):
+        places = positions(known, words).astype(np.int64) % size
         matcher = target and Matcher(target, known)
-        for rows in read_rows(folder, stored):
-            lengths = np.diff(rows.offsets)
+        for number, rows in (one for whole in parts for one in whole.by_text()):
+            lengths, name = np.diff(rows.offsets), texts[number].name
             counted = _near(matcher, rows) if matcher else slice(None)
             cells = places[rows.ids[counted]] * FOLDS + np.repeat(rows.folds, lengths)[counted]
-            repeats = np.repeat(rows.repeats, lengths)[counted] if stored.weighted else None
-            counts = np.bincount(cells, repeats, weighted.size).reshape(weighted.shape)
-            weighted += weight_of[stored.name] * counts
+            repeats = np.repeat(rows.repeats, lengths)[counted] if rows.stored.weighted else None
+            counts = np.bincount(cells, repeats, size * FOLDS).reshape(size, FOLDS)
+            weighted, plain = found[side_of[name]]
+            weighted += weight_of[name] * counts
             plain += counts.sum(axis=1).astype(np.int64)
-    return weighted, plain
+    return found
 
 
 def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
@@ -148,13 +130,13 @@ def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
     return within(starts, stops, len(rows.ids)) & ~found.covered(len(rows.ids))
 
 
-def beside_shifts(scanner: Scanner, a: str, b: str, control_for: str | None) -> pd.DataFrame:
+def beside_shifts(corpus: Corpus, a: str, b: str, control_for: str | None) -> pd.DataFrame:
     """The words that have both measures, in the order of their shifts and with its columns.
 
     It adds the `log_ratio` and its `keyness_q`, and the other columns that the figure takes.
     """
-    shifts = queries.table(scanner, a, b, None, control_for)
-    keys = keyness(scanner, a, b, control_for)
+    shifts = queries.table(corpus, a, b, None, control_for)
+    keys = keyness(corpus, a, b, control_for)
     keys = keys[["word", "log_ratio"]].assign(
         keyness_q=keys["q"],
         is_key=passes(keys),

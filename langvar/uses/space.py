@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from langvar.analyses.shifts.text import CappedSlice, vocabularies
 from langvar.code_version import code_version
 from langvar.design.portions import Stretch
-from langvar.embed.context_rows import WIDE, context_rows
+from langvar.embed.context_rows import WIDE_SIZE, context_rows
 from langvar.embed.settings import Training
 from langvar.embed.text import NO_CHECKPOINTS, Chunk
 from langvar.hashing import digest
@@ -19,6 +18,8 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import WORK, ensure
 from langvar.store.samples import Sample, as_tables
 from langvar.tokens import passages
+from langvar.uses.texts import Text
+from langvar.uses.vocabulary import positions, vocabularies
 
 SAMPLE_TOKENS = 4_000_000
 MEMORY = 500_000_000
@@ -34,8 +35,12 @@ class Space(NamedTuple):
     words: pa.Array
     #: What each word adds to a context.
     rows: np.ndarray
-    #: The mean contexts in the sample of the first so many words.
+    #: The mean contexts in the sample of the most frequent words.
     means: np.ndarray
+
+    def has_among(self, words: pa.Array) -> np.ndarray:
+        """For each word that has a mean: whether it is one of these."""
+        return positions(self.words[: len(self.means)], words) >= 0
 
 
 def epochs(tokens: int) -> int:
@@ -54,7 +59,7 @@ def sample_sizes(sizes: Sequence[int]) -> list[int]:
     return [min(size, most) for size in sizes]
 
 
-def ensure_space(seed: int, folder: Folder, texts: list[CappedSlice]) -> tuple[str, str, bool]:
+def ensure_space(seed: int, folder: Folder, texts: list[Text]) -> tuple[str, str, bool]:
     """Gives its digest, its folder, and whether it was stored already."""
     sizes = sample_sizes([text.tokens for text in texts])
 
@@ -85,7 +90,7 @@ def _matrix(column: pa.ChunkedArray) -> np.ndarray:
 
 
 def _sample(
-    folder: Folder, texts: list[CappedSlice], sizes: list[int], seed: int
+    folder: Folder, texts: list[Text], sizes: list[int], seed: int
 ) -> tuple[pa.Array, list[Chunk]]:
     """The sample's words, and its passages in a random order."""
     tables, used_words, used_ids = [], [], []
@@ -112,7 +117,7 @@ def _train(words: pa.Array, chunks: list[Chunk], seed: int) -> Space:
 
     counts = np.sum([np.bincount(chunk.tokens, minlength=len(words)) for chunk in chunks], axis=0)
     settings = Training(
-        vector_size=WIDE, window=10, sample=1e-4, epochs=epochs(int(counts.sum())), seed=seed
+        vector_size=WIDE_SIZE, window=10, sample=1e-4, epochs=epochs(int(counts.sum())), seed=seed
     )
     engine = train.engine("simd")
     model = train.fit(engine, "the slices", lambda: chunks, counts, settings, NO_CHECKPOINTS)

@@ -7,20 +7,21 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from langvar.analyses import comparisons
-from langvar.analyses.comparisons import Comparison
-from langvar.analyses.shifts.state import centres_of, space_dir, state_of
-from langvar.embed.context_rows import WIDE
+from langvar.embed.context_rows import WIDE_SIZE
 from langvar.errors import listing
-from langvar.hypotheses import TooFewUses
-from langvar.hypotheses.target import Target
-from langvar.hypotheses.uses import SliceUses
 from langvar.measure.estimates import position
 from langvar.measure.shift import shift
 from langvar.measure.shift_means import FEWEST_FOLDS, Means, centred, means_of
+from langvar.measure.shift_pairs import pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
 from langvar.read.slicing.variables import Variable
-from langvar.store.stored_run import StoredRun
+from langvar.uses import TooFewUses, comparisons
+from langvar.uses.comparisons import Comparison
+from langvar.uses.corpus import Corpus
+from langvar.uses.courses import COURSE, course_of, line_numbers
+from langvar.uses.state import space_dir
+from langvar.uses.target import Target
+from langvar.uses.target_uses import SliceUses
 
 _PAIRS_AT_ONCE = 128
 #: Gives columns from means of shape (pairs, 2).
@@ -28,14 +29,14 @@ Measure = Callable[[Means], dict[str, np.ndarray]]
 
 
 def shift_columns(pairs: Means) -> dict[str, np.ndarray]:
-    found = shift(pairs.first(WIDE))
+    found = shift(pairs.first(WIDE_SIZE))
     low, high = found.interval()
     return {"shift": found.value, "low": low, "high": high, "p": p_values(pairs, found)}
 
 
 @dataclass(frozen=True)
 class TargetMeans:
-    run: StoredRun
+    corpus: Corpus
     target: Target
     uses: Mapping[str, SliceUses]
     #: The slices that have a centre, and the target's means in them, of shape (1, slices).
@@ -47,18 +48,18 @@ class TargetMeans:
     @classmethod
     def of(
         cls,
-        run: StoredRun,
+        corpus: Corpus,
         target: Target,
         uses: Mapping[str, SliceUses],
         variables: tuple[Variable, Variable] | None,
     ) -> "TargetMeans":
-        space_dir(run)
-        names = state_of(run).names
+        space_dir(corpus.run)
+        names = corpus.compared
         sums = np.stack([uses[name].sums for name in names], axis=1)[:, None]
         weights = np.stack([uses[name].weights for name in names], axis=1)[:, None]
         is_testable = np.array([uses[name].is_testable for name in names])
-        cells = centred(means_of(sums, weights, is_testable), centres_of(run, names).of(np.newaxis))
-        return cls(run, target, uses, names, cells, variables)
+        cells = centred(means_of(sums, weights, is_testable), corpus.centres(names).of(np.newaxis))
+        return cls(corpus, target, uses, names, cells, variables)
 
     def uncontrolled(self) -> "TargetMeans":
         return replace(self, variables=None)
@@ -77,15 +78,27 @@ class TargetMeans:
 
     def positions(self, axis: np.ndarray) -> pd.DataFrame:
         comparison, means = self.by_side()
-        found = position(means.first(WIDE), axis)
+        found = position(means.first(WIDE_SIZE), axis)
         values = np.where(means.weight > 0, [found.value, *found.interval()], np.nan).clip(-1, 1)
         columns = dict(zip(("position", "low", "high"), values.astype(float), strict=True))
         return pd.DataFrame({"slice": comparison.sides, **columns})
 
+    def course(self) -> pd.DataFrame:
+        """`slice, count` and `COURSE`, one timeline after another."""
+        lines, wide = (
+            np.array(line_numbers(self.corpus.timelines, self.names)),
+            self.cells.first(WIDE_SIZE),
+        )
+        values = course_of(wide, pair_shifts(wide, products_of(wide))[0], lines[None])[:, 0]
+        counts = [int(self.uses[name].counts.sum()) for name in self.names]
+        rows = pd.DataFrame({"slice": self.names, "count": counts})
+        rows[list(COURSE)] = values.T.astype(float)
+        return rows.iloc[np.argsort(lines, kind="stable")].reset_index(drop=True)
+
     def between(self, a: str, b: str) -> Means:
         """Of shape (1, 2), for two slices or two levels."""
         control_for = self.variables and self.variables[1].name
-        comparison = comparisons.between(self.run, self.names, a, b, control_for)
+        comparison = comparisons.between(self.corpus, self.names, a, b, control_for)
         means = self._of(comparison)
         if not means.weight.all():
             raise self._too_few(comparison.slices)

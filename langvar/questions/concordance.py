@@ -9,16 +9,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from langvar.analyses.scanner import Scanner
 from langvar.errors import LangvarError
-from langvar.hypotheses.stored_text import TASK_BYTES, read_rows, shares_of_tasks
-from langvar.hypotheses.target import Matcher, Matches, Target
 from langvar.store.folder import Folder
-from langvar.store.slices import StoredSlice, read_examples, read_vocabulary
+from langvar.store.slices import StoredSlice, read_examples
 from langvar.store.summary import JOB
 from langvar.tokens import BREAK
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.tokenizer import Tokens, tokenize
+from langvar.uses.corpus import Corpus
+from langvar.uses.matching import Matcher, Matches
+from langvar.uses.scan import scan
+from langvar.uses.target import Target
+from langvar.uses.texts import TASK_BYTES, Text, shares_by_slice
 
 #: The words on each side of a use.
 _WIDTH = 15
@@ -27,15 +29,15 @@ Line = tuple[str, str, str]
 
 
 def concordance(
-    scanner: Scanner, target: Target, slices: list[StoredSlice], limit: int | None
+    corpus: Corpus, target: Target, texts: list[Text], limit: int | None
 ) -> pd.DataFrame:
-    if not scanner.run.shows_text:
+    if not corpus.run.shows_text:
         raise LangvarError(
             "This run was made with tokens.examples=false, so it shows no concordance. To get one: "
-            f"langvar run {scanner.run.folder.url(JOB)} --set tokens.examples=true"
+            f"langvar run {corpus.run.folder.url(JOB)} --set tokens.examples=true"
         )
-    task = partial(_of_slices, target, scanner.run.catalog.tokenizer, limit)
-    done = scanner.map("concordance", task, shares_of_tasks(slices), TASK_BYTES)
+    task = partial(_of_slices, target, corpus.run.catalog.tokenizer, limit)
+    done = corpus.map("concordance", task, shares_by_slice(texts), TASK_BYTES)
     rows = [row for share in done for row in share]
     return pd.DataFrame(rows, columns=["slice", "left", "match", "right", "source"])
 
@@ -45,11 +47,11 @@ def _of_slices(
     tokenizer: Tokenizer,
     limit: int | None,
     folder: Folder,
-    slices: list[StoredSlice],
+    texts: list[Text],
 ) -> list[tuple[str, ...]]:
     """Uses are in a random order, but those that were kept as written come first."""
     rows: list[tuple[str, ...]] = []
-    for stored in slices:
+    for stored in (text.stored for text in texts):
         written = dict(islice(_written(read_examples(folder, stored), target, tokenizer), limit))
         if len(written) == limit:
             lines = [(*line, "text") for line in written.values()]
@@ -65,9 +67,9 @@ def _of_slices(
 
 
 def _stored(folder: Folder, stored: StoredSlice, target: Target) -> Iterator[Line]:
-    words = read_vocabulary(folder, stored)["word"].combine_chunks()
+    ((words, parts),) = scan(folder, [Text.of(stored)])
     matcher, spellings = Matcher(target, words), words.to_numpy(zero_copy_only=False)
-    for rows in read_rows(folder, stored):
+    for rows in parts:
         found = matcher.find(rows.ids, rows.offsets, rows.run_ends)
         yield from _token_lines(spellings, rows.ids, rows.offsets, found)
 

@@ -7,12 +7,13 @@ for a party.
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from langvar.errors import LangvarError, listing, suggest
 from langvar.measure.shift_means import Means
 from langvar.measure.strata import adjusted
 from langvar.read.slicing.variables import Variable
-from langvar.store.stored_run import StoredRun
+from langvar.uses.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -74,33 +75,39 @@ def of_each_variable(variables: list[Variable], names: list[str]) -> dict[str, C
     }
 
 
-def compared_and_controlled(run: StoredRun, control_for: str) -> tuple[Variable, Variable]:
+def compared_and_controlled(corpus: Corpus, control_for: str) -> tuple[Variable, Variable]:
     """The run's two variables, with the one that is named second."""
-    if not run.variables:
-        by = run.catalog.by or run.job.get("by", "FIELD")
+    if not corpus.variables:
+        by = corpus.by[0].name
         raise LangvarError(
-            f"Controlling for {control_for!r} takes a run with two variables, and this one is "
-            f"sliced by {by} alone. Run it with --by {by},{control_for}."
+            f"Controlling for {control_for!r} takes two variables, and these slices are by {by} "
+            f"alone. Give --by {by},{control_for}."
         )
-    first, second = run.variables
+    first, second = corpus.variables
     for compared, controlled in (first, second), (second, first):
         if controlled.name.casefold() == str(control_for).strip().casefold():
             return compared, controlled
     raise LangvarError(
-        f"This run has no variable {control_for!r}. Control for {first.name} or {second.name}, "
-        "or run it again with that field in --by."
+        f"There is no variable {control_for!r}. Control for {first.name} or {second.name}, "
+        "or put that field in --by."
     )
 
 
+def are_levels(corpus: Corpus, *given: object) -> bool:
+    """Whether names are meant as levels of one of two variables, and not as slices."""
+    slices = {*corpus.texts, *corpus.run.summary.set_aside}
+    return bool(corpus.variables) and not slices.issuperset(map(str, given))
+
+
 def between(
-    run: StoredRun, names: list[str], a: object, b: object, control_for: str | None = None
+    corpus: Corpus, names: list[str], a: object, b: object, control_for: str | None = None
 ) -> Comparison:
     """Two of the slices `names`, or two levels, in the order given."""
     if a is None or b is None or str(a) == str(b):
         raise LangvarError("Name two different slices.")
-    if not run.variables or ("/" in str(a) and "/" in str(b)):
-        return of_slices([run.slice_name(one, names) for one in (a, b)])
-    variable, other = variable_with(run, [str(a), str(b)], control_for)
+    if not are_levels(corpus, a, b):
+        return of_slices([corpus.slice_name(one, names) for one in (a, b)])
+    variable, other = variable_with(corpus, [str(a), str(b)], control_for)
     comparison = of_levels(variable, other, [str(a), str(b)], names)
     if np.bincount(comparison.stratum_of, minlength=1).max() < 2:
         raise LangvarError(
@@ -111,10 +118,12 @@ def between(
 
 
 def variable_with(
-    run: StoredRun, levels: list[str], control_for: str | None = None
+    corpus: Corpus, levels: list[str], control_for: str | None = None
 ) -> tuple[Variable, Variable]:
     """The variable that has all these levels, and the other."""
-    first, second = compared_and_controlled(run, control_for) if control_for else run.variables
+    first, second = (
+        compared_and_controlled(corpus, control_for) if control_for else corpus.variables
+    )
     orders = [(first, second)] if control_for else [(first, second), (second, first)]
     fitting = [order for order in orders if set(levels) <= set(order[0].levels)]
     if len(fitting) == 2:
@@ -135,10 +144,23 @@ def variable_with(
 
 
 def slices_named(
-    run: StoredRun, names: list[str], given: object, control_for: str | None = None
+    corpus: Corpus, names: list[str], given: object, control_for: str | None = None
 ) -> list[str]:
     """One of the slices `names`, or all those of a level."""
-    if not run.variables or "/" in str(given):
-        return [run.slice_name(given, names)]
-    variable, other = variable_with(run, [str(given)], control_for)
+    if not are_levels(corpus, given):
+        return [corpus.slice_name(given, names)]
+    variable, other = variable_with(corpus, [str(given)], control_for)
     return of_levels(variable, other, [str(given)], names).slices
+
+
+def sharing(pairs: pd.DataFrame, variable: Variable) -> pd.DataFrame:
+    """The rows of a table of pairs whose two slices have the same level of this variable."""
+    return pairs[pairs["a"].map(variable.level_of) == pairs["b"].map(variable.level_of)]
+
+
+def gaps_between(
+    pairs: pd.DataFrame, variable: Variable, other: Variable, a: str, b: str
+) -> pd.DataFrame:
+    """The rows that set two levels against each other, one for each level of `other`."""
+    own = sharing(pairs, other)
+    return own[own[["a", "b"]].map(variable.level_of.get).isin([a, b]).all(axis=1)]

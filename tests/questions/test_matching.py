@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import langvar
-from langvar.hypotheses.target import Matcher, Target
 from langvar.store import slices
+from langvar.uses.matching import Matcher
+from langvar.uses.target import Target
 from tests import synthetic
 
 pytestmark = pytest.mark.usefixtures("no_report")

@@ -1,18 +1,17 @@
 """What a finished run keeps of its shifts, for later questions and for later runs."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from langvar.analyses.shifts import choice, slices
-from langvar.analyses.shifts.choice import WordRule
-from langvar.analyses.shifts.slices import CommonWords, read_centres
-from langvar.analyses.shifts.text import CappedSlice
 from langvar.errors import LangvarError
 from langvar.measure.shift_means import FEWEST_FOLDS, Centres
+from langvar.store import work
+from langvar.store.folder import Folder
 from langvar.store.stored_run import StoredRun
+from langvar.uses.profiles import CommonWords, as_centres
+from langvar.uses.vocabulary import WordRule
 
 
 class SharedSpace(NamedTuple):
@@ -58,21 +57,5 @@ def space_dir(run: StoredRun) -> str:
     return found
 
 
-def texts_of(run: StoredRun, names: Sequence[str]) -> list[CappedSlice]:
-    stored, cap = {one.name: one for one in run.catalog.slices}, state_of(run).cap
-    return [CappedSlice(stored[name], cap) for name in names]
-
-
-def centres_of(run: StoredRun, names: Sequence[str]) -> Centres:
-    state = state_of(run)
-    assert state.centres_dir is not None
-    number = {name: at for at, name in enumerate(state.names)}
-    return read_centres(run.folder, state.centres_dir).of([number[name] for name in names])
-
-
-def common_words(run: StoredRun) -> CommonWords:
-    state = state_of(run)
-    if state.common:
-        return state.common
-    spread = choice.spread_of_words(run.folder, texts_of(run, state.names))
-    return slices.common_words(run.folder, space_dir(run), spread, len(state.names))
+def read_centres(folder: Folder, attempt_dir: str) -> Centres:
+    return as_centres(work.load_table(folder, attempt_dir, "centres")["value"].to_numpy())

@@ -3,7 +3,10 @@
 import numpy as np
 import pyarrow as pa
 
+from langvar.embed.context_rows import unit_rows
 from langvar.measure.nearest import highest
+from langvar.uses.space import Space
+from langvar.uses.vocabulary import is_ordinary, positions
 
 #: So many cosines are held at a time, which keeps them in the processor's cache.
 _COSINES_AT_ONCE = 1_000_000
@@ -24,3 +27,21 @@ def nearest_lists(
     kept &= np.cumsum(kept, axis=1) <= count
     offsets = np.concatenate([[0], np.cumsum(kept.sum(axis=1))]).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, words.take(top[kept]))
+
+
+class Candidates:
+    """The nearest words are those whose contexts, in all slices together, are most alike."""
+
+    def __init__(self, space: Space) -> None:
+        self.words = space.words[: len(space.means)]
+        self._rows = unit_rows(space.means - space.means.mean(axis=0))
+        self._is_ordinary = is_ordinary(self.words.to_pandas()).to_numpy()
+
+    def nearest(
+        self, means: np.ndarray, allowed: np.ndarray, count: int, own: pa.Array | None = None
+    ) -> pa.Array:
+        """A list for each mean context, from the `allowed` words and without its `own` word."""
+        allowed = allowed & self._is_ordinary
+        words = self.words.filter(allowed)
+        itself = np.full(len(means), -1) if own is None else positions(own, words)
+        return nearest_lists(means, self._rows[allowed], words, itself, count)

@@ -8,7 +8,6 @@ from typing import Any
 import pyarrow as pa
 
 from langvar import columns
-from langvar.analyses.shifts.state import state_of
 from langvar.errors import LangvarError, listing
 from langvar.filesystem import absolute
 from langvar.read import reading
@@ -18,6 +17,7 @@ from langvar.read.discovery import discover
 from langvar.read.source import Source, check
 from langvar.store.stored_run import StoredRun
 from langvar.tokens.tokenizer import Tokens, tokenize
+from langvar.uses.state import state_of
 
 _BYTES_A_TOKEN = 6
 _log = logging.getLogger("langvar")

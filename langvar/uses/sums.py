@@ -1,4 +1,4 @@
-"""From the stored tokens to the mean contexts of some words in some slices."""
+"""From the stored tokens to the mean contexts of some words in some texts."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -6,54 +6,50 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from langvar.analyses.shifts.space import Space
-from langvar.analyses.shifts.text import CappedSlice, positions, vocabularies
-from langvar.embed.context_rows import WIDTH
-from langvar.measure.shift_means import FEWEST_FOLDS, Centres, Means, centred, means_of
+from langvar.embed.context_rows import CONTEXT_SIZE
+from langvar.measure.shift_means import Centres, Means, centred, means_of
 from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
-from langvar.tokens import FOLD_SHIFT, FOLDS, passages
+from langvar.tokens import FOLDS
+from langvar.uses.scan import scan
+from langvar.uses.space import Space
+from langvar.uses.texts import Text
+from langvar.uses.vocabulary import positions, well_used
 
 if TYPE_CHECKING:
     from langvar.embed.contexts import ContextSums
 
 #: An entry is one word in one slice. It has a sum and a weight for every fold.
-ENTRY_BYTES = FOLDS * (4 * WIDTH + 8)
-#: So many entries are worked on at a time, which keeps them in the processor's cache.
+ENTRY_BYTES = FOLDS * (4 * CONTEXT_SIZE + 8)
+#: The entries of one batch stay in the processor's cache.
 _BATCH_ENTRIES = 256
 
 
-def new_sums(space: Space, targets: int) -> "ContextSums":
+def new_sums(space: Space, targets: int, texts: int = 1) -> "ContextSums":
+    """For each fold of each of the texts."""
     from langvar.embed.contexts import ContextSums  # Numba is slow to import.
 
-    return ContextSums(space.rows, targets, FOLDS)
+    return ContextSums(space.rows, targets, texts * FOLDS)
 
 
-def add_slice(
-    sums: "ContextSums", folder: Folder, text: CappedSlice, rows: np.ndarray, targets: np.ndarray
-) -> None:
-    """`rows` and `targets` are by the slice's token ids: the space's row and the sum, or -1."""
-    from langvar.embed.contexts import Passages
-
-    for table in cancellable()(text.tables(folder)):
-        folds = passages.column(table, "unit") >> FOLD_SHIFT
-        repeats = passages.column(table, "weight")
-        sums.add(
-            Passages(*passages.flat(table), folds, repeats, text.stored.weighted), rows, targets
-        )
-
-
-def in_use(space: Space, rows: np.ndarray) -> np.ndarray:
-    """For each word that has a mean in the space: whether it is among these rows."""
-    found = np.zeros(len(space.means), bool)
-    found[rows[(rows >= 0) & (rows < len(found))]] = True
-    return found
+def word_means(
+    folder: Folder, space: Space, texts: Sequence[Text], wanted: pa.Array
+) -> Iterator[Means]:
+    """Each text's mean contexts for these words, with no centre taken off."""
+    sums = new_sums(space, len(wanted), len(texts))
+    for words, parts in scan(folder, texts):
+        rows, targets = positions(words, space.words), positions(words, wanted)
+        for part in parts:
+            sums.add(part.summed_by(part.cells), rows, targets)
+    for number, text in enumerate(texts):
+        own = slice(number * FOLDS, (number + 1) * FOLDS)
+        yield means_of(sums.sums[own], sums.weights[own], text.is_testable)
 
 
 class WordScan:
     """Some words' contexts in some slices, from one pass over their tokens.
 
-    `words` are rows of `choice.spread_of_words` for these slices. A word has an entry for each
+    `words` are rows of `spread_of_words` for these slices. A word has an entry for each
     slice that uses it enough, and its entries are together, in the order of the slices.
     """
 
@@ -61,7 +57,7 @@ class WordScan:
         self,
         folder: Folder,
         space: Space,
-        texts: Sequence[CappedSlice],
+        texts: Sequence[Text],
         centres: Centres,
         words: pa.Table,
     ) -> None:
@@ -75,19 +71,21 @@ class WordScan:
         self.in_use = np.zeros((len(texts), len(space.means)), bool)
 
         #: By slice.
-        self.is_testable = np.array([text.stored.is_testable for text in texts])
-        free = self._starts.copy()
-        for number, (known, uses) in enumerate(vocabularies(folder, texts)):
-            rows, enough = positions(known, space.words), np.count_nonzero(uses >= FEWEST_FOLDS)
-            self.in_use[number] = in_use(space, rows[:enough])
-            found = positions(known[:enough], self.words)
-            (ids,) = np.nonzero(found >= 0)
-            if len(ids):
-                targets = np.full(len(known), -1)
-                targets[ids] = free[found[ids]]
-                self.slices[targets[ids]] = number
-                free[found[ids]] += 1
-                add_slice(self._sums, folder, texts[number], rows, targets)
+        self.is_testable = np.array([text.is_testable for text in texts])
+        free, to_read, entries = self._starts.copy(), [], []
+        for number, (known, _) in enumerate(well_used(folder, texts)):
+            self.in_use[number] = space.has_among(known)
+            if len(own := np.flatnonzero(positions(self.words, known) >= 0)):
+                to_read.append(texts[number])
+                entries.append((own, free[own]))
+                self.slices[free[own]] = number
+                free[own] += 1
+        for known, parts in scan(folder, to_read):
+            rows, found = positions(known, space.words), positions(known, self.words)
+            for number, part in (one for whole in parts for one in whole.by_text()):
+                entry_of = np.full(len(self.words) + 1, -1)
+                entry_of[entries[number][0]] = entries[number][1]
+                self._sums.add(part.summed_by(part.folds), rows, entry_of[found])
 
     def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
         """Some words' numbers, their entries as (words, slices), and their centred means."""

@@ -119,7 +119,7 @@ def keyness(
     if csv:
         display.print_csv(words)
     else:
-        answers.note_control(o.stored(run), a, b, control_for)
+        answers.note_control(words, a, b)
         answers.print_favoured(o.stored(run), words, a, b, top)
     if plot:
         answers.save(result.plot_keyness(a, b, control_for=control_for), plot)
@@ -138,11 +138,11 @@ def nearest(
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank the slices by how near they are to a new text, without a new run."""
-    from langvar.analyses.scanner import Scanner
     from langvar.cli import display
-    from langvar.hypotheses import new_text
-    from langvar.hypotheses.whole_slices import WholeSlices
+    from langvar.questions import new_text
+    from langvar.questions.nearest import nearest
+    from langvar.uses.corpus import Corpus
 
     stored = o.stored(run)
-    slices = WholeSlices(Scanner(stored, scheduler))
-    display.print_rows(slices.nearest(new_text.of_files(stored, inputs, text, format)), top, csv)
+    tokens = new_text.of_files(stored, inputs, text, format)
+    display.print_rows(nearest(Corpus(stored, scheduler), tokens), top, csv)

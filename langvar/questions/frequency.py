@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from langvar.analyses.comparisons import of_levels
-from langvar.hypotheses.uses import SliceUses
 from langvar.measure.rates import rates
 from langvar.measure.strata import stratum_effects
 from langvar.read.slicing.variables import Variable
+from langvar.uses.comparisons import of_levels
+from langvar.uses.target_uses import SliceUses
 
 
 def by_slice(uses: Mapping[str, SliceUses]) -> pd.DataFrame:

@@ -1,37 +1,34 @@
 """Choosing what the figures of a study show."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from langvar.analyses import comparisons
-from langvar.analyses.shifts.state import state_of
 from langvar.errors import LangvarError
-from langvar.hypotheses.target_means import TargetMeans, shift_columns
 from langvar.plots import estimates
 from langvar.plots.canvas import SliceAxis
+from langvar.questions.target_means import TargetMeans, shift_columns
 from langvar.read.slicing.variables import Variable, group_and_time
-from langvar.store.stored_run import StoredRun
+from langvar.uses import comparisons
 
 _SHIFT = "shift, with its 95% interval"
 _MOST_LINES, _MOST_ROWS = 4, 30
 
 
-def shifts(
-    run: StoredRun, means: TargetMeans, a: str | None, b: str | None, ax: Axes | None
-) -> Figure:
-    title, times = str(means.target), state_of(run).times
-    if both := group_and_time(run.variables):
-        return _gaps(run, means, *both, a, b, ax)
-    if times and b is None:
+def shifts(means: TargetMeans, a: str | None, b: str | None, ax: Axes | None) -> Figure:
+    corpus, title = means.corpus, str(means.target)
+    if both := group_and_time(corpus.variables):
+        return _gaps(means, *both, a, b, ax)
+    if (line := corpus.timelines.get("")) and b is None:
         first = means.names[int((means.cells.weight > 0).argmax())]
-        origin = first if a is None else run.slice_name(a, means.names)
+        origin = first if a is None else corpus.slice_name(a, means.names)
         pairs = [(origin, name) for name in means.names if name != origin]
         series = {f"from {origin}": means.by_pair(shift_columns, pairs).set_index("b")}
-        return estimates.bands(SliceAxis(means.names, times), series, "shift", _SHIFT, title, ax)
+        return estimates.bands(SliceAxis(*line), series, "shift", _SHIFT, title, ax)
     if a is None and b is None:
         rows = means.by_pair(shift_columns).nlargest(_MOST_ROWS, "low")
     else:
@@ -40,7 +37,6 @@ def shifts(
 
 
 def _gaps(
-    run: StoredRun,
     means: TargetMeans,
     group: Variable,
     time: Variable,
@@ -50,18 +46,16 @@ def _gaps(
 ) -> Figure:
     given = [str(one) for one in (a, b) if one is not None]
     if given:
-        comparisons.variable_with(run, given, time.name)
+        comparisons.variable_with(means.corpus, given, time.name)
     first, *others = dict.fromkeys([*given, *_most_used(means, group)])
     if not others:
-        raise LangvarError(f"This run has one {group.name}, so there is no gap to draw.")
+        raise LangvarError(f"There is one {group.name}, so there is no gap to draw.")
     others = others[:1] if len(given) == 2 else others[: _MOST_LINES - 1]
-    slice_of = {(group.level_of[name], time.level_of[name]): name for name in means.names}
-    cells = [((first, level), (other, level)) for other in others for level in time.levels]
-    pairs = [(slice_of[x], slice_of[y]) for x, y in cells if x in slice_of and y in slice_of]
-    rows = means.by_pair(shift_columns, pairs)
-    rows = rows.set_index(rows["b"].map(time.level_of).to_numpy())
-    by_other = dict(list(rows.groupby(rows["b"].map(group.level_of).to_numpy())))
-    series = {f"{first} and {other}": by_other[other] for other in others if other in by_other}
+    level_of, names = time.level_of, combinations(means.names, 2)
+    pairs = means.by_pair(shift_columns, [(x, y) for x, y in names if level_of[x] == level_of[y]])
+    pairs = pairs.set_index(pairs["b"].map(level_of).to_numpy())
+    gaps = {other: comparisons.gaps_between(pairs, group, time, first, other) for other in others}
+    series = {f"{first} and {other}": rows for other, rows in gaps.items() if len(rows)}
     axis = SliceAxis(time.levels, time.times)
     return estimates.bands(axis, series, "shift", _SHIFT, str(means.target), ax)
 
@@ -72,13 +66,11 @@ def _most_used(means: TargetMeans, group: Variable) -> list[str]:
     return totals.sort_values(ascending=False, kind="stable").index.tolist()
 
 
-def positions(
-    run: StoredRun, means: TargetMeans, axis: np.ndarray, ends: list[str], ax: Axes | None
-) -> Figure:
-    title, times = str(means.target), state_of(run).times
+def positions(means: TargetMeans, axis: np.ndarray, ends: list[str], ax: Axes | None) -> Figure:
+    corpus, title = means.corpus, str(means.target)
     label = f"− {ends[1]}\n+ {ends[0]}"
     series: Mapping[str, pd.DataFrame]
-    if both := group_and_time(run.variables):
+    if both := group_and_time(corpus.variables):
         (group, time), rows = both, means.uncontrolled().positions(axis)
         groups = rows["slice"].map(group.level_of).to_numpy()
         rows = rows.set_index(rows["slice"].map(time.level_of).to_numpy())
@@ -87,8 +79,8 @@ def positions(
             SliceAxis(time.levels, time.times), series, "position", label, title, ax
         )
     rows = means.positions(axis)
-    if times:
+    if line := corpus.timelines.get(""):
         series = {"position, with its 95% interval": rows.set_index("slice")}
-        return estimates.bands(SliceAxis(means.names, times), series, "position", label, title, ax)
+        return estimates.bands(SliceAxis(*line), series, "position", label, title, ax)
     rows = rows.loc[(rows["high"] - rows["low"]).dropna().nsmallest(_MOST_ROWS).index]
     return estimates.intervals(rows[["slice"]].values.tolist(), rows, "position", label, title, ax)

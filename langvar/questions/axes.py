@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from langvar.analyses.shifts.space import Space
-from langvar.embed.context_rows import WIDE, unit_rows
+from langvar.embed.context_rows import WIDE_SIZE, unit_rows
 from langvar.errors import LangvarError, suggest
-from langvar.hypotheses.target import fits, parse
 from langvar.store.stored_run import StoredRun
+from langvar.uses.space import Space
+from langvar.uses.target import fits, parse
 
 Pole = str | Iterable[str]
 
@@ -19,7 +19,7 @@ def direction(run: StoredRun, space: Space, first: Pole, second: Pole) -> np.nda
     if (both := poles[0] & poles[1]).any():
         word = space.words[int(both.argmax())].as_py()
         raise LangvarError(f"{word!r} is at both ends of the axis. Keep it at one.")
-    ends = [unit_rows(space.rows[pole, :WIDE]).mean(axis=0) for pole in poles]
+    ends = [unit_rows(space.rows[pole, :WIDE_SIZE]).mean(axis=0) for pole in poles]
     return unit_rows((ends[0] - ends[1])[None])[0]
 
 
@@ -31,7 +31,7 @@ def _words_of(run: StoredRun, space: Space, pole: Pole) -> np.ndarray:
                 f"The ends of an axis are lists of single words, and {' '.join([word, *more])!r} "
                 "is a phrase. Put commas between the words."
             )
-        own = fits(word, space.words)
+        own = fits([word], space.words)
         if not own.any():
             raise LangvarError(
                 f"{word!r} is too rare in this run to mark an end of an axis."

@@ -1,0 +1,213 @@
+"""The object that `Result.study` returns."""
+
+import logging
+from collections import Counter
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from langvar.embed.context_rows import WIDE_SIZE
+from langvar.errors import LangvarError
+from langvar.measure.estimates import position_difference
+from langvar.measure.shift import LIMIT, shift
+from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.questions import axes, contrasts, frequency, keyness
+from langvar.questions.axes import Pole
+from langvar.questions.concordance import concordance
+from langvar.questions.contrasts import Pair, columns_of
+from langvar.questions.target_means import TargetMeans, shift_columns
+from langvar.read.slicing.variables import group_and_time
+from langvar.uses import TooFewUses, comparisons
+from langvar.uses.corpus import Corpus
+from langvar.uses.neighbours import Candidates
+from langvar.uses.state import state_of
+from langvar.uses.target import Target, as_asked, fits, parse, unused
+from langvar.uses.target_uses import count_uses
+from langvar.uses.vocabulary import well_used
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Study:
+    """One target in a finished run, from all its uses. Get one from `Result.study`.
+
+    `low` and `high` bound a 95% interval. No `p` is corrected for other targets or pairs. With
+    `control_for`, the levels of the run's other variable take the place of slices in `slices`,
+    `pairs`, `neighbours` and the axes.
+    """
+
+    def __init__(self, corpus: Corpus, target: Target, control_for: str | None) -> None:
+        corpus.require_text("a study")
+        self._corpus, self._run, self._target = corpus, corpus.run, target
+        self._control_for, self._variables = control_for, None
+        if control_for is not None:
+            self._variables = comparisons.compared_and_controlled(corpus, control_for)
+        space = state_of(self._run).space_dir if "shifts" in self._run.catalog.outputs else None
+        self._uses, self._forms = count_uses(corpus, target, space, bool(self._variables))
+        if missing := unused(self._run, target, list(self._forms)):
+            if not self._forms:
+                raise LangvarError(missing)
+            logging.getLogger("langvar").warning("%s", missing)
+
+    def __repr__(self) -> str:
+        return f"<langvar study of {self._target}: {self.forms['count'].sum():,} uses>"
+
+    @property
+    def unit(self) -> str:
+        """What its intervals and tests take to be independent, such as ``author``."""
+        return self._corpus.unit
+
+    @cached_property
+    def forms(self) -> pd.DataFrame:
+        """What the target matched, most used first: `form, count`.
+
+        With ``tokens.examples=false``, a phrase is given as it was asked for, with its patterns.
+        """
+        counts, forms = Counter[str](), list(self._forms)
+        shown = forms if self._run.shows_text else as_asked(self._target, forms)
+        for form, count in zip(shown, self._forms.values(), strict=True):
+            counts[form] += count
+        rows = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        return pd.DataFrame(rows, columns=["form", "count"])
+
+    @cached_property
+    def slices(self) -> pd.DataFrame:
+        """A row a slice: `slice, count`, the `units` that use it, and `per_million, low, high`."""
+        if self._variables:
+            return frequency.by_level(self._uses, *self._variables)
+        return frequency.by_slice(self._uses)
+
+    @cached_property
+    def pairs(self) -> pd.DataFrame:
+        """A row for each pair of slices that both use it enough: `a, b, shift, low, high, p`."""
+        return self._means.by_pair(shift_columns)
+
+    def between(
+        self, a: str | None = None, b: str | None = None, *, axis: tuple[Pole, Pole] | None = None
+    ) -> pd.DataFrame:
+        """The rows of `pairs`, or of `axis_pairs`, for two slices or two levels.
+
+        With two variables and no names, those whose slices differ in the group alone.
+        """
+        corpus, pairs = self._corpus, self.axis_pairs(*axis) if axis else self.pairs
+        variables = not self._variables and (group_and_time(corpus.variables) or corpus.variables)
+        if a is None and b is None:
+            if variables and len(own := comparisons.sharing(pairs, variables[1])):
+                order = own[["a", "b"]].map(variables[0].level_of.get).sort_values(["a", "b"])
+                return own.loc[order.index]
+            return pairs
+        sides = comparisons.between(corpus, list(corpus.texts), a, b, self._control_for)
+        if variables and sides.within:
+            variable, other = comparisons.variable_with(corpus, sides.sides)
+            rows = comparisons.gaps_between(pairs, variable, other, *sides.sides)
+        else:
+            rows = pairs[pairs[["a", "b"]].isin(sides.sides).all(axis=1)]
+        if rows.empty:
+            raise TooFewUses(
+                f"A shift takes {FEWEST_FOLDS} units or more that use the target in a slice, for "
+                f"both {a} and {b}. Pool it with other words, or use wider slices."
+            )
+        return rows
+
+    @cached_property
+    def surest_pair(self) -> tuple[str, str]:
+        """The two of `between()` that differ most surely."""
+        pairs = self.between()
+        return tuple(pairs.loc[pairs["low"].fillna(pairs["shift"] - LIMIT).idxmax(), ["a", "b"]])
+
+    @cached_property
+    def course(self) -> pd.DataFrame:
+        """Its shift from the slice before and from the first, for slices in time order.
+
+        `slice, count, from_previous, shift, low, high`. With two variables, each group has its own.
+        """
+        self._corpus.require_times()
+        return self._means.course()
+
+    def neighbours(self, count: int = 10) -> pd.DataFrame:
+        """The words whose contexts are most like the target's: `slice, neighbours`."""
+        corpus = self._corpus
+        candidates, (sides, means) = Candidates(corpus.space), self._means.by_side()
+        allowed = np.zeros((len(sides.sides), len(candidates.words)), bool)
+        in_use = well_used(self._run.folder, [corpus.texts[name] for name in sides.slices])
+        for (words, _), side in zip(in_use, sides.side_of, strict=True):
+            allowed[side] |= corpus.space.has_among(words)
+        allowed &= ~fits((token for one in self._target.phrases for token in one), candidates.words)
+        allowed &= means.weight[:, None] > 0
+        found = [
+            candidates.nearest(mean[None], own, max(count, 0))[0].as_py()
+            for mean, own in zip(means.mean, allowed, strict=True)
+        ]
+        return pd.DataFrame({"slice": sides.sides, "neighbours": found})
+
+    def axis(self, first: Pole, second: Pole) -> pd.DataFrame:
+        """Where it stands between two lists of words: `slice, position, low, high`.
+
+        The position is a cosine, and positive is towards `first`. It is empty in a slice with too
+        few uses.
+        """
+        return self._means.positions(self._direction(first, second))
+
+    def axis_pairs(self, first: Pole, second: Pole) -> pd.DataFrame:
+        """The position in `a` less that in `b`: `a, b, difference, low, high, p`."""
+        direction = self._direction(first, second)
+        return self._means.by_pair(
+            lambda pairs: columns_of(
+                position_difference(pairs.first(WIDE_SIZE), direction), "difference"
+            )
+        )
+
+    def contrast(self, first: Pair, second: Pair) -> pd.DataFrame:
+        """Its shift in the first pair less that in the second: `difference, low, high, p`."""
+        return contrasts.contrast(
+            first, second, lambda a, b: shift(self._means.between(a, b).first(WIDE_SIZE))
+        )
+
+    def contexts(self, a: str, b: str) -> pd.DataFrame:
+        """The words within ten tokens of it, with the columns and the order of `Result.keyness`."""
+        comparison = comparisons.between(self._corpus, list(self._uses), a, b, self._control_for)
+        counts = {name: own.counts.sum() for name, own in self._uses.items()}
+        return keyness.contexts(self._corpus, comparison, self._target, counts)
+
+    def concordance(self, slice: str | None = None, *, limit: int | None = None) -> pd.DataFrame:
+        """Its uses in a slice, in a level, or everywhere: `slice, left, match, right, source`.
+
+        A run keeps only a sample of its text as written. Those uses come first, with the `source`
+        ``text``, and the others have ``tokens``. `limit` takes so many from each slice, at random.
+        """
+        names = list(self._uses)
+        if slice is not None:
+            names = comparisons.slices_named(self._corpus, names, slice, self._control_for)
+        used = [self._corpus.texts[name] for name in names if self._uses[name].units]
+        return concordance(self._corpus, self._target, used, limit)
+
+    def plot(
+        self, a: str | None = None, b: str | None = None, *, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Its shift with its interval, as a matplotlib Figure.
+
+        With groups and times, that is the gap between the groups `a` and `b` over time: by default
+        between the group that uses it most and each of the next three. With times alone, it is the
+        shift from the slice `a`, by default the first. Otherwise the pairs are listed.
+        """
+        from langvar.questions import figures
+
+        return figures.shifts(self._means, a, b, ax)
+
+    def plot_axis(self, first: Pole, second: Pole, *, ax: "Axes | None" = None) -> "Figure":
+        """Its position on an `axis` with its interval, over time if there is one."""
+        from langvar.questions import figures
+
+        ends = [str(parse(self._run, pole)) for pole in (first, second)]
+        return figures.positions(self._means, self._direction(first, second), ends, ax)
+
+    @cached_property
+    def _means(self) -> TargetMeans:
+        return TargetMeans.of(self._corpus, self._target, self._uses, self._variables)
+
+    def _direction(self, first: Pole, second: Pole) -> np.ndarray:
+        return axes.direction(self._run, self._corpus.space, first, second)
