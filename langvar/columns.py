@@ -40,6 +40,11 @@ def blanks(count: int) -> pa.Array:
     return from_bytes(b"", np.zeros(count + 1, np.int64))
 
 
+def repeated(value: str, count: int) -> pa.Array:
+    encoded = value.encode(errors="replace")
+    return from_bytes(encoded * count, np.arange(count + 1) * len(encoded))
+
+
 def offsets_of(text: pa.Array) -> np.ndarray:
     return np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
 
@@ -67,6 +72,12 @@ def integers(column: pa.Array) -> np.ndarray:
     if not len(column):
         return np.zeros(0, np.int64)
     return np.frombuffer(column.buffers()[1], np.int64, len(column), 8 * column.offset)
+
+
+def floats(column: pa.Array) -> np.ndarray:
+    """A column of digits that is not empty."""
+    column = column.cast(pa.float64())
+    return np.frombuffer(column.buffers()[1], np.float64, len(column), 8 * column.offset)
 
 
 def take(column: pa.Array, rows: np.ndarray) -> pa.Array:

@@ -91,6 +91,8 @@ class Job(_Section, frozen=True, kw_only=True):
     title: str | None = None
     time: str | None = None
     unit: str | None = None
+    id: str | None = None
+    keep: tuple[str, ...] = ()
     join: str | None = None
     language: str | None = None
     format: str | None = None
@@ -119,6 +121,8 @@ class Job(_Section, frozen=True, kw_only=True):
             title=self.title,
             time=self.time,
             unit=self.unit,
+            id=self.id,
+            keep=self.keep,
             join=self.join,
             clean=self.tokens.clean,
             format=self.format,
@@ -315,6 +319,8 @@ def _checked(settings: Mapping[str, Any], folder: str) -> dict[str, Any]:
             raise LangvarError(f"{key} cannot be {value!r}. {need}.") from None
         if key == "inputs":
             value = [_path(item, folder) for item in value]
+        elif key == "keep":
+            value = [name.strip() for item in value for name in item.split(",") if name.strip()]
         elif key in _PATHS and isinstance(value, str) and value:
             value = _path(value, folder)
         checked[key] = value

@@ -1,24 +1,25 @@
 """Printing a study, a contrast and keyness."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from langvar.analyses.rankings import passes, rule_of
 from langvar.analyses.wording import counted
-from langvar.cli.display import plain, print_table
+from langvar.cli.display import plain, print_csv, print_table
 from langvar.errors import LangvarError, UnreadableRun, listing
 from langvar.measure.sign_flips import P_LEVEL
-from langvar.store.stored_run import StoredRun
 from langvar.uses import TooFewUses
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from langvar.questions.study import Study
+    from langvar.result.questions import Questions
 
 _CONTEXT_WORDS, _USES, _SIDE_CHARACTERS = 12, 4, 48
 _UNTESTED = "chance cannot be judged from so few years of n-grams"
@@ -28,8 +29,8 @@ _UNTESTED = "chance cannot be judged from so few years of n-grams"
 class StudyView:
     """A study, with what the command line chose of it."""
 
-    run: StoredRun
     study: "Study"
+    shows_text: bool
     control_for: str | None
     ends: tuple[str, str] | None
     pair: tuple[str, str] | None
@@ -54,8 +55,7 @@ class StudyView:
         """Of a table by slice: the rows of the pair, or else the most used if not all fit."""
         names = table["slice"]
         if self.pair:
-            parts = [names, *(names.map(one.level_of) for one in self.run.variables)]
-            return table[np.isin(parts, self.pair).any(axis=0)]
+            return table[names.isin(np.concatenate(self.study.slices_of(*self.pair)))]
         if len(table) <= top:
             return table
         counts = names.map(self.study.slices.set_index("slice")["count"])
@@ -71,7 +71,7 @@ class StudyView:
         if self.control_for:
             print(f"Every figure is within the levels of {plain(self.control_for)}.")
         self._section(
-            f"Frequency{_unit_of(self.run, self.study.slices)}", self.study.slices, "slices", top
+            f"Frequency{_unit_of(self.study, self.study.slices)}", self.study.slices, "slices", top
         )
         try:
             pairs = self.study.between(*self.pair or ())
@@ -83,7 +83,7 @@ class StudyView:
             print(f"\n{plain(str(error))}")
             self._print_uses([self.slice])
             return
-        note = _unit_of(self.run, pairs, "p is for one pair chosen in advance, and ")
+        note = _unit_of(self.study, pairs, "p is for one pair chosen in advance, and ")
         self._section(f"Shift{note}", pairs, "pairs", top)
         if self.ends:
             heading = "Position, from {1} (-) to {0} (+)".format(*self.ends)
@@ -94,7 +94,7 @@ class StudyView:
         self._section("Nearest words", nearest[nearest["neighbours"] != ""], "neighbours", top)
         a, b = self.pair or self.study.surest_pair
         self._print_contexts(a, b)
-        self._print_uses([self.slice] if self.slice else [a, b])
+        self._print_uses([self.slice] if self.slice else self.study.slices_of(a, b))
 
     def _section(self, heading: str, table: pd.DataFrame, name: str, top: int) -> None:
         print(f"\n{plain(heading)}:")
@@ -103,26 +103,27 @@ class StudyView:
 
     def _print_contexts(self, a: str, b: str) -> None:
         words = self.study.contexts(a, b)
-        passed, rule = words[passes(words)], f"{rule_of(words)}, {counted(self.run)}"
+        passed, rule = words[passes(words)], f"{rule_of(words)}, {counted(self.study)}"
         if words["q"].isna().all():
             passed, rule = words, _UNTESTED
         elif passed.empty:
             passed = words[words["p"] < P_LEVEL]
-            rule = f"p < {P_LEVEL}, {counted(self.run)}; among so many, these may be chance"
+            rule = f"p < {P_LEVEL}, {counted(self.study)}; among so many, these may be chance"
+        a, b = words.attrs["sides"]
         print(plain(f"\nContext words that tell {a} from {b} ({rule}):"))
         for name, own in _favoured(passed, a, b):
             print(plain(f"  {name}: {', '.join(own['word'][:_CONTEXT_WORDS]) or 'none'}"))
 
-    def _print_uses(self, names: list[str | None]) -> None:
-        if not self.run.shows_text:
+    def _print_uses(self, names: Sequence[Any]) -> None:
+        if not self.shows_text:
             print("\nNo uses are shown, since the run was made with tokens.examples=false.")
             return
         print("\nSome uses (--table concordance --csv gives them all):")
-        samples = [self.study.concordance(name, limit=_USES) for name in names]
+        samples = [self.study.concordance(name, limit=_USES) for name in names if name != []]
         # A level's lines come from all its slices.
         lines = pd.concat(own[:: max(len(own) // _USES, 1)][:_USES] for own in samples)
         width = max(map(len, lines["slice"]), default=0)
-        for name, left, match, right, source in lines.to_numpy():
+        for name, left, match, right, source, *_ in lines.to_numpy():
             sides = left[-_SIDE_CHARACTERS:].rjust(_SIDE_CHARACTERS), right[:_SIDE_CHARACTERS]
             mark = "*" if source == "tokens" else " "
             print(plain(f"{mark} {name:{width}} {sides[0]} [{match}] {sides[1]}"))
@@ -130,9 +131,9 @@ class StudyView:
             print("* The run did not keep this sentence as written, so these are its tokens.")
 
 
-def _unit_of(run: StoredRun, table: pd.DataFrame, start: str = "") -> str:
+def _unit_of(study: "Study", table: pd.DataFrame, start: str = "") -> str:
     """For the heading of a table that may have intervals."""
-    return f" ({start}{counted(run)})" if table["low"].notna().any() else ""
+    return f" ({start}{counted(study)})" if table["low"].notna().any() else ""
 
 
 def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFrame]]:
@@ -140,15 +141,13 @@ def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFra
     return [(a, words[words["log_ratio"] > 0]), (b, words[words["log_ratio"] < 0][::-1])]
 
 
-def print_favoured(run: StoredRun, words: pd.DataFrame, a: str, b: str, top: int) -> None:
+def print_favoured(words: pd.DataFrame, top: int) -> None:
+    (a, b), unit = words.attrs["sides"], words.attrs["unit"]
     if words["q"].isna().all():
         print(f"Of {len(words):,} words ({_UNTESTED}):")
     else:
-        print(
-            plain(
-                f"Of {len(words):,} words, by more than chance ({rule_of(words)}, {counted(run)}):"
-            )
-        )
+        rule = f"{rule_of(words)}, counted by {plain(unit)}"
+        print(f"Of {len(words):,} words, by more than chance ({rule}):")
         words = words[passes(words)]
     for name, own in _favoured(words, a, b):
         print(f"\n{plain(name)} uses {len(own):,} more" + ":."[own.empty])
@@ -157,14 +156,33 @@ def print_favoured(run: StoredRun, words: pd.DataFrame, a: str, b: str, top: int
     print(f"\nA log_ratio of 1 is twice as often in {plain(a)}, and -1 half as often.")
 
 
-def note_control(words: pd.DataFrame, a: str | None, b: str | None) -> None:
+def note_control(words: pd.DataFrame) -> None:
     """Say so where two levels were compared, and not two slices."""
-    if a and b and (within := words.attrs.get("within")):
-        print(plain(f"{a} and {b} are compared within each {within}."))
+    if within := words.attrs.get("within"):
+        print(plain(f"{' and '.join(words.attrs['sides'])} are compared within each {within}."))
+
+
+def print_regression(terms: pd.DataFrame, as_csv: bool, plot: str | None, title: str) -> None:
+    if as_csv:
+        print_csv(terms)
+    else:
+        print_table(terms)
+        print(
+            "\nEach shift is between two levels, or over one standard deviation of a number, with "
+            f"the other terms held constant (counted by {plain(terms.attrs['unit'])})."
+        )
+    if plot:
+        from langvar.plots import estimates
+
+        rows, label = terms.dropna(subset="shift"), "shift, with its 95% interval"
+        save(
+            estimates.intervals(rows[["term"]].values.tolist(), rows, "shift", label, title, None),
+            plot,
+        )
 
 
 def print_contrast(
-    run: StoredRun,
+    run: "Questions",
     row: pd.Series,
     pairs: tuple[tuple[str, str], tuple[str, str]],
     target: list[str] | None,

@@ -72,6 +72,8 @@ def _run_or_plan(
     title: o.Title = None,
     time: o.Time = None,
     unit: o.Unit = None,
+    id: o.Id = None,
+    keep: o.Keep = None,
     join: o.Join = None,
     language: o.Language = None,
     format: o.Format = None,
@@ -130,6 +132,7 @@ def export(
 
 @app.command()
 def shifts(
+    context: typer.Context,
     run: o.Run,
     a: o.First = None,
     b: o.Second = None,
@@ -141,26 +144,33 @@ def shifts(
     top: o.Top = 30,
     csv: o.Csv = False,
     everything: o.All = False,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank words by how their contexts shift: over all slices, for a pair, or within a group."""
-    from langvar.analyses.shifts import findings, queries
+    from langvar.analyses.shifts import findings
     from langvar.cli import answers, display
-    from langvar.uses.corpus import Corpus
+    from langvar.result.result import Result
 
-    stored = o.stored(run)
+    result = o.asked(context)
     if slices:
-        pairs = findings.pairs_among(stored, a, b, within)
+        pairs = result.slice_pairs(a, b, within=within, client=scheduler)
         display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
         return
-    ranked = queries.table(Corpus(stored, scheduler), a, b, within, control_for)
+    ranked = result.shifts(a, b, within=within, control_for=control_for, client=scheduler)
+    unit = ranked.attrs.get("unit", result.unit)
     if csv:
         display.print_csv(ranked)
     else:
-        answers.note_control(ranked, a, b)
-        ranked = ranked if a or within or control_for else findings.with_dates(stored, ranked)
+        if a:
+            answers.note_control(ranked)
+        elif isinstance(result, Result) and not (within or control_for):
+            ranked = findings.with_dates(o.stored(run), ranked)
         ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
-    display.print_verdict(stored, ranked, sys.stderr if csv else None)
+    display.print_verdict(unit, ranked, sys.stderr if csv else None)
 
 
 @app.command()
@@ -203,20 +213,25 @@ def words(
         ranked, any_pairs = with_date_ranges(o.stored(run), ranked), everything or min_pairs > 1
         ranked = display.print_ranking(ranked, top, any_pairs=any_pairs, any_word=everything)
     if not stable:
-        display.print_verdict(o.stored(run), ranked, sys.stderr if csv else None)
+        display.print_verdict(o.stored(run).unit, ranked, sys.stderr if csv else None)
 
 
 @app.command()
 def explain(
+    context: typer.Context,
     run: o.Run,
     word: Annotated[str, typer.Argument(metavar="WORD", help="Or a 'quoted phrase'.")],
     neighbours: Annotated[int, typer.Option(metavar="N", min=0, help="Nearest words.")] = 10,
     examples: Annotated[int, typer.Option(metavar="N", min=0, help="Sentences a slice.")] = 2,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
 ) -> None:
     """Show how each slice uses a word: its frequency, nearest words and example sentences."""
     from langvar.cli import display
 
-    display.print_word(o.stored(run), word, neighbours, examples)
+    display.print_word(o.asked(context), o.stored(run), word, neighbours, examples)
 
 
 @app.command()

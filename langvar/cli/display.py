@@ -3,15 +3,18 @@
 import re
 import sys
 import textwrap
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from langvar.result.questions import Questions
     from langvar.store.stored_run import StoredRun
 
 _MOST_ROWS = 20
 _NEVER_WRAP = 10_000
+_CSV_ROWS = 20_000
 
 
 def plain(text: str) -> str:
@@ -86,18 +89,17 @@ def print_ranking(
     return shown[:top]
 
 
-def print_verdict(run: "StoredRun", words: "pd.DataFrame", file: TextIO | None = None) -> None:
+def print_verdict(unit: str, words: "pd.DataFrame", file: TextIO | None = None) -> None:
     """What a table's p and q counted, and whether they leave all its words to chance."""
     from langvar.analyses.rankings import none_passes, rule_of
-    from langvar.analyses.wording import counted
 
     if none_passes(words):
-        verdict = f"by more than chance ({rule_of(words)}, {counted(run)})"
+        verdict = f"by more than chance ({rule_of(words)}, counted by {unit})"
         print(
             plain(f"None of these words differs {verdict}, so their order may be noise."), file=file
         )
     elif words["q"].notna().any():
-        print(plain(f"Chance is {counted(run)}."), file=file)
+        print(plain(f"Chance is counted by {unit}."), file=file)
 
 
 def print_rows(table: "pd.DataFrame", top: int, as_csv: bool) -> None:
@@ -107,22 +109,29 @@ def print_rows(table: "pd.DataFrame", top: int, as_csv: bool) -> None:
         print_table(table, top, "; see --top and --csv")
 
 
-def print_csv(frame: "pd.DataFrame") -> None:
+def print_csv(frames: "pd.DataFrame | Iterator[pd.DataFrame]") -> None:
     import pyarrow as pa
 
     from langvar.store.tables import to_csv
 
     # As bytes, since Windows would add a return to each line's end, and choose its own encoding.
     sys.stdout.flush()
-    sys.stdout.buffer.write(to_csv(pa.Table.from_pandas(frame, preserve_index=False)).encode())
+    for number, frame in enumerate(frames if isinstance(frames, Iterator) else [frames]):
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+        for start in range(0, max(len(table), 1), _CSV_ROWS):
+            rows = table[start : start + _CSV_ROWS]
+            sys.stdout.buffer.write(to_csv(rows, has_header=number == start == 0).encode())
 
 
-def print_word(run: "StoredRun", word: str, neighbours: int, examples: int) -> None:
+def print_word(
+    result: "Questions", run: "StoredRun", word: str, neighbours: int, examples: int
+) -> None:
+    from langvar.analyses.record import WordAccount
     from langvar.result.findings import word_account
     from langvar.result.result import Result
 
-    usage = Result(run).explain(word, neighbours=neighbours, examples=examples)
-    account = word_account(run, word)
+    usage = result.explain(word, neighbours=neighbours, examples=examples)
+    account = word_account(run, word) if isinstance(result, Result) else WordAccount()
     print(*map(plain, account.sentences), sep="\n")
     for name, count, rate, nearest, sentences, seen in usage.itertuples(index=False):
         uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""

@@ -2,13 +2,16 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from langvar.errors import LangvarError
 
 if TYPE_CHECKING:
     from langvar.job import Job
+    from langvar.result.questions import Questions
     from langvar.store.stored_run import StoredRun
+
+_VIEW_FLAGS = ("by", "where", "mentions", "join")
 
 
 def text(metavar: str, help: str) -> Any:
@@ -39,6 +42,13 @@ Unit = Annotated[
         "folder or document. By default author for Reddit, and otherwise found in the data.",
     ),
 ]
+Id = Annotated[
+    str | None, text("FIELD", "What a citation calls a document. By default id, or file and line.")
+]
+Keep = Annotated[
+    list[str] | None,
+    text("FIELDS", "Fields to store with each document, for later questions. '*' keeps all."),
+]
 Join = Annotated[
     str | None,
     text("TABLE", "Add this table's columns to each record. Its first names a field, or file."),
@@ -62,13 +72,28 @@ Scheduler = Annotated[
 ]
 Cores = Annotated[int | None, text("N", "Cores to use on this machine. All by default.")]
 Until = Annotated[str | None, text("STAGE", "Stop after tokens, vectors or distances.")]
-First = Annotated[str | None, Argument(metavar="[A", help="A slice.")]
+First = Annotated[str | None, Argument(metavar="[A", help="A slice, a list such as a,b, or rest.")]
 Second = Annotated[str | None, Argument(metavar="B]", help="The slice to compare.")]
 Within = Annotated[
     list[str] | None, text("PATTERN", "A group of slices, such as 'math.*'. Repeatable.")
 ]
 ControlFor = Annotated[
     str | None, text("FIELD", "One of two variables: compare by the other, within its levels.")
+]
+ViewBy = Annotated[
+    list[str] | None,
+    text("FIELD", "Other groups: a kept field, or year, decade or month. Two: gender,year."),
+]
+Where = Annotated[
+    list[str] | None,
+    text("CONDITION", "Only such documents: 'party=PP,Vox', 'year>=2015'. Repeatable."),
+]
+Mentions = Annotated[
+    list[str] | None, text("TARGET", "Only documents that use a word, 'a phrase' or a 'pattern*'.")
+]
+ViewJoin = Annotated[
+    str | None,
+    text("TABLE", "Add this table's columns. Its first is a kept field, the id or the unit."),
 ]
 Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]
@@ -85,6 +110,15 @@ def stored(location: str) -> "StoredRun":
     return StoredRun.at(location)
 
 
+def asked(context: Context) -> "Questions":
+    """The run that a command names, or the view of it that its flags select."""
+    from langvar import api
+
+    given = context.params
+    result, flags = api.open(given["run"]), [given[name] or None for name in _VIEW_FLAGS]
+    return result.view(*flags, client=given.get("scheduler")) if any(flags) else result
+
+
 def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any) -> "Job":
     from langvar import job
     from langvar.store import jobs
@@ -93,6 +127,7 @@ def load_job(inputs: list[str] | None, settings: list[str] | None, **flags: Any)
     if len(files) > 1:
         raise LangvarError(f"Give one job file, not {len(files)}: {', '.join(files)}.")
     flags["inputs"] = [given for given in inputs or () if given not in files] or None
+    flags["keep"] = flags.get("keep") or None
     if not isinstance(by := flags.get("by"), str):  # The flag may be given once for each variable.
         flags["by"] = ",".join(by or ()) or None
     overrides = {key: value for key, value in flags.items() if value is not None}

@@ -5,20 +5,23 @@ from typing import Annotated, Literal
 import typer
 
 from langvar.cli import options as o
-from langvar.errors import LangvarError
+from langvar.errors import LangvarError, listing
 
 app = typer.Typer()
 
 StudyTable = Literal[
     "slices", "pairs", "forms", "neighbours", "contexts", "concordance", "axis", "axis-pairs"
 ]
-SliceA = Annotated[str, typer.Argument(metavar="A", help="A slice, or a level of a variable.")]
+SliceA = Annotated[
+    str, typer.Argument(metavar="A", help="A slice or a level, a list such as a,b, or rest.")
+]
 SliceB = Annotated[str, typer.Argument(metavar="B")]
 Plot = Annotated[str | None, o.text("FILE", "Save a figure, as .svg, .pdf or .png.")]
 
 
 @app.command()
 def study(
+    context: typer.Context,
     run: o.Run,
     target: Annotated[
         list[str],
@@ -34,6 +37,9 @@ def study(
     pair: Annotated[
         tuple[str, str] | None, o.text("A B", "The two slices or levels to look at closely.")
     ] = None,
+    regress: Annotated[
+        str | None, o.text("FORMULA", "Regress its contexts on fields: 'party + gender + age'.")
+    ] = None,
     slice: Annotated[str | None, o.text("NAME", "The slice or level of the concordance.")] = None,
     table: Annotated[StudyTable | None, typer.Option(help="Print this table alone.")] = None,
     plot: Plot = None,
@@ -41,17 +47,29 @@ def study(
     csv: Annotated[
         bool, typer.Option("--csv", help="Print --table as CSV; by default slices, or the axis.")
     ] = False,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Test a hypothesis about a word, a phrase or a list: its frequency, shift and uses."""
-    from langvar import api
     from langvar.cli import answers, display
 
     ends = None if axis is None else _ends(axis)
-    result = api.open(run)
-    found = result.study(target, control_for=control_for, client=scheduler)
-    view = answers.StudyView(o.stored(run), found, control_for, ends, pair, slice)
-    if table or csv:
+    found = o.asked(context).study(target, control_for=control_for, client=scheduler)
+    view = answers.StudyView(found, o.stored(run).shows_text, control_for, ends, pair, slice)
+    if regress:
+        if table or ends or pair or control_for:
+            raise LangvarError(
+                "--regress gives a table of its own. Leave out --table, --axis, --pair and "
+                "--control-for, and put what you control for in the formula."
+            )
+        answers.print_regression(found.regress(regress), csv, plot, listing(target))
+        return
+    if table == "concordance" and csv:
+        display.print_csv(found.iter_concordance(slice))
+    elif table or csv:
         name = table or ("axis" if ends else "slices")
         display.print_rows(view.table(name, None if csv else top), top, csv)
     else:
@@ -72,6 +90,7 @@ def _ends(axis: str) -> tuple[str, str]:
 
 @app.command()
 def contrast(
+    context: typer.Context,
     run: o.Run,
     a: SliceA,
     b: SliceB,
@@ -83,24 +102,28 @@ def contrast(
         list[str] | None, o.text("WORD", "A target, in place of whole slices. Repeatable.")
     ] = None,
     csv: o.Csv = False,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Test whether A and B differ more than C and D: is A nearer to B than to C, did a gap grow?"""
-    from langvar import api
     from langvar.cli import answers, display
 
-    result, pairs = api.open(run), ((a, b), (a, c) if d is None else (c, d))
+    result, pairs = o.asked(context), ((a, b), (a, c) if d is None else (c, d))
     if target:
         found = result.study(target, client=scheduler).contrast(*pairs)
     else:
         found = result.contrast(*pairs, client=scheduler)
     display.print_rows(found, 1, csv)
     if not csv:
-        answers.print_contrast(o.stored(run), found.iloc[0], pairs, target)
+        answers.print_contrast(result, found.iloc[0], pairs, target)
 
 
 @app.command()
 def keyness(
+    context: typer.Context,
     run: o.Run,
     a: SliceA,
     b: SliceB,
@@ -108,25 +131,29 @@ def keyness(
     plot: Plot = None,
     top: o.Top = 20,
     csv: o.Csv = False,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Show the words that one slice uses more than another. --plot sets that against shift."""
-    from langvar import api
     from langvar.cli import answers, display
 
-    result = api.open(run)
+    result = o.asked(context)
     words = result.keyness(a, b, control_for=control_for, client=scheduler)
     if csv:
         display.print_csv(words)
     else:
-        answers.note_control(words, a, b)
-        answers.print_favoured(o.stored(run), words, a, b, top)
+        answers.note_control(words)
+        answers.print_favoured(words, top)
     if plot:
         answers.save(result.plot_keyness(a, b, control_for=control_for), plot)
 
 
 @app.command()
 def nearest(
+    context: typer.Context,
     run: o.Run,
     inputs: Annotated[
         list[str], typer.Argument(metavar="INPUT...", help="The new text: files or folders.")
@@ -135,14 +162,15 @@ def nearest(
     format: o.Format = None,
     top: o.Top = 20,
     csv: o.Csv = False,
+    by: o.ViewBy = None,
+    where: o.Where = None,
+    mentions: o.Mentions = None,
+    join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
     """Rank the slices by how near they are to a new text, without a new run."""
     from langvar.cli import display
     from langvar.questions import new_text
-    from langvar.questions.nearest import nearest
-    from langvar.uses.corpus import Corpus
 
-    stored = o.stored(run)
-    tokens = new_text.of_files(stored, inputs, text, format)
-    display.print_rows(nearest(Corpus(stored, scheduler), tokens), top, csv)
+    result, tokens = o.asked(context), new_text.of_files(o.stored(run), inputs, text, format)
+    display.print_rows(result.nearest(tokens, client=scheduler), top, csv)

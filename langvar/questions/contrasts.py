@@ -8,11 +8,12 @@ import pandas as pd
 from langvar.errors import LangvarError
 from langvar.measure.estimates import NormalEstimate, shift_difference
 from langvar.measure.shift import Shift
+from langvar.uses.regrouping import Side
 
-Pair = Sequence[str]
+Pair = Sequence[Side]
 
 
-def contrast(first: Pair, second: Pair, shift_of: Callable[[str, str], Shift]) -> pd.DataFrame:
+def contrast(first: Pair, second: Pair, shift_of: Callable[[Side, Side], Shift]) -> pd.DataFrame:
     """One row: `difference, low, high, p`."""
     if any(isinstance(pair, str) or len(pair) != 2 for pair in (first, second)):
         raise LangvarError("A contrast takes two pairs, such as ('a', 'b') and ('a', 'c').")

@@ -17,9 +17,10 @@ from langvar.measure.strata import common_weights
 from langvar.store.folder import Folder
 from langvar.tokens import FOLDS
 from langvar.uses import TooFewUses
-from langvar.uses.comparisons import Comparison, between
+from langvar.uses.comparisons import Comparison, between, described
 from langvar.uses.corpus import Corpus
 from langvar.uses.matching import Matcher, within
+from langvar.uses.regrouping import Side, pooled
 from langvar.uses.scan import StoredPassages, scan
 from langvar.uses.target import Target
 from langvar.uses.texts import TASK_BYTES, Text, extents, shares_by_slice
@@ -30,8 +31,9 @@ _MOST_WORDS, _MOST_TASKS = 200_000, 12
 _FEWEST_USES_NEARBY = 10
 
 
-def keyness(corpus: Corpus, a: str, b: str, control_for: str | None) -> pd.DataFrame:
+def keyness(corpus: Corpus, a: Side, b: Side, control_for: str | None) -> pd.DataFrame:
     corpus.require_text("keyness")
+    corpus, a, b = pooled(corpus, a, b, control_for)
     comparison = between(corpus, list(corpus.texts), a, b, control_for)
     sizes = {name: corpus.texts[name].tokens for name in comparison.slices}
     return _ranked(corpus, comparison, sizes, None, corpus.run.catalog.min_count)
@@ -91,7 +93,7 @@ def _ranked(
     )
     if not all(text.is_testable for text in texts):
         table[["low", "high", "p", "q"]] = np.nan
-    table.attrs["within"] = comparison.within
+    table.attrs = described(corpus, comparison)
     surely = np.clip(0, ratios.low, ratios.high)
     return table.iloc[np.lexsort((-ratios.value, -surely))].reset_index(drop=True)
 
@@ -130,19 +132,23 @@ def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
     return within(starts, stops, len(rows.ids)) & ~found.covered(len(rows.ids))
 
 
-def beside_shifts(corpus: Corpus, a: str, b: str, control_for: str | None) -> pd.DataFrame:
+def beside_shifts(corpus: Corpus, a: Side, b: Side, control_for: str | None) -> pd.DataFrame:
     """The words that have both measures, in the order of their shifts and with its columns.
 
     It adds the `log_ratio` and its `keyness_q`, and the other columns that the figure takes.
     """
     shifts = queries.table(corpus, a, b, None, control_for)
     keys = keyness(corpus, a, b, control_for)
-    keys = keys[["word", "log_ratio"]].assign(
-        keyness_q=keys["q"],
-        is_key=passes(keys),
-        least_log_ratio=np.clip(
-            0, *(keys[end].fillna(keys["log_ratio"]) for end in ("low", "high"))
+    named, keys = (
+        keys.attrs,
+        keys[["word", "log_ratio"]].assign(
+            keyness_q=keys["q"],
+            is_key=passes(keys),
+            least_log_ratio=np.clip(
+                0, *(keys[end].fillna(keys["log_ratio"]) for end in ("low", "high"))
+            ),
         ),
     )
     words = shifts.merge(keys, on="word")
+    words.attrs = named
     return words.assign(is_shifted=passes(words), least_shift=words["low"].fillna(words["shift"]))

@@ -24,9 +24,11 @@ _log = logging.getLogger("langvar")
 
 
 def of_python(run: StoredRun, texts: Any) -> Tokens:
-    """From documents as strings, or from files."""
+    """From documents as strings, from files, or from what `of_files` gave."""
     if hasattr(texts, "columns"):
         raise LangvarError("Give the column that holds the text, such as frame['text'].")
+    if isinstance(texts, Tokens):
+        return texts
     items: list[Any] = [texts] if isinstance(texts, str | os.PathLike) else list(texts)
     if items and all(map(_names_a_file, items)):
         return of_files(run, map(os.fspath, items))

@@ -2,8 +2,10 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,17 +13,18 @@ import pandas as pd
 from langvar.embed.context_rows import WIDE_SIZE
 from langvar.errors import LangvarError
 from langvar.measure.estimates import position_difference
-from langvar.measure.shift import LIMIT, shift
+from langvar.measure.shift import LIMIT, Shift, shift
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.questions import axes, contrasts, frequency, keyness
 from langvar.questions.axes import Pole
-from langvar.questions.concordance import concordance
+from langvar.questions.concordance import Concordance
 from langvar.questions.contrasts import Pair, columns_of
 from langvar.questions.target_means import TargetMeans, shift_columns
 from langvar.read.slicing.variables import group_and_time
 from langvar.uses import TooFewUses, comparisons
 from langvar.uses.corpus import Corpus
 from langvar.uses.neighbours import Candidates
+from langvar.uses.regrouping import REST, Side, members, pooled
 from langvar.uses.state import state_of
 from langvar.uses.target import Target, as_asked, fits, parse, unused
 from langvar.uses.target_uses import count_uses
@@ -44,6 +47,7 @@ class Study:
         corpus.require_text("a study")
         self._corpus, self._run, self._target = corpus, corpus.run, target
         self._control_for, self._variables = control_for, None
+        self._pooled: dict[tuple[str, str], Self] = {}
         if control_for is not None:
             self._variables = comparisons.compared_and_controlled(corpus, control_for)
         space = state_of(self._run).space_dir if "shifts" in self._run.catalog.outputs else None
@@ -87,12 +91,15 @@ class Study:
         return self._means.by_pair(shift_columns)
 
     def between(
-        self, a: str | None = None, b: str | None = None, *, axis: tuple[Pole, Pole] | None = None
+        self, a: Side | None = None, b: Side | None = None, *, axis: tuple[Pole, Pole] | None = None
     ) -> pd.DataFrame:
         """The rows of `pairs`, or of `axis_pairs`, for two slices or two levels.
 
         With two variables and no names, those whose slices differ in the group alone.
         """
+        study, a, b = self._with_sides(a, b)
+        if study is not self:
+            return study.between(a, b, axis=axis)
         corpus, pairs = self._corpus, self.axis_pairs(*axis) if axis else self.pairs
         variables = not self._variables and (group_and_time(corpus.variables) or corpus.variables)
         if a is None and b is None:
@@ -112,6 +119,20 @@ class Study:
                 f"both {a} and {b}. Pool it with other words, or use wider slices."
             )
         return rows
+
+    def slices_of(self, a: Side, b: Side) -> list[list[str]]:
+        """The names in `slices` that each of two sides stands for."""
+        names, variables = (
+            self.slices["slice"].tolist(),
+            [] if self._variables else self._corpus.variables,
+        )
+        sides = [set(members(self._corpus, side)) for side in (a, b)]
+        found = [
+            [name for name in names if side & {name, *(one.level_of[name] for one in variables)}]
+            for side in sides
+        ]
+        rest = [name for name in names if name not in (*found[0], *found[1])]
+        return [own if side else rest for side, own in zip(sides, found, strict=True)]
 
     @cached_property
     def surest_pair(self) -> tuple[str, str]:
@@ -163,30 +184,70 @@ class Study:
 
     def contrast(self, first: Pair, second: Pair) -> pd.DataFrame:
         """Its shift in the first pair less that in the second: `difference, low, high, p`."""
-        return contrasts.contrast(
-            first, second, lambda a, b: shift(self._means.between(a, b).first(WIDE_SIZE))
+
+        def shift_of(*sides: Side) -> Shift:
+            study, a, b = self._with_sides(*sides)
+            return shift(study._means.between(a, b).first(WIDE_SIZE))
+
+        return contrasts.contrast(first, second, shift_of)
+
+    def contexts(self, a: Side, b: Side) -> pd.DataFrame:
+        """The words within ten tokens of it, with the columns and the order of `Result.keyness`."""
+        study, a, b = self._with_sides(a, b)
+        if study is not self:
+            return study.contexts(a, b)
+        comparison = comparisons.between(self._corpus, list(self._uses), a, b, self._control_for)
+        return keyness.contexts(self._corpus, comparison, self._target, self._counts)
+
+    def regress(self, formula: str) -> pd.DataFrame:
+        """What each field adds to its contexts, with the others held constant.
+
+        Parameters
+        ----------
+        formula
+            Kept fields, the run's variables or the time, as in ``"party + gender + age"``. A field
+            of numbers is taken as one, unless it is written ``C(year)``. ``C(party, "PP")`` sets
+            the reference level, ``a * b`` adds an interaction, and ``log(age)`` a logarithm.
+
+        Returns
+        -------
+        `term, shift, low, high, p`: a row for each level against the most used one, and for one
+        standard deviation of each number. A level that few units use has no values.
+        """
+        from langvar.questions.regress import regress
+
+        return regress(self._corpus, self._target, formula)
+
+    def concordance(self, slice: Side | None = None, *, limit: int | None = None) -> pd.DataFrame:
+        """Its uses as written: in a slice, a level or a list of them, or everywhere.
+
+        `slice, left, match, right, source`, then the `document`'s id, its `date` and its kept
+        fields. `limit` takes so many from each slice, at random. The `source` is ``text``, or
+        ``tokens`` for n-grams and for most lines of a run of format 3.
+        """
+        rows = pd.concat(self.iter_concordance(slice, limit=limit), ignore_index=True)
+        place = {name: number for number, name in enumerate(self._uses)}
+        return rows.sort_values(
+            "slice", key=lambda own: own.map(place), kind="stable", ignore_index=True
         )
 
-    def contexts(self, a: str, b: str) -> pd.DataFrame:
-        """The words within ten tokens of it, with the columns and the order of `Result.keyness`."""
-        comparison = comparisons.between(self._corpus, list(self._uses), a, b, self._control_for)
-        counts = {name: own.counts.sum() for name, own in self._uses.items()}
-        return keyness.contexts(self._corpus, comparison, self._target, counts)
-
-    def concordance(self, slice: str | None = None, *, limit: int | None = None) -> pd.DataFrame:
-        """Its uses in a slice, in a level, or everywhere: `slice, left, match, right, source`.
-
-        A run keeps only a sample of its text as written. Those uses come first, with the `source`
-        ``text``, and the others have ``tokens``. `limit` takes so many from each slice, at random.
-        """
+    def iter_concordance(
+        self, slice: Side | None = None, *, limit: int | None = None
+    ) -> Iterator[pd.DataFrame]:
+        """The lines of `concordance` in parts, so that they need not all fit in memory."""
         names = list(self._uses)
         if slice is not None:
-            names = comparisons.slices_named(self._corpus, names, slice, self._control_for)
+            given = members(self._corpus, slice) or [REST]
+            named = (
+                comparisons.slices_named(self._corpus, names, one, self._control_for)
+                for one in given
+            )
+            names = list(dict.fromkeys(chain.from_iterable(named)))
         used = [self._corpus.texts[name] for name in names if self._uses[name].units]
-        return concordance(self._corpus, self._target, used, limit)
+        return Concordance(self._corpus, self._target).frames(used, self._counts, limit)
 
     def plot(
-        self, a: str | None = None, b: str | None = None, *, ax: "Axes | None" = None
+        self, a: Side | None = None, b: Side | None = None, *, ax: "Axes | None" = None
     ) -> "Figure":
         """Its shift with its interval, as a matplotlib Figure.
 
@@ -196,7 +257,8 @@ class Study:
         """
         from langvar.questions import figures
 
-        return figures.shifts(self._means, a, b, ax)
+        study, a, b = self._with_sides(a, b)
+        return figures.shifts(study._means, a, b, ax)
 
     def plot_axis(self, first: Pole, second: Pole, *, ax: "Axes | None" = None) -> "Figure":
         """Its position on an `axis` with its interval, over time if there is one."""
@@ -204,6 +266,20 @@ class Study:
 
         ends = [str(parse(self._run, pole)) for pole in (first, second)]
         return figures.positions(self._means, self._direction(first, second), ends, ax)
+
+    def _with_sides(self, a: Side | None, b: Side | None) -> tuple[Self, Any, Any]:
+        """A study in which each side is one slice or level, and their names there."""
+        corpus, a, b = pooled(self._corpus, a, b, self._control_for)
+        if corpus is self._corpus:
+            return self, a, b
+        if (a, b) not in self._pooled:
+            control_for = self._control_for if corpus.variables else None
+            self._pooled[a, b] = type(self)(corpus, self._target, control_for)
+        return self._pooled[a, b], a, b
+
+    @property
+    def _counts(self) -> dict[str, float]:
+        return {name: own.counts.sum() for name, own in self._uses.items()}
 
     @cached_property
     def _means(self) -> TargetMeans:

@@ -17,6 +17,8 @@ from langvar.read.state import ReadState
 
 #: Columns by field: lists of any values, or arrays of `large_string` without nulls.
 Table = Mapping[str, Sequence[Any] | pa.Array]
+#: Under this name, which no field has, a table may have the line or the row of each record.
+LINES = ""
 
 
 def length(table: Table) -> int:
@@ -83,8 +85,8 @@ class AddedFields:
                     f"Both the records and {join} have {column!r}, and the records' own was used. "
                     f"The table's is called {name}."
                 )
-        if chosen.of_table.keys().isdisjoint([*chosen.used, *chosen.candidates]):
+        if chosen.of_table.keys().isdisjoint([*chosen.used, *chosen.candidates, *chosen.described]):
             self._state.tally.warn(
-                f"No column of {join} is used. Give --by, --unit or --time one of: "
+                f"No column of {join} is used. Give --by, --unit, --time or --keep one of: "
                 f"{listing(list(chosen.of_table))}."
             )

@@ -16,6 +16,10 @@ _MOST_KEYS = 1000
 Metadata = Mapping[str, Any]
 #: The hash of a document's unit, and the id that its record has.
 UNIT, ID = "unit", "id"
+#: Where a record without an id is, and any record's date as `slicing.times` gives it.
+FILE, LINE, DAY = "file", "line", "day"
+#: Goes before the folded name of a field that the job keeps.
+KEPT = "kept:"
 #: Goes before a field's name, for the hashes of a field that may turn out to be the unit.
 CANDIDATE = "unit:"
 
@@ -52,6 +56,12 @@ class Tally(Struct):
     unit: str | None = None
     #: The fields that may turn out to be the unit.
     candidates: set[str] = field(default_factory=set)
+    #: The fields that are kept, by their folded names, and those that give `ID` and `DAY`.
+    kept: dict[str, str] = field(default_factory=dict)
+    named: dict[str, str] = field(default_factory=dict)
+    is_dated: bool = False
+    #: The lines of a range of a file, or its rows. Later ranges count on from there.
+    lines: int = 0
     #: By kind of residue or reason for a drop: the records in each slice that has any.
     by_slice: dict[str, dict[str, int]] = field(default_factory=dict)
     #: A word that shows each kind of residue that was left in.
@@ -86,6 +96,9 @@ class Tally(Struct):
         self.add_unmatched(other.unmatched)
         self.unit = min(filter(None, [self.unit, other.unit]), default=None)
         self.candidates |= other.candidates
+        self.kept, self.named = self.kept | other.kept, self.named | other.named
+        self.lines += other.lines
+        self.is_dated |= other.is_dated
         for reason, count in other.dropped.items():
             self.drop(reason, count)
         for message in other.warnings:

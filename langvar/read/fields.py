@@ -15,7 +15,9 @@ NO_TEXT = "no field for the text, so taken for metadata; --text names that field
 #: Goes before the name of a joined column that the records have a field of their own for.
 OF_TABLE = "join."
 #: The usual names of the field that tells a record from all others.
-ID = ("id", "id_str")
+ID = ("id", "id_str", "sent_id")
+#: `--keep '*'` leaves out fields with these names, which hold a text or another form of it.
+_OTHER_TEXTS = (*TEXT, "title", "full_text", "body_html", "selftext_html", "form", "lemma")
 #: So many fields are tried as the unit, the least nested first.
 _MOST_CANDIDATES = 48
 
@@ -64,6 +66,12 @@ class Fields:
     join_key: str | None = None
     #: None if the records have no id.
     id: str | None = None
+    #: The field that dates the records, or else whether the file's path does.
+    time: str | None = None
+    dated_by_name: bool = False
+    #: The fields to store with each document, and which of "file" and "folder" to store beside.
+    kept: tuple[str, ...] = ()
+    kept_paths: tuple[str, ...] = ()
 
     @property
     def keys(self) -> list[str]:
@@ -74,6 +82,11 @@ class Fields:
     def used(self) -> list[str]:
         chosen = (self.text, self.title, *(one.field for one in self.variables), self.unit)
         return list(dict.fromkeys(name for name in chosen if name is not None))
+
+    @property
+    def described(self) -> list[str]:
+        """The fields that are stored with each document."""
+        return [*filter(None, [self.id, self.time]), *self.kept]
 
     @property
     def names(self) -> list[str]:
@@ -145,7 +158,16 @@ def choose(
     chosen = Fields(text, title, variables, None, (), of_folders, of_table, join_key)
     # A table may have two columns of one name. That is refused only if the job names them.
     distinct = [name for name, count in Counter(every).items() if name.strip() and count == 1]
-    chosen = replace(chosen, id=find(ID, chosen.own(distinct)))
+    chosen = replace(
+        chosen,
+        id=_need("--id", source.id, (), every, path)
+        if source.id
+        else find(ID, chosen.own(distinct)),
+        time=time if time in distinct else None,
+        dated_by_name=time is None and (dated_by_name or source.time in PATHS),
+        kept=_kept(source, distinct, chosen, path),
+        kept_paths=tuple(one for one in PATHS if one in source.keep and not find([one], every)),
+    )
     if source.unit == "document":
         return chosen
     if source.unit is None:
@@ -159,6 +181,17 @@ def choose(
     if unit in chosen.keys or (unit is None and by_file):
         raise unit_fills_slice(source)
     return replace(chosen, unit=unit)
+
+
+def _kept(source: Source, known: Sequence[str], chosen: Fields, path: str) -> tuple[str, ...]:
+    kept = []
+    for name in source.keep:
+        if name == "*":
+            free = (one for one in known if one not in (chosen.text, chosen.title, chosen.id))
+            kept += [one for one in free if fold(one.rpartition(".")[2]) not in _OTHER_TEXTS]
+        elif name not in PATHS or find([name], known):
+            kept.append(_need("--keep", name, (), known, path))
+    return tuple({fold(name): name for name in kept}.values())
 
 
 def _candidates(known: Sequence[str], taken: Sequence[str | None]) -> tuple[str, ...]:

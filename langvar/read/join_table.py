@@ -1,5 +1,6 @@
 """Reading and checking the table that `--join` names. It may lie in several files."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from msgspec import structs
 
 from langvar import columns
 from langvar.errors import LangvarError
+from langvar.filesystem import absolute
 from langvar.read import fields, joining, opening, units
 from langvar.read.batch import Tally
 from langvar.read.files import naming
@@ -45,12 +47,20 @@ def attach(source: Source) -> tuple[Source, list[str]]:
             _add_file(table, file, state)
         except OSError as error:
             raise opening.unreadable(file.location, error) from error
-    if len(table.names) < 2 or not table.rows:
-        raise LangvarError(
-            f"{source.join} is not a table that can be joined. It needs a header and rows, with "
-            "the key in its first column and labels in others, as in country,bloc."
-        )
     return structs.replace(source, joined=table.joined(source)), _in_own_words(state.tally.warnings)
+
+
+def whole(table: Any) -> tuple[Joined, list[str]]:
+    """All the columns of a file or a pandas DataFrame, and warnings about the file."""
+    if not hasattr(table, "columns"):
+        source, warnings = attach(Source(by="", join=absolute(os.fspath(table)), keep=("*",)))
+        assert source.joined is not None
+        return source.joined, warnings
+    frame, rows = table.reset_index() if table.index.name else table, _KeyedRows()
+    cells = {str(name): own.astype(object).where(own.notna(), None) for name, own in frame.items()}
+    numbers = range(1, len(frame) + 1)
+    rows.add("the DataFrame", ("row", numbers, {name: list(own) for name, own in cells.items()}))
+    return rows.joined(Source(by="", join="The DataFrame", keep=("*",))), []
 
 
 def _add_file(table: "_KeyedRows", file: File, state: ReadState) -> None:
@@ -81,7 +91,7 @@ def _blocks(member: Member, state: ReadState) -> Iterator[_Block]:
     elif jsonl.recognizes(member):
         data, first = json_input.JsonInput(member, state), 1
         for table in data.tables(lambda: list(data.paths)) if data.paths else ():
-            cells = {name: columns.as_list(column) for name, column in table.items()}
+            cells = {name: columns.as_list(column) for name, column in table.items() if name}
             end = first + max(map(len, cells.values()))
             yield "record", range(first, end), cells
             first = end
@@ -96,7 +106,15 @@ def _blocks(member: Member, state: ReadState) -> Iterator[_Block]:
 
 def _named(source: Source) -> list[str]:
     """The names that the job gives for fields."""
-    given = (source.by, *source.variables, source.unit, source.time, source.title)
+    given = (
+        source.by,
+        *source.variables,
+        source.unit,
+        source.time,
+        source.title,
+        source.id,
+        *source.keep,
+    )
     return [name.removeprefix(fields.OF_TABLE) for name in given if name]
 
 
@@ -129,13 +147,18 @@ class _KeyedRows:
 
     def joined(self, source: Source) -> Joined:
         """With only the cells that the job may use, and with no unit's name."""
+        if len(self.names) < 2 or not self.rows:
+            raise LangvarError(
+                f"{source.join} is not a table that can be joined. It needs a header and rows, "
+                "with the key in its first column and labels in others, as in country,bloc."
+            )
         named = [*_named(source), *TIME]
         shown = _named(structs.replace(source, unit=None)) + list(TIME)
         cells: dict[str, Sequence[str]] = {}
         for at, name in enumerate(self.names[1:]):
-            if fields.find(named, [name]) or source.unit is None:
+            if fields.find(named, [name]) or source.unit is None or "*" in source.keep:
                 cells[name] = [row[at] for row, _ in self.rows.values()]
-                if not fields.find(shown, [name]):
+                if not (fields.find(shown, [name]) or "*" in source.keep):
                     cells[name] = [unit or "" for unit in units.hashed(cells[name])]
         return Joined(self.names[0], tuple(self.names[1:]), joining.ordered([*self.rows], cells))
 

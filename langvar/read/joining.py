@@ -26,7 +26,9 @@ class Lookup:
         self._cells = {name: table[name].combine_chunks() for name in table.column_names[1:]}
 
     def rows(self, keys: Sequence[Any] | pa.Array) -> np.ndarray:
-        hashes = units.hashes(keys)
+        return self.rows_of_hashes(units.hashes(keys))
+
+    def rows_of_hashes(self, hashes: np.ndarray) -> np.ndarray:
         rows = np.minimum(np.searchsorted(self._keys, hashes), len(self._keys) - 1)
         return np.where(self._keys[rows] == hashes, rows, NO_ROW)
 

@@ -104,6 +104,7 @@ def read_member(member: Member, format: Format, state: ReadState) -> Iterator[Ba
         partial(_first_date_order, member.file_range, member.path, format, state.source)
     )
     yield from format.read(member, state)
+    state.tally.lines += member.lines
     if guess := member.decoder.guess:
         remedy = "give the encoding with --set read.encoding=NAME"
         state.note(member, f"Not UTF-8, so read as {guess}: {{}}. If that is wrong, {remedy}.")
@@ -112,7 +113,8 @@ def read_member(member: Member, format: Format, state: ReadState) -> Iterator[Ba
 def _first_date_order(file_range: FileRange, path: str, format: Format, source: Source) -> set[str]:
     """Read by years, which need no order. Every range of a file comes to the same answer."""
     options = structs.replace(source.options, max_bad=1)
-    state = ReadState(structs.replace(source, span=1, edges=(), options=options), Tally())
+    span = 1 if any(source.alone(one).timed for one in source.variables) else None
+    state = ReadState(structs.replace(source, span=span, edges=(), options=options), Tally())
     whole = structs.replace(file_range, start=0, stop=None)
     for member in opening.members(whole, state):
         if member.path == path and any(member.date_orders for _ in format.read(member, state)):

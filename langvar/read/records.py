@@ -10,10 +10,10 @@ import pyarrow as pa
 from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read import units
-from langvar.read.added import AddedFields, Table, as_text, length
-from langvar.read.batch import CANDIDATE, ID, UNIT, Batch, Metadata
+from langvar.read.added import AddedFields, Table, length
+from langvar.read.batch import CANDIDATE, UNIT, Batch, Metadata
+from langvar.read.citing import Citing
 from langvar.read.fields import ChosenVariable, Fields
-from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.slicing import dating, times
 from langvar.read.slicing.slicer import COUNTED, NO_SLICE, NO_TIME, REASONS, UNJOINED, Slicer
@@ -28,11 +28,10 @@ class Records:
         self._member, self._fields, self._state = member, fields, state
         timed = (state.slicer.levels(one.by) for one in fields.variables if one.is_time)
         self._needs = next(timed, state.slicer).periods.needs
-        pattern, precise = state.source.options.time_format, self._needs != "year"
-        self._clock = times.Clock(pattern, precise, member.date_orders, member.first_date_order)
-        self._clock.latest_year = state.source.options.latest_year or self._clock.latest_year
+        self._clock = times.clock_of(member, state.source.options, self._needs != "year")
         self._done, self._candidates = 0, list(fields.candidates)
         self.added = AddedFields(member.path, fields, state)
+        self._citing = Citing(member, fields, self.added, state)
 
     def batch(self, table: Table) -> Batch:
         """The records of a table that has a column for each field."""
@@ -54,15 +53,13 @@ class Records:
     def wanted(self) -> list[str]:
         """The fields that the next table needs. Some candidates for the unit soon drop out."""
         chosen = self._fields
-        return chosen.own([*chosen.names, *filter(None, [chosen.id]), *self._candidates])
+        return chosen.own([*chosen.names, *chosen.described, *self._candidates])
 
     def metadata(self, table: Table) -> Metadata:
         """What is known of each record beside its text and slice. It is called after `codes`."""
-        found: dict[str, Any] = {}
+        found = self._citing.metadata(table)
         if (unit := self._units(table)) is not None:
             found[UNIT] = unit
-        if self._fields.id is not None:
-            found[ID] = as_text(table[self._fields.id])
         for name in list(self._candidates):
             if units.are_names(values := self.added.column(table, name)):
                 found[CANDIDATE + name] = units.hashes(values)
@@ -130,8 +127,7 @@ class Records:
 
     def _day_of_path(self) -> int:
         member, only = self._member, self._state.source.time
-        stem = "" if only == "folder" else naming.stem(member.path)
-        day, doubtful = dating.of_path(stem, [] if only == "file" else member.folders, self._needs)
+        day, doubtful = dating.of_member(member, only, self._needs)
         if day == times.MISSING:
             self._state.note(
                 member,
@@ -183,7 +179,7 @@ class Records:
 
     def _of_times(self, slicer: Slicer, name: str, values: Sequence[Any]) -> np.ndarray:
         try:
-            days = _by_value(self._clock.days, values)
+            days = self._clock.days(values)
         except times.MixedOrders:
             raise LangvarError(
                 f"{self._member.path}: some dates in {name!r} have the day first and "

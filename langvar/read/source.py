@@ -93,6 +93,9 @@ class Source(Struct, frozen=True, kw_only=True):
     time: str | None = None
     #: A field, or document, file or folder. None is the format's default.
     unit: str | None = None
+    #: What a citation calls a document, and the fields to store with it. "*" is all of them.
+    id: str | None = None
+    keep: tuple[str, ...] = ()
     #: Where the table to join is, and what `join_table.attach` found there.
     join: str | None = None
     joined: Joined | None = None

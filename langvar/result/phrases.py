@@ -35,7 +35,7 @@ def explain(study: "Study", neighbours: int, examples: int, run: StoredRun) -> p
         with contextlib.suppress(TooFewUses):
             nearest = dict(study.neighbours(neighbours).to_numpy())
     lines: dict[str, list[str]] = {name: [] for name in rows.index}
-    quoted = study.concordance(limit=examples).to_numpy() if run.shows_text else []
+    quoted = study.concordance(limit=examples).to_numpy()[:, :5] if run.shows_text else []
     for name, *parts, source in quoted:
         lines[name].append(f"… {' '.join(parts).strip()} …" + " (tokens)" * (source == "tokens"))
     rows["neighbours"] = [nearest.get(name, []) for name in rows.index]

@@ -1,8 +1,8 @@
 """The object that `langvar.run` and `langvar.open` return."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ import pandas as pd
 from langvar.embed.kinds import Models
 from langvar.errors import LangvarError
 from langvar.job import Until
+from langvar.result.questions import Questions
 from langvar.store.anchors import read_anchors
 from langvar.store.catalog import Anchors
 from langvar.store.stored_run import StoredRun
@@ -23,14 +24,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from langvar.questions.study import Study
 
-
-class Result:
+class Result(Questions):
     """A finished run. Get one from `langvar.run` or `langvar.open`."""
 
     def __init__(self, run: StoredRun) -> None:
-        self._run = run
+        super().__init__(Corpus(run))
 
     def __repr__(self) -> str:
         return f"<langvar.Result of {len(self.slices)} slices in {self.location}>"
@@ -64,107 +63,8 @@ class Result:
         is `divergence` a year. With two variables, each group has its own rows.
         """
         self._require("distances", "distances", "distances")
-        Corpus(self._run).require_times()
+        self._corpus.require_times()
         return self._run.table("changes")
-
-    @cached_property
-    def slice_shifts(self) -> pd.DataFrame:
-        """A row a pair: `a, b, shift`, its 95% interval `low, high`, and `p`.
-
-        It uses all the text, and has the slices that are too small for a model too.
-        """
-        from langvar.uses.state import state_of
-
-        state_of(self._run)
-        return self._run.table("slice_shifts")
-
-    def shifts(
-        self,
-        a: str | None = None,
-        b: str | None = None,
-        *,
-        within: str | Sequence[str] | None = None,
-        control_for: str | None = None,
-        client: Any = None,
-    ) -> pd.DataFrame:
-        """Words by how far their contexts shift: over all slices, for a pair, or within a group.
-
-        Parameters
-        ----------
-        a, b
-            Two slices. Or, with two variables, two levels of one, which are compared within the
-            levels of the other.
-        within
-            Slice names or patterns, such as ``"math.*"``. The name of a variable is `control_for`.
-        control_for
-            One of two variables. Words are ranked by the other, within the levels of this one.
-        client
-            Where to read the tokens: a `distributed.Client`, a scheduler's address, or
-            ``"processes"``. By default, this machine's threads.
-
-        Returns
-        -------
-        `word, shift`, its 95% interval `low, high`, and `p, q`; the `slices` that it counts in and
-        its `count` there; and the pair `a, b` in which it differs most. The order is by `low`.
-        """
-        from langvar.analyses.shifts import queries
-
-        return queries.table(Corpus(self._run, client), a, b, within, control_for)
-
-    def study(
-        self, target: str | Iterable[str], *, control_for: str | None = None, client: Any = None
-    ) -> "Study":
-        """Test a hypothesis about words that you chose, from all their uses.
-
-        Parameters
-        ----------
-        target
-            A word, a phrase (``"human rights"``), a pattern (``"immigra*"``), or a list of those,
-            which is pooled as one.
-        control_for, client
-            As for `shifts`.
-        """
-        from langvar.questions.study import Study
-        from langvar.uses.target import parse
-
-        return Study(Corpus(self._run, client), parse(self._run, target), control_for)
-
-    def contrast(
-        self, first: Sequence[str], second: Sequence[str], *, client: Any = None
-    ) -> pd.DataFrame:
-        """The shift between two slices, less that between two others: `difference, low, high, p`.
-
-        ``contrast((a, b), (a, c))`` is negative if `a` is closer to `b` than to `c`.
-        """
-        from langvar.questions.contrasts import contrast
-        from langvar.questions.whole_slices import shift_between
-
-        return contrast(first, second, partial(shift_between, Corpus(self._run, client)))
-
-    def keyness(
-        self, a: str, b: str, *, control_for: str | None = None, client: Any = None
-    ) -> pd.DataFrame:
-        """Which words one slice, or one level, uses more than another.
-
-        Returns
-        -------
-        `word`, the `log_ratio` in base 2 of its relative frequency in `a` to that in `b`, its 95%
-        interval `low, high`, then `p, q, count_a, count_b`. The words that `a` most surely favours
-        come first, and those of `b` last.
-        """
-        from langvar.questions.keyness import keyness
-
-        return keyness(Corpus(self._run, client), a, b, control_for)
-
-    def nearest(self, texts: Any, *, client: Any = None) -> pd.DataFrame:
-        """The slices by their shift from a new text, the nearest first: `slice, shift, low, high`.
-
-        `texts` is a string, some strings with one for each document, or files and folders.
-        """
-        from langvar.questions import new_text
-        from langvar.questions.nearest import nearest
-
-        return nearest(Corpus(self._run, client), new_text.of_python(self._run, texts))
 
     def words(
         self,
@@ -204,7 +104,7 @@ class Result:
         from langvar.analyses.words import queries
 
         self._require_words("Global Anchor ranking of words")
-        chosen = Corpus(self._run).choose(self._run.catalog.names, a, b, within)
+        chosen = self._corpus.choose(self._run.catalog.names, a, b, within)
         measure = measure or ("distance" if stable else "score")
         table = queries.table(self._run, measure, chosen)
         table = table[table["pairs"] >= min_pairs]
@@ -278,7 +178,7 @@ class Result:
 
         if "shifts" not in self._run.catalog.outputs:
             self._require_words("courses of words")
-        Corpus(self._run).require_times()
+        self._corpus.require_times()
         word = explain.known_word(self._run.folder, self._run.catalog, word)
         return courses.course(self._run, word)
 
@@ -296,7 +196,7 @@ class Result:
 
         self._run.require("vectors", "vectors")
         if phrases.is_phrase(self._run, word):
-            return phrases.explain(self.study(word), neighbours, examples, self._run)
+            return super().explain(word, neighbours=neighbours, examples=examples)
         word = explain.known_word(self._run.folder, self._run.catalog, word)
         return explain.explain(self._run, word, neighbours, examples)
 
@@ -374,16 +274,6 @@ class Result:
         from langvar.result import figures
 
         return figures.course(self._run, word, self.course(word), ax)
-
-    def plot_keyness(
-        self, a: str, b: str, *, control_for: str | None = None, ax: "Axes | None" = None
-    ) -> "Figure":
-        """Each word's `keyness` against its shift: talked about more, or used differently."""
-        from langvar.plots import estimates
-        from langvar.questions.keyness import beside_shifts
-
-        words = beside_shifts(Corpus(self._run), a, b, control_for)
-        return estimates.keyness(words, str(a), str(b), ax)
 
     def plot_terms(
         self, terms: str | Sequence[str] | None = None, *, ax: "Axes | None" = None

@@ -26,9 +26,7 @@ def run(context: Context, listing: InputListing) -> Computed:
         _keep_inputs(context, listing)
     else:
         context.trains_models = registry.trains_models(job)
-        catalog.slices, parts = ingest.run(context, input_groups)
-        catalog.variables = variables_of(job.source, [text.name for text in catalog.slices])
-        catalog.cleaned = job.tokens.clean and not input_groups[0].weighted
+        parts = ingest.run(context, catalog, input_groups)
         _keep_inputs(context, listing)
         if context.trains_models:
             models.run(context, catalog, parts)

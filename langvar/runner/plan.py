@@ -196,6 +196,7 @@ def _add_ingest(
         texts = [_TEXT_BYTES * size.tokens for size in sizes.values()]
         in_slices = _EXAMPLE_SHARE * sum(min(own, examples.SLICE_BYTES) for own in texts)
         in_parts += _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
+        in_parts += _EXAMPLE_SHARE * sum(texts)  # The documents.
 
     if job.slices.top:
         found.add("count", Cost(sample.reading, threads, memory))

@@ -37,12 +37,20 @@ def store_frame(folder: Folder, frame: Any, source: Source, client: Any) -> str:
 def _with_hashed_units(frame: Any, source: Source) -> Any:
     """The copy in the run's folder names no unit, unless the job needs that column otherwise."""
     joined = join_table.attach(source)[0].joined
-    needed = (source.by, *source.variables, source.text, source.title, source.time)
+    needed = (
+        source.by,
+        *source.variables,
+        source.text,
+        source.title,
+        source.time,
+        source.id,
+        *source.keep,
+    )
     unit, *others = (
         given and find([given], list(frame.columns))
         for given in (source.unit, *needed, joined.key if joined else None)
     )
-    if not unit or unit in others:
+    if not unit or unit in others or "*" in source.keep:
         return frame
     if isinstance(frame, pd.DataFrame):
         return frame.assign(**{unit: _hashed(frame[unit])})

@@ -1,19 +1,22 @@
 """From input groups to stored slices, with an account of every record."""
 
 import fnmatch
+from collections import Counter
 
 from msgspec import structs
 
 from langvar.errors import LangvarError, listing
-from langvar.read.batch import Tally
+from langvar.read.batch import DAY, ID, Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.slicing.lookalikes import slice_warnings
 from langvar.read.slicing.slicer import arrange
+from langvar.read.slicing.variables import variables_of
 from langvar.stages import census, find_unit, join, partition, residue, tokenize
 from langvar.stages.context import Context
 from langvar.stages.partition import Partitioned
+from langvar.store.catalog import Catalog, Documents
+from langvar.store.documents import DocumentFile
 from langvar.store.parts import Columns
-from langvar.store.slices import StoredSlice
 from langvar.store.summary import RecordCounts
 
 _MOST_READER_WARNINGS = 20
@@ -23,8 +26,8 @@ _NOTABLY_UNITLESS = 0.3
 _NOTABLE_FAMILY, _NOTABLE_SHARE = 5, 0.01
 
 
-def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSlice], list[str]]:
-    """The slices in their order, and the digests of the parts that they came from."""
+def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> list[str]:
+    """Enter the slices and the documents in the catalog. Gives the digests of the parts."""
     job, source = context.job, join.shared_source(context)
     if job.slices.top:
         with context.timed("count"):
@@ -49,8 +52,8 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
 
     with context.timed("partition"):
         found_unit = find_unit.run(context, index)
-        weighted = input_groups[0].weighted
-        done = partition.run(context, digests, index, weighted, Columns(found_unit))
+        weighted, columns = input_groups[0].weighted, Columns(found_unit, tuple(sorted(tally.kept)))
+        done = partition.run(context, digests, index, weighted, columns)
     slices = [one.stored for one in done]
     tally.drop("duplicate", sum(one.duplicates for one in done))
     tally.drop("near-duplicate", sum(one.near_duplicates for one in done))
@@ -70,8 +73,32 @@ def run(context: Context, input_groups: list[InputGroup]) -> tuple[list[StoredSl
             "near-duplicate": {one.stored.name: one.near_duplicates for one in done},
         }
         residue.report(context, tally, duplicates)
+        files, named = _document_files(input_groups, digests, index), tally.named
+        catalog.documents = Documents(
+            files,
+            list(tally.kept.values()),
+            named.get(ID),
+            named.get(DAY),
+            tally.is_dated,
+            job.seed,
+        )
     by_name = {stored.name: stored for stored in slices}
-    return [by_name[name] for name in arrange(by_name, job.source)[0]], digests
+    catalog.slices = [by_name[name] for name in arrange(by_name, job.source)[0]]
+    catalog.variables = variables_of(job.source, [stored.name for stored in catalog.slices])
+    catalog.cleaned = job.tokens.clean and not weighted
+    return digests
+
+
+def _document_files(
+    input_groups: list[InputGroup], digests: list[str], index: tokenize.Index
+) -> list[DocumentFile]:
+    """The ranges of one input file come in their order."""
+    found, lines_before = [], Counter[str]()
+    for input_group, name in zip(input_groups, digests, strict=True):
+        (files, lines), location = index.documents[name], input_group.locations[0]
+        found += [structs.replace(one, lines_before=lines_before[location]) for one in files]
+        lines_before[location] += lines
+    return sorted(found, key=lambda file: file.first)
 
 
 def _name_unit(context: Context, unit: str | None, done: list[Partitioned]) -> None:

@@ -14,27 +14,29 @@ from langvar import columns
 from langvar.code_version import code_version
 from langvar.hashing import digest, seed_of
 from langvar.read import reading, units
-from langvar.read.batch import CANDIDATE, ID, Batch, Tally
+from langvar.read.batch import CANDIDATE, DAY, ID, KEPT, Batch, Tally
 from langvar.read.files.groups import InputGroup
 from langvar.read.source import Source
 from langvar.runtime.worker import cancellable, own_threads
 from langvar.stages.context import Context
 from langvar.store import parts
+from langvar.store.documents import DocumentFile, DocumentWriter
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, ensure
 from langvar.store.part_writer import PartWriter
 from langvar.store.parts import PartSet, Rows
 from langvar.threads import relay
-from langvar.tokens import SHORT_DOCUMENT, passages
+from langvar.tokens import SHORT_DOCUMENT, marks, passages
 from langvar.tokens.examples import Examples
+from langvar.tokens.gather import take_strings
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
 from langvar.tokens.titles import count_titles
-from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize
+from langvar.tokens.tokenizer import Tokens, TokenStream, tokenize, word_hashes
 
 TASK_MEMORY, _THREAD_MEMORY = 700_000_000, 120_000_000
-#: One thread each decompresses, parses, cleans, tokenizes and writes.
-MOST_THREADS = 5
+#: One thread each decompresses, parses, cleans, stores the text, tokenizes and writes.
+MOST_THREADS = 6
 _MARKERS_A_TASK = 250
 
 
@@ -91,6 +93,8 @@ class Index:
     origins: Counter[str] = field(default_factory=Counter)
     #: By the digest of each input group.
     parts: dict[str, PartSet] = field(default_factory=dict)
+    #: By the same: its files of documents, and the lines that it read.
+    documents: dict[str, tuple[list[DocumentFile], int]] = field(default_factory=dict)
 
     @property
     def tokens(self) -> dict[str, int]:
@@ -102,6 +106,7 @@ class Index:
             self.sizes[name] = self.sizes[name] + size if name in self.sizes else size
         self.origins.update(other.origins)
         self.parts |= other.parts
+        self.documents |= other.documents
 
 
 def run(
@@ -135,7 +140,8 @@ def _sum_markers(folder: Folder, digests: list[str]) -> Index:
     for name in digests:
         stored = parts.read_tokenized(folder, name)
         origins = Counter(dict.fromkeys(stored.slices, int(name[:12], 16)))
-        index.add(Index(stored.tally, stored.slices, origins, {name: stored.parts}))
+        documents = {name: (stored.documents, stored.tally.lines)}
+        index.add(Index(stored.tally, stored.slices, origins, {name: stored.parts}, documents))
     return index
 
 
@@ -148,9 +154,13 @@ def _ensure(settings: Settings, folder: Folder, work: Reading) -> tuple[str, boo
 def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) -> parts.Tokenized:
     # The steps run at once, so each counts by itself.
     read, cleaned, source = Tally(), Tally(), settings.source
-    with PartWriter(folder, attempt_dir, overlaps=work.threads > 1) as writer:
-        collector = _Collector(settings, writer, seed_of(_digest(settings, work.input_group)))
-        steps = partial(reading.clean, source, cleaned), collector.add
+    first = seed_of(work.input_group)  # Numbers start at random, so that no two tasks' clash.
+    with (
+        PartWriter(folder, attempt_dir, overlaps=work.threads > 1) as writer,
+        DocumentWriter(folder, attempt_dir, first, settings.examples) as documents,
+    ):
+        collector = _Collector(settings, writer, first)
+        steps = partial(reading.clean, source, cleaned), documents.add, collector.add
         carriers = min(work.threads, 1 + len(steps))  # One reads while the others are in a step.
         batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
         relay(cancellable()(batches), steps, carriers)
@@ -159,14 +169,13 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
         cleaned.examples.clear()
     read.add(cleaned)
     read.add(collector.tally)
-    return parts.Tokenized(read, collector.sizes.sizes(), stored)
+    return parts.Tokenized(read, collector.sizes.sizes(), stored, documents.files)
 
 
 class _Collector:
     """Tokenizes one task's batches into its parts."""
 
     def __init__(self, settings: Settings, writer: PartWriter, first_number: int) -> None:
-        """Documents are numbered from `first_number`, which is random, so that none clash."""
         self._next_number = first_number
         self._settings, self._writer, self._examples = settings, writer, Examples()
         self._stream = TokenStream(settings.tokenizer, writer.dictionary)
@@ -179,7 +188,7 @@ class _Collector:
         tokens = self._stream.tokenize(batch.text)
         table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
         if batch.weight is None:
-            table = _with_metadata(table, batch, tokens.documents, self._next_number)
+            table = _with_metadata(table, batch, tokens, self._next_number)
             self._next_number += len(batch.slice)
         is_first = passages.column(table, "passage") == 0
         documents = tokens.documents[is_first]
@@ -211,22 +220,31 @@ def _passages(batch: Batch, tokens: Tokens) -> pa.Table:
     count = len(batch.slice)
     weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
     unit = np.zeros(count, np.uint64) if batch.unit is None else batch.unit
-    return passages.build(
-        tokens.ids, tokens.offsets, tokens.documents, tokens.keys(), batch.slice, unit, weights
+    keys, ngrams = tokens.keys(), batch.weight is not None
+    own = marks.of_tokens(batch.text, tokens.places, tokens.offsets, ngrams)
+    packed = marks.packed(own, tokens.offsets)
+    if ngrams:  # Those that differ in punctuation stay apart.
+        keys += word_hashes(packed)
+    table = passages.build(
+        tokens.ids, tokens.offsets, tokens.documents, keys, batch.slice, unit, weights
     )
+    return table.append_column("marks", packed)
 
 
-def _with_metadata(
-    table: pa.Table, batch: Batch, documents: np.ndarray, first_number: int
-) -> pa.Table:
-    """For running text. `documents` has each passage's row in the batch."""
+def _with_metadata(table: pa.Table, batch: Batch, tokens: Tokens, first_number: int) -> pa.Table:
+    """For running text."""
+    documents = tokens.documents
+    starts = tokens.offsets[:-1] - tokens.offsets[documents.searchsorted(documents)]
     table = table.append_column("document", [documents.astype(np.uint64) + first_number])
+    table = table.append_column("start", [starts.astype(np.int32)])
     ids = units.hashes(batch.metadata.get(ID, columns.blanks(len(batch.slice))))[documents]
     is_short = passages.document_sizes(table) < SHORT_DOCUMENT
     # Equal short documents get different keys from their ids, which spares sorting them twice.
     table = passages.replace(table, key=passages.column(table, "key") + ids * is_short)
     table = table.append_column("id", [ids]).append_column("is_short", [is_short])
     for name, values in batch.metadata.items():
-        if name.startswith(CANDIDATE):
+        if name.startswith(CANDIDATE) or name == DAY:
             table = table.append_column(name, [values[documents]])
+        elif name.startswith(KEPT):
+            table = table.append_column(name, take_strings(values, documents))
     return table

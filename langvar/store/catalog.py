@@ -9,6 +9,7 @@ from msgspec import Struct
 from langvar.embed.settings import Training
 from langvar.errors import UnreadableRun
 from langvar.read.slicing.variables import Variable
+from langvar.store.documents import DocumentFile
 from langvar.store.folder import Folder
 from langvar.store.migration import migrate_catalog
 from langvar.store.models import StoredModel
@@ -57,9 +58,26 @@ class Output(Struct, frozen=True):
     state: dict[str, Any] = {}
 
 
+class Documents(Struct, frozen=True):
+    """What is known of each document."""
+
+    #: In the order of their numbers.
+    files: list[DocumentFile]
+    #: The names of the fields that are kept, and of those that gave the id and the time.
+    kept: list[str]
+    id: str | None
+    time: str | None
+    #: Whether any has a time, from a field or from its file's name.
+    is_dated: bool
+    #: The seed that the units' hashes were made with.
+    seed: int
+
+
 class Catalog(Struct, kw_only=True):
     #: Every slice that has text, compared or not, in display order.
     slices: list[StoredSlice] = []
+    #: None for n-grams, and up to format 3.
+    documents: Documents | None = None
     trained: list[Trained] = []
     #: Control slices by pool. Those of one pool share no text.
     controls: list[list[Trained]] = []

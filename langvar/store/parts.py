@@ -14,9 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
-from langvar.read.batch import CANDIDATE, Tally
+from langvar import columns
+from langvar.read.batch import CANDIDATE, KEPT, Tally
 from langvar.store import blocks
 from langvar.store.blocks import Block
+from langvar.store.documents import DocumentFile
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, checked, damaged, read_marker
 from langvar.tokens import passages
@@ -52,8 +54,13 @@ class Columns(Struct, frozen=True):
 
     #: The candidate that was found to be the unit.
     unit: str | None = None
+    #: The folded names of the kept fields. With `--keep '*'`, some inputs may lack some.
+    kept: tuple[str, ...] = ()
 
     def of(self, table: pa.Table) -> pa.Table:
+        for name in (KEPT + one for one in self.kept):
+            if name not in table.column_names:
+                table = table.append_column(name, columns.blanks(len(table)))
         if self.unit is not None and CANDIDATE + self.unit in table.column_names:
             found, usual = candidate(table, self.unit), passages.column(table, "unit")
             table = passages.replace(table, unit=np.where(found == 0, usual, found))
@@ -88,6 +95,7 @@ class Tokenized(Struct):
     tally: Tally
     slices: dict[str, SliceSize]
     parts: PartSet
+    documents: list[DocumentFile]
 
 
 def read_tokenized(folder: Folder, digest: str) -> Tokenized:

@@ -145,7 +145,8 @@ class SliceWriter(contextlib.ExitStack):
 
 
 def _stored(table: pa.Table) -> pa.Table:
-    """Without the columns that served only to find copies."""
+    """Without the columns that served only to find copies. `length` spares reading the tokens."""
+    table = table.append_column("length", [passages.lengths(table).astype(np.int32)])
     others = sorted(set(table.column_names) - {*passages.COLUMNS, "record", "is_short"})
     return table.select([*passages.COLUMNS, *others])
 

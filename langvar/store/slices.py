@@ -135,11 +135,13 @@ def read_counts(folder: Folder, slices: Iterable[StoredSlice]) -> Iterator[pa.Ta
 
 
 def read_row_groups(
-    folder: Folder, stored: StoredSlice, row_groups: Iterable[RowGroup]
+    folder: Folder,
+    stored: StoredSlice,
+    row_groups: Iterable[RowGroup],
+    columns: Sequence[str] = passages.COLUMNS,
 ) -> Iterator[pa.Table]:
-    return _read(
-        folder, (_in_shard(stored, row_group) for row_group in row_groups), passages.COLUMNS
-    )
+    """Columns that an older run lacks are left out."""
+    return _read(folder, (_in_shard(stored, row_group) for row_group in row_groups), columns)
 
 
 def read_examples(folder: Folder, stored: StoredSlice) -> pa.Array:

@@ -47,8 +47,11 @@ class StoredRun:
     @property
     def unit(self) -> str:
         """What intervals and tests take to be independent."""
-        is_weighted = any(text.weighted for text in self.catalog.slices[:1])
-        return self.summary.unit or ("n-gram" if is_weighted else "document")  # Up to format 3.
+        return self.summary.unit or ("n-gram" if self.has_ngrams else "document")  # Up to format 3.
+
+    @property
+    def has_ngrams(self) -> bool:
+        return any(text.weighted for text in self.catalog.slices[:1])
 
     @cached_property
     def shows_text(self) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from langvar.store.catalog import Catalog
 from langvar.store.checkpoints import CHECKPOINTS
+from langvar.store.documents import WITH_TEXT
 from langvar.store.folder import TEMPORARY, Folder
 from langvar.store.inputs import INPUTS
 from langvar.store.outputs import MODELS, WORK, read_marker
@@ -76,4 +77,4 @@ def named_in(catalog: Catalog) -> set[str]:
 
 def has_examples(files: Collection[str]) -> bool:
     """Whether an output holds raw text."""
-    return any(name.rpartition("/")[2].startswith("examples") for name in files)
+    return any(name.rpartition("/")[2].startswith(("examples", WITH_TEXT)) for name in files)

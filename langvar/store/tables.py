@@ -22,11 +22,12 @@ def _cell(value: object) -> object:
     return None if value != value else value  # NaN was not computed, and stays empty.
 
 
-def to_csv(table: pa.Table) -> str:
+def to_csv(table: pa.Table, has_header: bool = True) -> str:
     """CSV in which no text cell can be taken for a formula."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, table.column_names))
+    if has_header:
+        writer.writerow(map(_cell, table.column_names))
     columns = [map(_cell, column.to_pylist()) for column in table.columns]
     writer.writerows(zip(*columns, strict=True))
     return text.getvalue()

@@ -26,6 +26,7 @@ class Dictionary:
         # `scanner._number` explains these.
         self._spelled, self._ends = np.empty(0, np.uint8), np.zeros(1, np.int64)
         self._codes, self._table = np.empty((0, 2), np.uint64), np.zeros(0, np.int32)
+        self._places = np.empty((0, 2), np.uint32)
 
     def __len__(self) -> int:
         return self._count
@@ -47,22 +48,27 @@ class Dictionary:
 
     def scan(
         self, text: pa.Array, classes: np.ndarray, elided: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Add the spellings in some documents. Gives the `ids`, `offsets` and `documents`."""
+    ) -> tuple[np.ndarray, ...]:
+        """Add the spellings in some documents. Gives `ids, offsets, documents, places`.
+
+        The `places` hold until the next call, which uses their memory again.
+        """
         data, bounds = _padded(text)
         most_tokens = (len(data) + len(text)) // 2 + 1
         most_passages = len(text) + len(data) // PASSAGE_TOKENS
         most_passages += gather.count(data, BREAK)
         ids, spans = np.empty(most_tokens, np.int32), scanner.room_for_spans()
+        self._places = places = with_room(self._places, 0, most_tokens)
         offsets, documents = np.zeros((2, most_passages + 1), np.int64)
         count, new = -1, min(_USUAL_NEW_SPELLINGS, most_tokens)
         while count < 0:
             self._make_room(new, len(data))
-            found = spans, self._arrays(), self._count, ids, offsets, documents
+            found = spans, self._arrays(), self._count, ids, places, offsets, documents
             count, passages = scanner.scan(data, bounds, classes, elided, *found)
             new = 2 * len(self._table)
         self._count = count
-        return ids[: offsets[passages]], offsets[: passages + 1], documents[:passages]
+        tokens = offsets[passages]
+        return ids[:tokens], offsets[: passages + 1], documents[:passages], places[:tokens]
 
     def _arrays(self) -> tuple[np.ndarray, ...]:
         return self._spelled, self._ends, self._codes, self._table

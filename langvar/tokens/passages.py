@@ -4,7 +4,8 @@ A row is a passage: `slice` (a code), `key` (its document's identity), `unit` (a
 wrote it), `passage` (its place in the document), `weight` (how often the document occurs) and
 `tokens`. Until a slice is stored, a `unit` of 0 stands for none.
 
-Running text has more columns, which go with its rows: above all `document`, its number.
+More columns go with the rows: `marks`, and for running text its `document`'s number, its `start`
+among that document's tokens, and the document's `day`, kept fields and hashed `id`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -222,13 +223,19 @@ def cut_long(table: pa.Table, longest: np.ndarray, block: np.ndarray) -> pa.Tabl
 
 def _split_passages(table: pa.Table, chosen: np.ndarray, most: np.ndarray) -> pa.Table:
     """With the passages of the `chosen` rows cut every `most` tokens."""
+    from langvar.tokens import marks
+
     ids, offsets = flat(table)
     rows = np.repeat(np.arange(len(table)), np.where(chosen, -(-np.diff(offsets) // most), 1))
     within = _places(np.diff(rows, prepend=-1) != 0)
     split = replace(table, tokens=pa.nulls(len(table))).take(rows)
     numbers = _places((column(split, "passage") == 0) & (within == 0)).astype(np.int32)
     starts = np.append(offsets[rows] + within * most[rows], len(ids))
-    return with_tokens(replace(split, passage=numbers), ids, starts)
+    split = replace(split, start=column(split, "start") + (within * most[rows]).astype(np.int32))
+    split = replace(
+        split, passage=numbers, marks=marks.packed(marks.unpacked(table, offsets), starts)
+    )
+    return with_tokens(split, ids, starts)
 
 
 def token_range(table: pa.Table, start: int, stop: int) -> pa.Table:

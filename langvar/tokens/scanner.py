@@ -58,6 +58,7 @@ def scan(
     dictionary: Any,
     spellings: int,
     ids: Any,
+    places: Any,
     offsets: Any,
     documents: Any,
 ) -> tuple[int, int]:
@@ -88,6 +89,9 @@ def scan(
                 passages += 1
                 offsets[passages] = count
             if waiting >= _AHEAD or (at > bounds[-1] and document == len(bounds) - 2):
+                for token in range(waiting):
+                    span, place = spans[np.uint64(token)], places[np.uint64(numbered + token)]
+                    place[0], place[1] = span[_START], span[_STOP]
                 spellings = _number(data, spans, waiting, dictionary, spellings, ids, numbered)
                 numbered = count
                 if spellings < 0:

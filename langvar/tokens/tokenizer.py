@@ -34,6 +34,8 @@ class Tokens:
     offsets: np.ndarray
     #: The document of each passage, ascending. A document without tokens has no passage.
     documents: np.ndarray
+    #: Each token's start and end in the bytes of the batch. A stream's next batch overwrites them.
+    places: np.ndarray
 
     def keys(self) -> np.ndarray:
         """For each passage, its document's identity: a 64-bit hash of all its passages."""
@@ -68,14 +70,14 @@ class TokenStream:
 
     def tokenize(self, text: pa.Array) -> Tokens:
         """The `words` are those of all the batches so far."""
-        spellings, offsets, documents = self._spellings.scan(text, *self._rules)
+        spellings, offsets, documents, places = self._spellings.scan(text, *self._rules)
         new = _folded(self._spellings.words[len(self._word_of_spelling) :], self._tokenizer)
         self._word_of_spelling = np.append(self._word_of_spelling, self.dictionary.ids_of(new))
         words = self.dictionary.words
         new_hashes = word_hashes(words[len(self._word_hashes) :])
         self._word_hashes = np.append(self._word_hashes, new_hashes)
         ids = look_up(self._word_of_spelling, spellings)
-        return Tokens(words, self._word_hashes, ids, offsets, documents)
+        return Tokens(words, self._word_hashes, ids, offsets, documents, places)
 
 
 def word_hashes(words: pa.Array) -> np.ndarray:

@@ -5,6 +5,7 @@ for a party.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -164,3 +165,8 @@ def gaps_between(
     """The rows that set two levels against each other, one for each level of `other`."""
     own = sharing(pairs, other)
     return own[own[["a", "b"]].map(variable.level_of.get).isin([a, b]).all(axis=1)]
+
+
+def described(corpus: Corpus, comparison: Comparison) -> dict[str, Any]:
+    """For the `attrs` of a table: its `sides`, the variable that they are `within`, its `unit`."""
+    return {"sides": comparison.sides, "within": comparison.within, "unit": corpus.unit}

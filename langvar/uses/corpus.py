@@ -1,10 +1,11 @@
 """A finished run's text in groups: what every question is asked of."""
 
+import copy
 import fnmatch
 import logging
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import pandas as pd
 
@@ -15,6 +16,8 @@ from langvar.store.folder import Folder
 from langvar.store.stored_run import StoredRun
 from langvar.store.summary import JOB
 from langvar.uses import profiles
+from langvar.uses.fields import DocumentFields, OfSlice
+from langvar.uses.selection import Selection
 from langvar.uses.space import Space, read_space
 from langvar.uses.state import read_centres, space_dir, state_of
 from langvar.uses.texts import Text
@@ -27,11 +30,22 @@ T = TypeVar("T")
 class Corpus:
     """Its groups are the run's own slices."""
 
+    #: Whether its groups are others, for which the run has stored no table.
+    is_regrouped = False
+
     def __init__(self, run: StoredRun, client: Any = None) -> None:
         """`client` is a `distributed.Client`, or what a job's `scheduler` may be."""
         self.run, self.client = run, client
         #: The one or two variables that make the groups, and what intervals count.
         self.by, self.unit = run.catalog.variables, run.unit
+        self.fields = DocumentFields(run)
+        self.selection = Selection(tuple(OfSlice(one.name, one.level_of) for one in self.by))
+
+    def on(self, client: Any) -> Self:
+        """The same corpus, read on another cluster if one is given."""
+        other = copy.copy(self)
+        other.client = self.client if client is None else client
+        return other
 
     def map(
         self, name: str, function: Callable[[Folder, Item], T], items: Sequence[Item], memory: int
@@ -57,7 +71,7 @@ class Corpus:
         """Both, if there are two, and otherwise none."""
         return both(self.by)
 
-    @property
+    @cached_property
     def compared(self) -> list[str]:
         """The groups that have shifts."""
         return state_of(self.run).names
@@ -100,7 +114,9 @@ class Corpus:
                 f"This run is of format 1, which stored no units, and {what} needs them. To add "
                 f"them, with its inputs in place: langvar run {run.folder.url(JOB)}"
             )
-        if partly := [one.name for one in run.catalog.slices if one.usable < one.tokens]:
+        if not self.is_regrouped and (
+            partly := [one.name for one in run.catalog.slices if one.usable < one.tokens]
+        ):
             logging.getLogger("langvar").warning(
                 "The n-grams of %s were sampled or damped (slices.tokens, slices.weights), so "
                 "these counts are too. tables/counts.parquet has each word's full count.",
@@ -108,7 +124,8 @@ class Corpus:
             )
 
     def require_times(self) -> None:
-        if self.run.catalog.times is None and not any(one.times for one in self.by):
+        has_times = self.run.catalog.times is not None and not self.is_regrouped
+        if not (has_times or any(one.times for one in self.by)):
             raise LangvarError("These slices are not times. Slice with --by year, decade or month.")
 
     def slice_name(self, given: object, names: list[str]) -> str:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from langvar.hashing import rekey
 from langvar.tokens.gather import places_of
 from langvar.uses.target import Target, fits, is_pattern
-from langvar.uses.vocabulary import positions
 
 
 class Matches(NamedTuple):
@@ -48,7 +48,8 @@ class Matcher:
         self._hashes = {}
         for length in {len(phrase) for phrase in longer}:
             tokens = [token for phrase in longer if len(phrase) == length for token in phrase]
-            ids = positions(pa.array(tokens, words.type), words).reshape(-1, length)
+            ids = pc.index_in(pa.array(tokens, words.type), words).fill_null(-1).to_numpy()
+            ids = ids.reshape(-1, length)
             self._hashes[length] = _hashed(ids[(ids >= 0).all(axis=1)])
 
     def find(self, ids: np.ndarray, offsets: np.ndarray, ends: np.ndarray) -> Matches:

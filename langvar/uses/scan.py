@@ -1,20 +1,25 @@
 """The scan: every question and analysis that reads the stored tokens does so through `scan`."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from langvar.hashing import rekey
 from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_row_groups, read_vocabularies
 from langvar.tokens import FOLD_SHIFT, FOLDS, PASSAGE_TOKENS, passages
+from langvar.uses.selection import Selection
 from langvar.uses.texts import Text, extents
 
 if TYPE_CHECKING:
     from langvar.embed.contexts import Passages
+    from langvar.uses.target import Target
 
 
 class StoredPassages:
@@ -62,24 +67,92 @@ class StoredPassages:
 
 
 def scan(
-    folder: Folder, texts: Sequence[Text]
+    folder: Folder, texts: Sequence[Text], columns: Sequence[str] = ()
 ) -> Iterator[tuple[pa.Array, Iterator[StoredPassages]]]:
-    """For each stored slice that the texts have some of: its words by token id, and those parts."""
-    number_of = {piece.stored.name: at for at, text in enumerate(texts) for piece in text.pieces}
+    """For each stored slice that the texts have some of: its words by token id, and those parts.
 
-    def parts(stored: StoredSlice, tokens: int) -> Iterator[StoredPassages]:
-        for table in _whole_runs(_first_tokens(folder, stored, tokens)):
-            yield StoredPassages(table, np.full(len(table), number_of[stored.name]), stored)
+    The texts are of one selection. `columns` are read beside the usual ones.
+    """
+    selection = texts[0].selection if texts else None
+    number_of = {label: number for number, text in enumerate(texts) for label in text.labels}
+    #: By stored slice: for each text that has some of it, how far that is read.
+    limits: dict[str, dict[int, int]] = defaultdict(dict)
+    for number, text in enumerate(texts):
+        for stored, tokens in text.pieces:
+            limits[stored.name][number] = tokens
+    wanted = [*passages.COLUMNS, *columns, *(selection_columns(selection) if selection else ())]
+
+    def parts(words: pa.Array, stored: StoredSlice, tokens: int) -> Iterator[StoredPassages]:
+        own, done = limits[stored.name], 0
+        mentions = mentioning(folder, stored, words, selection.mentions if selection else ())
+        for table in _whole_runs(_first_tokens(folder, stored, tokens, wanted)):
+            numbers = np.full(len(table), next(iter(own)))
+            if selection:
+                codes, labels = selection.groups(table, stored, mentions(table))
+                found = [number_of.get(label, -1) for label in labels]
+                ends = np.array([own.get(number, 0) for number in found] + [0])[codes]
+                sizes = passages.uses(table)
+                is_kept, done = done + np.cumsum(sizes) - sizes < ends, done + sizes.sum()
+                table, numbers = passages.only(table, is_kept), np.array(found, int)[codes[is_kept]]
+            if len(table):
+                yield StoredPassages(_with_units(table, stored, texts[numbers[0]]), numbers, stored)
 
     pieces = extents(texts)
     vocabularies = read_vocabularies(folder, (piece.stored for piece in pieces))
     for piece, vocabulary in zip(pieces, vocabularies, strict=True):
-        yield vocabulary["word"].combine_chunks(), parts(*piece)
+        words = vocabulary["word"].combine_chunks()
+        yield words, parts(words, *piece)
 
 
-def _first_tokens(folder: Folder, stored: StoredSlice, tokens: int) -> Iterator[pa.Table]:
+def selection_columns(selection: Selection) -> list[str]:
+    return selection.columns + ["document"] * bool(selection.mentions)
+
+
+def mentioning(
+    folder: Folder, stored: StoredSlice, words: pa.Array, targets: Sequence["Target"]
+) -> Callable[[pa.Table], np.ndarray]:
+    """Gives a test of which of a slice's passages are from documents that use all the targets."""
+
+    def documents(table: pa.Table) -> np.ndarray:
+        """Runs of format 3 have no numbers for them, and n-grams have none."""
+        return passages.column(table, "document" if "document" in table.column_names else "key")
+
+    def using(target: "Target") -> np.ndarray:
+        from langvar.uses.matching import Matcher  # Numba is slow to import.
+
+        matcher, found = Matcher(target, words), []
+        tables = _first_tokens(folder, stored, stored.usable, [*passages.COLUMNS, "document"])
+        for table in _whole_runs(tables):
+            part = StoredPassages(table, np.zeros(len(table), np.int64), stored)
+            found.append(
+                np.unique(
+                    documents(table)[matcher.find(part.ids, part.offsets, part.run_ends).rows]
+                )
+            )
+        return np.concatenate(found)
+
+    if not targets:
+        return lambda table: np.ones(len(table), bool)
+    wanted = pd.Index(np.unique(reduce(np.intersect1d, map(using, targets))))
+    return lambda table: wanted.get_indexer(documents(table)) >= 0
+
+
+def _with_units(table: pa.Table, stored: StoredSlice, text: Text) -> pa.Table:
+    if text.by_document:
+        return passages.replace(table, unit=rekey(passages.column(table, "key"), 0))
+    if stored.name in text.unit_of:
+        return passages.replace(
+            table, unit=np.full(len(table), text.unit_of[stored.name], np.uint64)
+        )
+    return table
+
+
+def _first_tokens(
+    folder: Folder, stored: StoredSlice, tokens: int, columns: Sequence[str]
+) -> Iterator[pa.Table]:
     starts = np.cumsum([0] + [row_group.tokens for row_group in stored.row_groups])
-    tables = read_row_groups(folder, stored, stored.row_groups[: np.searchsorted(starts, tokens)])
+    row_groups = stored.row_groups[: np.searchsorted(starts, tokens)]
+    tables = read_row_groups(folder, stored, row_groups, list(dict.fromkeys(columns)))
     for table, start, stop in zip(cancellable()(tables), starts, starts[1:], strict=False):
         yield table if stop <= tokens else passages.token_range(table, 0, tokens - start)
 

@@ -90,6 +90,16 @@ def _count(
     return by_name, forms
 
 
+def counted(part: StoredPassages, found: Matches) -> Matches:
+    """N-grams overlap, so a use has its context only in the n-gram that it is in the middle of."""
+    if not part.stored.weighted:
+        return found
+    sizes = np.diff(part.offsets)[found.rows] - (found.stops - found.starts - 1)
+    return Matches(
+        *(values[found.starts - part.offsets[found.rows] == sizes // 2] for values in found)
+    )
+
+
 def target_lookup(space: Space, words: pa.Array, target: Target) -> tuple[np.ndarray, np.ndarray]:
     """For `ContextSums.add`: the rows and the targets of the ids that `as_one_word` gives."""
     own_row = space.words.index(target.word).as_py() if target.word else -1

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from langvar.store.slices import ROW_GROUP_TOKENS, StoredSlice
+from langvar.uses.selection import Label, Selection
 
 #: A task reads about so many tokens. If it has sums for each text, it has at most so many words'.
 _TASK_TOKENS, _TASK_ENTRIES = 8_000_000, 8000
@@ -29,10 +30,24 @@ class Text(Struct, frozen=True):
     tokens: int
     #: Whether its folds are independent.
     is_testable: bool
+    #: If it is not all of its pieces: the selection, and the labels that this gives its documents.
+    selection: Selection | None = None
+    labels: tuple[Label, ...] = ()
+    #: With a selection: its documents, and its units or enough of them to show that it has several.
+    documents: int = 0
+    some_units: frozenset[int] = frozenset()
+    #: Whether documents stand in for its units. For slices of one year of n-grams: their units.
+    by_document: bool = False
+    unit_of: dict[str, int] = {}
 
     @classmethod
     def of(cls, stored: StoredSlice) -> "Text":
         return cls(stored.name, (Piece(stored, stored.usable),), stored.usable, stored.is_testable)
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is one of the run's slices."""
+        return self.selection is None and len(self.pieces) == 1
 
     @property
     def stored(self) -> StoredSlice:
@@ -51,7 +66,7 @@ class Text(Struct, frozen=True):
         size, pieces = self.tokens, []
         if self.pieces[0].stored.weighted:
             rows = sum(len(stored.row_groups) for stored, _ in self.pieces) * self.tokens / whole
-            size, cap = round(rows), -(-cap // ROW_GROUP_TOKENS)
+            size, cap = max(round(rows), 1), -(-cap // ROW_GROUP_TOKENS)
         if size <= cap:
             return self
         for stored, tokens in self.pieces:

@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_vocabularies
+from langvar.tokens import passages
+from langvar.uses.scan import scan
 from langvar.uses.texts import Text
 
 #: Unless the job says otherwise, a ranked word makes up this much of the text.
@@ -78,11 +80,25 @@ class WordTotals:
 
 def vocabularies(folder: Folder, texts: Sequence[Text]) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """Each text's words, the most used first, and the uses that it should have of each."""
+    if not all(text.is_stored for text in texts):
+        yield from _counted(folder, texts)
+        return
     tables = read_vocabularies(folder, (text.stored for text in texts))
     for text, table in zip(texts, tables, strict=True):
         share = text.tokens / (text.stored.tokens if text.stored.thinned else text.stored.usable)
         uses = np.rint(table["count"].to_numpy() * share).astype(np.int64)
         yield table["word"].combine_chunks(), uses
+
+
+def _counted(folder: Folder, texts: Sequence[Text]) -> Iterator[tuple[pa.Array, np.ndarray]]:
+    totals = [WordTotals() for _ in texts]
+    for words, parts in scan(folder, texts):
+        for number, part in (one for whole in parts for one in whole.by_text()):
+            counts = np.zeros(len(words), np.int64)
+            passages.count_words(part.table, counts)
+            totals[number].add(words.filter(counts > 0), counts[counts > 0])
+    for table in (own.table("uses") for own in totals):
+        yield table["word"].combine_chunks(), table["uses"].to_numpy()
 
 
 def well_used(folder: Folder, texts: Sequence[Text]) -> Iterator[tuple[pa.Array, np.ndarray]]:

@@ -22,7 +22,7 @@ RECORDS = st.fixed_dictionaries({}, optional=dict.fromkeys(["b", "a", "aa", "ab"
 def scanned(block):
     scanner = JsonColumns(KEYS)
     scanner.add(0, block)
-    found, bad = scanner.take()
+    found, _, bad = scanner.take()
     return [list(map(cell, columns.as_list(column))) for column in found], bad
 
 
@@ -114,6 +114,6 @@ def test_columns_grow_over_blocks_and_outlast_the_next_ones():
             good, at = good + b"".join(rows), int(random.integers(count))
             scanner.add(number, b"".join([*rows[:at], b'\n{"a":"cut\n', *rows[at:]]))
             bad, number = [*bad, number + at + 1], number + int(count) + 2
-        tables.append((scanner.take(), parsed(good), bad))
+        tables.append((scanner.take()[::2], parsed(good), bad))
     for (found, found_bad), expected, bad in tables:
         assert ([column.to_pylist() for column in found], found_bad) == (expected, bad)

@@ -202,5 +202,5 @@ def test_damage_to_one_record_spoils_no_other(tmp_path, name, edits):
     damaged = found[30 : -len(after)]
     is_left = re.search(rb"(?m)^(?!#).*xy", records[30])  # It may have become a comment.
     assert damaged or outcome.dropped or not is_left
-    for _, text in damaged:
-        assert set(re.findall("x+y", text)) <= set(re.findall("x+y", records[30].decode("latin-1")))
+    for _, left in damaged:
+        assert set(re.findall("x+y", left)) <= set(re.findall("x+y", records[30].decode("latin-1")))

@@ -86,15 +86,6 @@ def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
     return found
 
 
-def pairs_among(
-    run: StoredRun, a: str | None, b: str | None, within: Sequence[str] | None
-) -> pd.DataFrame:
-    """The rows of `slice_shifts` for a pair, for a group, or all of them."""
-    names = Corpus(run).choose(state_of(run).names, a, b, within)
-    pairs = run.table("slice_shifts")
-    return pairs if names is None else pairs[pairs["a"].isin(names) & pairs["b"].isin(names)]
-
-
 def with_dates(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:
     if words.empty or state_of(run).times is None:
         return words

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from langvar.uses import comparisons, vocabulary
 from langvar.uses.comparisons import Comparison
 from langvar.uses.corpus import Corpus
 from langvar.uses.courses import COURSE, line_numbers
+from langvar.uses.regrouping import pooled
 from langvar.uses.space import read_space
 from langvar.uses.state import state_of
 from langvar.uses.sums import ENTRY_BYTES, WordScan
@@ -30,12 +32,13 @@ from langvar.uses.texts import Text
 
 def table(
     corpus: Corpus,
-    a: str | None = None,
-    b: str | None = None,
+    a: Any = None,
+    b: Any = None,
     within: str | Sequence[str] | None = None,
     control_for: str | None = None,
 ) -> pd.DataFrame:
     """Words by the low end of their shift: over all slices, in a pair, or within a group."""
+    corpus, a, b = pooled(corpus, a, b, control_for)
     run, names = corpus.run, corpus.compared
     patterns = [within] if isinstance(within, str) else list(within or ())
     if named := [one.name for one in corpus.variables if one.name in patterns]:
@@ -49,22 +52,23 @@ def table(
             return _ranked(corpus, comparisons.between(corpus, names, a, b, given.within))
     chosen = corpus.choose(names, a, b, patterns) or names
     if control_for is None:
-        is_stored = chosen == names
+        is_stored = chosen == names and not corpus.is_regrouped
         return run.table("shifts") if is_stored else _ranked(corpus, comparisons.of_slices(chosen))
     variable, other = comparisons.compared_and_controlled(corpus, control_for)
     if len({variable.level_of[name] for name in chosen}) < 2:
         raise LangvarError(f"These slices have one {variable.name}, so there is none to compare.")
-    if chosen != names:
+    if chosen != names or corpus.is_regrouped:
         return _ranked(corpus, comparisons.of_levels(variable, other, variable.levels, chosen))
     words = run.table(VARIABLES_TABLE.name)
     return words[words.pop("variable") == variable.name].reset_index(drop=True)
 
 
 def _ranked(corpus: Corpus, comparison: Comparison) -> pd.DataFrame:
-    run, state = corpus.run, state_of(corpus.run)
+    state = state_of(corpus.run)
     texts = corpus.capped(comparison.slices)
+    (spread,) = corpus.map("words", vocabulary.spread_of_words, [texts], TASK_BYTES)
     tokens = sum(text.tokens for text in texts)
-    words = vocabulary.ranked(vocabulary.spread_of_words(run.folder, texts), state.rule, tokens)
+    words = vocabulary.ranked(spread, state.rule, tokens)
     scores = [scoring.no_scores()]
     if state.space_dir is not None and len(words):
         entries = int(words["slices"].to_numpy().sum())
@@ -74,7 +78,7 @@ def _ranked(corpus: Corpus, comparison: Comparison) -> pd.DataFrame:
         blocks = [scoring.block(words, number, count) for number in range(count)]
         scores += corpus.map("shifts", task, blocks, TASK_BYTES + ENTRY_BYTES * entries // count)
     ranked = scoring.ranking(scores, comparison.sides, state.rule.least(tokens)).shifts.to_pandas()
-    ranked.attrs["within"] = comparison.within
+    ranked.attrs = comparisons.described(corpus, comparison)
     return ranked
 
 

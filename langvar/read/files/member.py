@@ -43,6 +43,8 @@ class Member:
     block_size: int = HEAD
     #: Set when the stream has ended early, so that the last record may be incomplete.
     cut: bool = False
+    #: The lines that `blocks` has given.
+    lines: int = 0
     #: Whether fields were sought beyond the head, which is all that a later range would know.
     has_late_fields: bool = False
     #: The orders of day and month that its dates have shown so far.
@@ -59,6 +61,12 @@ class Member:
         """The names of its folders within the input, or at least its own. The nearest is last."""
         inner = self.path.count("/") - self.file_range.location.count("/")
         return self.path.split("/")[:-1][-max(self.file_range.depth + inner, 1) :]
+
+    @property
+    def short_path(self) -> str:
+        """Its path within the input."""
+        inner = self.path.count("/") - self.file_range.location.count("/")
+        return "/".join(self.path.split("/")[-1 - self.file_range.depth - inner :])
 
     def place(self, number: int, unit: str = "line") -> str:
         start = "row group" if self.file else "byte"
@@ -102,15 +110,14 @@ class Member:
         """Runs of whole lines that each end in a newline, with the number of the first."""
         from langvar.tokens.gather import count  # Numba is slow to import.
 
-        number = 1
         while block := self.read(rest_of_line=MAX_RECORD):
             lines = count(np.frombuffer(block, np.uint8), "\n")
             if len(block) - (end := block.rfind(b"\n") + 1) >= MAX_RECORD:
-                raise self.too_large(number + lines)
+                raise self.too_large(self.lines + 1 + lines)
             if end < len(block):
                 block = block[:end] if self.cut else block + b"\n"
-            yield number, block
-            number += lines
+            self.lines += lines
+            yield self.lines + 1 - lines, block
 
 
 def _splits(block: bytes, stream: io.BufferedReader) -> bool:

@@ -3,8 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from langvar.read import fields
+from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -21,7 +23,7 @@ _NAMED_COMMENT = re.compile(rb"\n#([^=\n]*=|\s*newdoc\b)")
 #: Comments whose names start so hold until the next document or paragraph. GUM writes `meta::`.
 _OF_DOCUMENT, _OF_PARAGRAPH = ("newdoc", "meta::"), "newpar"
 
-_Sentence = dict[str, str]
+_Sentence = dict[str, Any]
 
 
 def recognizes(member: Member) -> bool:
@@ -56,7 +58,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
 
     def batch(sentences: list[_Sentence]) -> Batch:
         return records.batch(
-            {name: [one.get(name) for one in sentences] for name in records.wanted}
+            {name: [one.get(name) for one in sentences] for name in [*records.wanted, LINES]}
         )
 
     for number, block in blocks:
@@ -82,7 +84,7 @@ class _Parser:
         #: A document is known by its file's content and its number, as ids repeat or are missing.
         self._file = hashlib.blake2b(member.head, digest_size=8).hexdigest()
         self._documents = 0
-        self._problem_at = 0
+        self._line = self._problem_at = 0
 
     def sentences(self, lines: Iterable[tuple[int, str]]) -> list[_Sentence]:
         """Those that end among these numbered lines."""
@@ -92,6 +94,7 @@ class _Parser:
             if line.startswith("#"):
                 self._comments.update([_comment(line)])
             elif len(cells) >= _COLUMNS and cells[0].isdigit():
+                self._line = self._line if self._words else number
                 self._words.append(cells)
             elif cells != [""]:
                 self._problem_at = self._problem_at or (
@@ -118,9 +121,8 @@ class _Parser:
             return []
         forms = " ".join(word[1] for word in words)
         lemmas = " ".join(word[1] if word[2] == "_" else word[2] for word in words)
-        return [
-            self._of_document | self._of_paragraph | comments | {"form": forms, "lemma": lemmas}
-        ]
+        own = {"form": forms, "lemma": lemmas, LINES: self._line}
+        return [self._of_document | self._of_paragraph | comments | own]
 
 
 FORMAT = Format("conllu", recognizes, read, split=lambda member, size: [])

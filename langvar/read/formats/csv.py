@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from langvar.read import fields
+from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -53,10 +54,10 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         regular = RegularRows(member, layout, state.source.options.quoting)
         yield from map(records.batch, regular.tables(lambda: records.wanted))
         left = regular.rest
-    for _, rows in delimited.blocks(member, state, layout, needed, left):
+    for lines, rows in delimited.blocks(member, state, layout, needed, left):
         places = {name: header.index(name) for name in records.wanted}
         cells = {name: [row[at].lstrip(" ") for row in rows] for name, at in places.items()}
-        yield records.batch(cells)
+        yield records.batch({**cells, LINES: lines})
 
 
 def _layout(member: Member, source: Source) -> delimited.TableLayout:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -25,10 +26,13 @@ def recognizes(member: Member) -> bool:
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     records = Records(member, text.choose(member, state, ["id", "text"]), state)
-    for _, block in member.blocks():
-        lines = filter(str.strip, block.decode().split("\n"))
-        rows = [line.split("\t", 1) if "\t" in line else ["", line] for line in lines]
-        yield records.batch({"id": [row[0] for row in rows], "text": [r[1].strip() for r in rows]})
+    for first, block in member.blocks():
+        lines = {
+            at: line for at, line in enumerate(block.decode().split("\n"), first) if line.strip()
+        }
+        rows = [line.split("\t", 1) if "\t" in line else ["", line] for line in lines.values()]
+        ids, texts = [row[0] for row in rows], [row[1].strip() for row in rows]
+        yield records.batch({"id": ids, "text": texts, LINES: list(lines)})
 
 
 FORMAT = Format("id-text", recognizes, read)

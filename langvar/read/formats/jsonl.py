@@ -20,6 +20,8 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     data = json_input.JsonInput(member, state, with_replies=True)
     if not data.paths:
         return
+    while "*" in state.source.keep and state.limit is None and data.blocks.search():
+        pass
     records = data.blocks.until_found(
         lambda: sites.records(list(data.paths), member, state, sampled=True)
     )

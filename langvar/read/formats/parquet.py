@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from langvar.errors import LangvarError
 from langvar.read import fields
+from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
@@ -105,10 +107,13 @@ def _batches(file: Any, member: Member, state: ReadState) -> Iterator[Batch]:
             state.produced += table.nbytes
             state.consumed += member.file_range.size * len(table) / total
             flat = _flat(pa.Table.from_batches([table]))
+            numbers = np.arange(len(flat)) + member.lines + 1
+            member.lines += len(flat)
             if nested:
-                yield records.batch(_posts(flat, threads, records.wanted))
+                yield records.batch(_posts(flat, threads, records.wanted, numbers))
             else:
-                yield records.batch({name: _values(flat, name) for name in records.wanted})
+                cells = {name: _values(flat, name) for name in records.wanted}
+                yield records.batch({**cells, LINES: numbers})
 
 
 def _nested(field: pa.Field) -> bool:
@@ -130,7 +135,9 @@ def _example(field: pa.Field) -> list[replies.Record]:
     ]
 
 
-def _posts(table: pa.Table, threads: replies.Threads, wanted: list[str]) -> dict[str, list[Any]]:
+def _posts(
+    table: pa.Table, threads: replies.Threads, wanted: list[str], numbers: np.ndarray
+) -> dict[str, list[Any]]:
     """The columns of the rows and of their replies."""
     columns = {
         field.name: _with_replies(table[field.name])
@@ -139,8 +146,9 @@ def _posts(table: pa.Table, threads: replies.Threads, wanted: list[str]) -> dict
         for field in table.schema
     }
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    posts = [post for row in rows for post in threads.flatten(row)]
-    return {name: [post.get(name) for post in posts] for name in wanted}
+    numbered = zip(numbers.tolist(), rows, strict=True)
+    posts = [post | {LINES: at} for at, row in numbered for post in threads.flatten(row)]
+    return {name: [post.get(name) for post in posts] for name in [*wanted, LINES]}
 
 
 def _with_replies(column: pa.ChunkedArray) -> list[Any]:

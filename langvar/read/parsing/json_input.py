@@ -8,6 +8,7 @@ from itertools import chain
 from typing import Any
 
 from langvar.read import fields
+from langvar.read.added import LINES
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Ranges, first_lines, line_ranges
@@ -23,6 +24,7 @@ _BLOCK = 1 << 20
 #: A table ends with the block that gives it so many lines, or a little over a batch of text.
 _MOST_LINES, _COLUMN_BYTES = 50_000, 4_700_000
 _PADDING = b"\0\x1a\x1e \t\r\n\xef\xbb\xbf"
+_KEY = re.compile(rb'"[^"\n]{1,200}" ?:')
 _ASSIGNMENT = re.compile(json_document.ASSIGNMENT.encode())
 
 
@@ -66,7 +68,8 @@ class JsonInput:
             blocks = json_document.blocks(member, state)
             number, head = next(blocks, (1, b""))
             self._unit, blocks = "record", chain([(number, head)], blocks)
-        self.blocks = LookAhead(member, state, blocks, lambda block: self._note(block.split(b"\n")))
+        self.blocks = LookAhead(member, state, blocks, self._note_new)
+        self._keys_seen: set[bytes] = set()
         #: The fields that were seen, nested ones as outer.inner, and the keys to each.
         self.paths: dict[str, tuple[str, ...]] = {}
         sample = head.split(b"\n", _SAMPLE)[:_SAMPLE]
@@ -87,6 +90,13 @@ class JsonInput:
         if not self.paths and (count := sum(len(t["text"]) for t in self.tables(lambda: ["text"]))):
             problem = "the file does not start with JSON records that have fields."
             state.bad(member.place(1, self._unit), problem, count, among=0)
+
+    def _note_new(self, block: bytes) -> None:
+        """Only a line that brings a new key is parsed, which is many times as fast."""
+        new = set(_KEY.findall(block)) - self._keys_seen
+        self._keys_seen |= new
+        places = sorted({block.rfind(b"\n", 0, block.index(key)) + 1 for key in new})
+        self._note([block[at : block.find(b"\n", at)] for at in places])
 
     def _note(self, lines: list[bytes]) -> None:
         """Add the fields of these lines' records to `paths`."""
@@ -120,7 +130,7 @@ class JsonInput:
             path = (*above, key)
             if isinstance(value, dict) and len(path) < _DEPTH:
                 self._collect(value, path)
-            elif key.isprintable():
+            elif key and key.isprintable():
                 self.paths.setdefault(".".join(path), path)
 
     def tables(self, wanted: Callable[[], Sequence[str]]) -> Iterator[dict[str, Any]]:
@@ -140,12 +150,13 @@ class JsonInput:
                     scanner.add(number, self._flattened(block))
                 if scanner.size >= _COLUMN_BYTES or scanner.lines >= _MOST_LINES:
                     break
-            found, bad = scanner.take()
+            found, lines, bad = scanner.take()
             if bad:
                 place = self._member.place(bad[0], self._unit)
                 problem = "it is not valid JSON, not a JSON object, or nested too deeply."
                 self._state.bad(place, problem, len(bad), among=len(found[0]))
-            yield {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}
+            table = {name: _inner(found[keys.index(path[0])], path) for name, path in paths.items()}
+            yield table | {LINES: lines}
 
 
 def _inner(column: Any, path: tuple[str, ...]) -> Any:

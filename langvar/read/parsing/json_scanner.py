@@ -40,9 +40,9 @@ class JsonColumns:
     >>> scanner = JsonColumns(["a", "b"])
     >>> scanner.add(1, b'{"a": 1, "b": [2]}\\n{"a"\\n{"a": "x"}\\n')
     True
-    >>> (a, b), bad = scanner.take()
-    >>> a.to_pylist(), b, bad
-    (['1', 'x'], [[2], ''], [2])
+    >>> (a, b), lines, bad = scanner.take()
+    >>> a.to_pylist(), b, lines.tolist(), bad
+    (['1', 'x'], [[2], ''], [1, 3], [2])
     """
 
     def __init__(self, keys: Sequence[str], watched: Sequence[str] = ()) -> None:
@@ -95,8 +95,8 @@ class JsonColumns:
                 wider[column, :used] = self._values[column, :used]
             self._values = wider
 
-    def take(self) -> tuple[list[Any], list[int]]:
-        """The columns since the last call, and the numbers of the bad lines.
+    def take(self) -> tuple[list[Any], np.ndarray, list[int]]:
+        """The columns since the last call, the number of each row's line, and the bad lines.
 
         A column of strings, whole numbers and nulls is an array of strings. Any other is a list.
         """
@@ -118,7 +118,7 @@ class JsonColumns:
                     good[row] = False
         if not good.all():
             found = [list(compress(columns.as_list(column), good)) for column in found]
-        return found, sorted([*bad, *self._lines[:rows][~good].tolist()])
+        return found, self._lines[:rows][good], sorted([*bad, *self._lines[:rows][~good].tolist()])
 
 
 @kernel

@@ -23,6 +23,10 @@ def records(member: Member, state: ReadState, period: str) -> Records:
             f"{member.path} holds n-grams, whose counts are summed over all writers, so there "
             f"is no {source.unit} to take as a unit. Leave out --unit: it is the {period}."
         )
+    if source.keep or source.id:
+        raise LangvarError(
+            f"{member.path} holds n-grams, which have no documents. Leave out --keep and --id."
+        )
     choices = "decade" if period == "decade" else "year or decade"
     refusal = LangvarError(
         f"{member.path} holds n-grams counted by {period}, with no other field. "

@@ -7,11 +7,13 @@ the first block with any other row on, `delimited` reads the file, and judges wh
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
 from langvar import columns
+from langvar.read.added import LINES, length
 from langvar.read.files.member import Member
 from langvar.read.parsing.delimited import OFTEN_UNQUOTED, Rest, TableLayout, header_names
 
@@ -31,8 +33,11 @@ class RegularRows:
             rows = self._whole_rows()
             if not rows or (table := self._parsed(rows, wanted())) is None:
                 return
+            lines = self._lines + 1 + _first_lines(rows, self._quoting)
+            if len(lines) != length(table):  # A quote is inside an unquoted cell.
+                return
             self._unread, self._lines = self._unread[len(rows) :], self._lines + rows.count(b"\n")
-            yield table
+            yield table | {LINES: lines}
 
     @property
     def rest(self) -> Rest:
@@ -81,6 +86,15 @@ class RegularRows:
             name: pc.ascii_ltrim(parsed[at], " ").combine_chunks() for name, at in places.items()
         }
         return None if _has_header(table) else table
+
+
+def _first_lines(rows: bytes, quoting: str | None) -> np.ndarray:
+    """For each row that is not blank, the lines before it."""
+    data = np.frombuffer(rows, np.uint8)
+    ends, quotes = np.flatnonzero(data == ord("\n")), np.flatnonzero(data == ord('"'))
+    last_lines = np.flatnonzero((quotes.searchsorted(ends) % 2 == 0) | (quoting == "none"))
+    sizes = np.diff(ends[last_lines], prepend=-1) - (data[ends[last_lines] - 1] == ord("\r"))
+    return np.append(0, last_lines[:-1] + 1)[sizes > 1]
 
 
 def _matches(data: bytes, pattern: str) -> bool:

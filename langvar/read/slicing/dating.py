@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from langvar.read.files import naming
+from langvar.read.files.member import Member
 from langvar.read.slicing import times
 from langvar.read.slicing.periods import extent
 
@@ -13,6 +15,12 @@ from langvar.read.slicing.periods import extent
 _FIRST_LIKELY_YEAR = 1450
 #: Folders that are a date and nothing else: 1995, 1990s, 1990-1994, 1995-03 or 1995/03/21.
 _DATE_FOLDERS = re.compile(r"(?<![^/])(?:1\d{3}|20\d\d)(?:'?s|[-–_]\d{4}|(?:[-_./]\d\d){0,2})(?=/)")
+
+
+def of_member(member: Member, only: str | None, needs: str) -> tuple[int, bool]:
+    """As `of_path`. `only` may say to look at the "file" or the "folder" alone."""
+    stem = "" if only == "folder" else naming.stem(member.path)
+    return of_path(stem, [] if only == "file" else member.folders, needs)
 
 
 def of_path(stem: str, folders: Sequence[str], needs: str) -> tuple[int, bool]:

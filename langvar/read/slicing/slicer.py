@@ -79,8 +79,7 @@ class Slicer(dict[Any, int]):
         pairs = first[rows].astype(np.int64) * len(other) + second[rows]
         distinct, inverse = np.unique(pairs, return_inverse=True)
         levels = ((one[pair // len(other)], other[pair % len(other)]) for pair in distinct.tolist())
-        names = ["/".join(level.replace("/", _INNER_SLASH) for level in pair) for pair in levels]
-        codes[rows] = self.of_values(names)[inverse]
+        codes[rows] = self.of_values(list(map(name_of, levels)))[inverse]
         return codes
 
     def _of_day(self, day: int) -> int:
@@ -91,7 +90,7 @@ class Slicer(dict[Any, int]):
 
     def _name(self, value: Any) -> str:
         if isinstance(value, str):
-            name = unicodedata.normalize("NFC", value.encode(errors="replace").decode()).strip()
+            name = as_level(value.encode(errors="replace").decode())
             if self._source.timed and re.fullmatch(r"\d+\.0+", name):  # A year saved as a float.
                 return name.partition(".")[0]
             return name
@@ -103,6 +102,16 @@ class Slicer(dict[Any, int]):
         if self._include and not self._include.match(name):
             return False
         return not (self._exclude and self._exclude.match(name))
+
+
+def as_level(value: str) -> str:
+    return unicodedata.normalize("NFC", value).strip()
+
+
+def name_of(levels: Sequence[str]) -> str:
+    """The name of the slice that has these one or two levels."""
+    inner = _INNER_SLASH if len(levels) > 1 else "/"
+    return "/".join(level.replace("/", inner) for level in levels)
 
 
 def spelled(value: Any) -> str:

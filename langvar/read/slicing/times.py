@@ -9,15 +9,21 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+
+from langvar import columns
+from langvar.read.files.member import Member
+from langvar.read.source import ReadOptions
 
 #: In place of a day: there is no value, or it cannot be read, or day and month could be swapped.
 MISSING, BAD, AMBIGUOUS = -1, -2, -3
 
 _ORDERS = frozenset(["day-first", "month-first"])
-_ABSENT = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
+ABSENT = {"", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"}
 _NUMBER = re.compile(r"-?\d{1,19}(\.\d*)?(e\+?\d{1,2})?", re.ASCII)
 #: A date in digits and whatever follows it, or else a time of day.
 _WITH_CLOCK = re.compile(
@@ -52,7 +58,21 @@ class Clock:
     latest_year: int = field(default_factory=lambda: datetime.date.today().year)
     short_years: bool = False
 
-    def days(self, values: Sequence[Any]) -> np.ndarray:
+    def days(self, values: Sequence[Any] | pa.Array) -> np.ndarray:
+        """Of an array of strings, only the distinct dates reach Python."""
+        if not isinstance(values, pa.Array):
+            return self._from_values(values)
+        import pyarrow.compute as pc
+
+        if "%" not in (self.format or "") and len(values):
+            if pc.ascii_is_decimal(values).false_count == 0:
+                return self._from_numbers(columns.floats(values))
+            if pc.match_substring_regex(values, r"^\d{4}-\d\d-\d\d[T ]").false_count == 0:
+                values = pc.utf8_slice_codeunits(values, 0, len("YYYY-MM-DD"))
+        encoded = values.dictionary_encode()
+        return self._from_values(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
+
+    def _from_values(self, values: Sequence[Any]) -> np.ndarray:
         if values and isinstance(values[0], str) and not values[0].isdigit():
             return self._from_texts(values)
         with suppress(TypeError, ValueError, OverflowError):
@@ -94,8 +114,8 @@ class Clock:
     def _from_texts(self, values: Sequence[Any]) -> np.ndarray:
         texts = ["" if value is None else str(value).strip().lower() for value in values]
         distinct = set(texts)
-        found = dict.fromkeys(distinct & _ABSENT, MISSING)
-        distinct -= _ABSENT
+        found = dict.fromkeys(distinct & ABSENT, MISSING)
+        distinct -= ABSENT
         if self.format and "%" in self.format:
             self.short_years = bool(re.search("%[yx]", self.format))
             latest = self.latest_year if self.short_years else None
@@ -124,6 +144,21 @@ class Clock:
             vague = AMBIGUOUS if self.precise else max(valid, default=0) // 10_000 * 10_000
             days[date] = vague if len(valid) == 2 else max(valid, default=BAD)
         return days
+
+
+def clock_of(member: Member, options: ReadOptions, precise: bool) -> Clock:
+    clock = Clock(options.time_format, precise, member.date_orders, member.first_date_order)
+    clock.latest_year = options.latest_year or clock.latest_year
+    return clock
+
+
+def written(day: int) -> str:
+    """
+    >>> written(20150321), written(20150300), written(20150000), written(0)
+    ('2015-03-21', '2015-03', '2015', '')
+    """
+    parts = (f"{day // 10_000}", f"{day // 100 % 100:02}", f"{day % 100:02}")
+    return "-".join(takewhile(int, parts))
 
 
 def _without_clock(text: str) -> str:
