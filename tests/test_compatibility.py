@@ -39,58 +39,66 @@ METHODS = {
     "plot_profile": "slice measure ax",
     "plot_terms": "terms ax",
     "shifts": "a b within control_for client",
+    "slice_pairs": "a b within client",
     "study": "target control_for client",
     "to_xarray": "",
     "vectors": "slice align_to",
+    "view": "by where mentions join client",
     "words": "a b within measure min_pairs stable stop_words",
 }
 ATTRIBUTES = (
     "anchors changes distances fields location slice_shifts slices summary term_pairs term_slices "
-    "terms"
+    "terms unit"
 )
 STUDY_METHODS = {
     "axis": "first second",
     "axis_pairs": "first second",
+    "between": "a b axis",
     "concordance": "slice limit",
+    "iter_concordance": "slice limit",
+    "regress": "formula",
+    "slices_of": "a b",
     "contexts": "a b",
     "contrast": "first second",
     "neighbours": "count",
     "plot": "a b ax",
     "plot_axis": "first second ax",
 }
-STUDY_ATTRIBUTES = "forms pairs slices"
+STUDY_ATTRIBUTES = "course forms pairs slices surest_pair unit"
 RUN = (
-    "--by --out --text --title --time --unit --join --language --format --preset --scheduler "
-    "--cores --until --set"
+    "--by --out --text --title --time --unit --id --keep --join --language --format --preset "
+    "--scheduler --cores --until --set"
 )
+VIEW = "--by --where --mentions --join"
 FLAGS = {
     "clean": "",
     "compare": "--out --scheduler --cores --set",
-    "contrast": "--target --csv --scheduler",
+    "contrast": f"--target --csv {VIEW} --scheduler",
     "demo": "--out",
     "evaluate": "--measure --rank --csv",
-    "explain": "--neighbours --examples",
+    "explain": f"--neighbours --examples {VIEW}",
     "export": "--binary --align-to",
-    "keyness": "--control-for --plot --top --csv --scheduler",
-    "nearest": "--text --format --top --csv --scheduler",
+    "keyness": f"--control-for --plot --top --csv {VIEW} --scheduler",
+    "nearest": f"--text --format --top --csv {VIEW} --scheduler",
     "plan": RUN,
     "report": "",
     "run": RUN,
     "serve": "--port",
-    "shifts": "--within --control-for --slices --top --csv --all --scheduler",
-    "study": "--control-for --axis --pair --slice --table --plot --top --csv --scheduler",
+    "shifts": f"--within --control-for --slices --top --csv --all {VIEW} --scheduler",
+    "study": "--control-for --axis --pair --regress --slice --table --plot --top --csv "
+    f"{VIEW} --scheduler",
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
 }
 JOB = {
-    "": "inputs out by text title time unit join language format preset analyses controls seed "
-    "until scheduler cores",
+    "": "inputs out by text title time unit id keep join language format preset analyses "
+    "controls seed until scheduler cores",
     "read.": "encoding separator time_format bots anonymous max_bad truncated quoting latest_year",
     "tokens.": "tokenizer duplicates examples clean",
     "slices.": "span edges include exclude top tokens min_tokens weights",
     "train.": "model engine vector_size window min_count negative sample alpha epochs seed threads",
     "compare.": "anchors procrustes",
     "words.": "min_count",
-    "shifts.": "tokens slices min_count numerals",
+    "shifts.": "tokens slices min_count numerals space",
     "terms.": "count words stop_words neighbours",
 }
 COLUMNS = {

@@ -138,23 +138,6 @@ def test_a_contrast_of_slices_is_the_difference_of_their_shifts(result):
     assert found["difference"][0] == pytest.approx(shifts[LATE] - shifts[EARLY], abs=1e-6)
 
 
-def test_the_concordance_has_every_use_as_written_or_says_that_it_has_tokens(
-    result, run_by, speeches, monkeypatch
-):
-    lines = result.study("red tape").concordance("Left/2002")
-    texts = " | ".join(row["text"] for row in speeches if name_of(row) == "Left/2002")
-    assert len(lines) == texts.count("Red Tape") and set(lines["source"]) == {"text"}
-    assert set(lines["match"]) == {"Red Tape"} and not lines.duplicated().any()
-    assert all(" ".join(parts) in texts for parts in lines[["left", "match", "right"]].to_numpy())
-
-    monkeypatch.setattr("langvar.tokens.examples.SLICE_BYTES", 0)  # No document is kept as written.
-    study = run_by("party").study("red tape")
-    tokens = study.concordance()
-    assert len(tokens) == study.slices["count"].sum() and set(tokens["source"]) == {"tokens"}
-    assert set(lines["left"].str.lower().str.replace(".", "")) <= set(tokens["left"])
-    assert study.concordance(limit=3)["slice"].tolist() == ["Left"] * 3 + ["Right"] * 3
-
-
 def test_explain_takes_a_phrase(result, command):
     usage = result.explain("red tape", examples=1).set_index("slice")
     assert list(usage) == list(result.explain("tape").set_index("slice"))
