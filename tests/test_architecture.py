@@ -102,6 +102,7 @@ def test_no_task_sends_the_client_an_array_of_words(run, monkeypatch):
     run(**{"terms.count": 100})
     assert {"words", "terms"} <= sizes.keys()
     del sizes["null"], sizes["units"], sizes["halves"]  # Quantiles, bins, and pairs of models.
+    del sizes["common words"]  # They are 600 at most.
     assert max(sizes.values()) < 4 * len(synthetic.WORDS), sizes
 
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from langvar.measure.fold_agreement import agreement, between_folds
 from langvar.measure.shift_means import Means, divide, dots, gram, leverage_correction, over_slices
-from langvar.measure.sign_flips import SignFlips
+from langvar.measure.sign_flips import P_LEVEL, SignFlips
 
 #: Keeps the ratio steady for words that go with any context.
 FLOOR = 0.02
@@ -33,10 +34,13 @@ class Shift(NamedTuple):
     degrees_of_freedom: np.ndarray
     #: The variance that another shared space would show, for each unit of the value.
     space_noise: np.ndarray | float = 0.0
+    #: A statistic for the test of zero, and what chance gives for it. By default it is the value.
+    test: tuple[np.ndarray, SignFlips] | None = None
 
     def p(self) -> np.ndarray:
         """The chance of so large a value if the true shift were zero."""
-        p = SignFlips.of(self.chance).upper_tail(self.value)
+        statistic, flips = self.test or (self.value, SignFlips.of(self.chance))
+        p = np.maximum(flips.upper_tail(statistic), P_LEVEL * (self.value <= 0))
         return np.where(np.isnan(self.degrees_of_freedom), np.nan, p)
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
@@ -60,6 +64,11 @@ class Shift(NamedTuple):
             return value + slope / 2 + np.sqrt(np.abs(at_zero**2 + slope * value + slope**2 / 4))
 
         below = np.where(flips.standard_deviation > 0, flips.critical_value(), np.abs(value))
+        if self.test:  # Where the two tests disagree, this one decides.
+            needed = value * divide(self.test[1].critical_value(), self.test[0])
+            below = np.where(
+                self.p() < P_LEVEL, np.minimum(below, needed), np.maximum(below, value)
+            )
         above = t * flips.standard_deviation
         low = np.where(
             value > below, divide(value**2 - below**2, larger_root(below)), value - below
@@ -136,7 +145,8 @@ def shift(means: Means) -> Shift:
     )
     degrees_of_freedom = np.where(means.is_testable.all(axis=1), degrees_of_freedom, np.nan)
     lengths = length, length_noise, length_residuals
-    return ratio(gap, gap_noise, gap_residuals, *lengths, chance, degrees_of_freedom)
+    found = ratio(gap, gap_noise, gap_residuals, *lengths, chance, degrees_of_freedom)
+    return found._replace(test=agreement(means))
 
 
 def even_folds(shares: np.ndarray) -> np.ndarray:
@@ -152,11 +162,6 @@ def overlap_factors(shares: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray
     """
     scale = leverage_correction(shares)
     return scale * shares, scale * (squares - shares * squares.sum(axis=0) / 2)
-
-
-def between_folds(products: np.ndarray) -> np.ndarray:
-    """(..., folds, folds) with a zero diagonal."""
-    return products * (1 - np.eye(products.shape[-1], dtype=products.dtype))
 
 
 def few_folds(folds: np.ndarray) -> np.ndarray:

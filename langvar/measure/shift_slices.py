@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from langvar.measure.shift import Shift, between_folds, few_folds, overlap_factors, ratio
+from langvar.measure.fold_agreement import between_folds
+from langvar.measure.shift import Shift, few_folds, overlap_factors, ratio
 from langvar.measure.shift_means import Means, divide, dots
 
 #: Another seed's shared space moves a shift with a variance of this much times the shift, but by

@@ -167,7 +167,9 @@ def parse_formula(formula: str) -> RegressionDesign:
 
     try:
         parsed = Formula(formula)
-    except (FormulaicError, SyntaxError) as error:
+    except SyntaxError:
+        raise _unreadable(formula, "A term is not a field, C(field) or log(field).") from None
+    except FormulaicError as error:
         raise _unreadable(formula, str(error).partition("\n")[0]) from None
     if not isinstance(parsed, SimpleFormula):
         raise _unreadable(formula, "The target is its left side, so give only what follows the ~.")

@@ -39,6 +39,8 @@ _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 _TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 1.7, 3.5
 #: Parts hold the ids of running text without compression, which takes so many bytes more a token.
 _UNCOMPRESSED_BYTES = 0.6
+#: What a row has beside its tokens and their marks, if no field is kept.
+_METADATA_BYTES = 45
 #: Raw text is stored in about this share of its bytes, of which a token has so many.
 _EXAMPLE_SHARE, _TEXT_BYTES = 0.45, 6
 # Heaps' law: distinct words grow as this power of the tokens, or as they do in the sample.
@@ -126,7 +128,8 @@ class _Preview:
 
     def size_of(self, uses: int) -> SliceSize:
         share = uses / self.tokens.total()
-        return SliceSize(math.ceil(share * self.stored), math.ceil(share * self.rows), uses)
+        tokens, rows = math.ceil(share * self.stored), math.ceil(share * self.rows)
+        return SliceSize(tokens, rows, uses, metadata_bytes=tokens // 4 + _METADATA_BYTES * rows)
 
 
 def estimate(job: Job) -> Estimate:

@@ -46,7 +46,7 @@ _USUAL = ""
 
 
 @dataclass
-class _Sums:
+class _ByCandidate:
     """By candidate and then by slice, but for `products`, which `design_effects` explains."""
 
     counts: np.ndarray
@@ -55,9 +55,9 @@ class _Sums:
     covered: np.ndarray
     lowest: list[list[np.ndarray]]
 
-    def __add__(self, other: "_Sums") -> "_Sums":
+    def __add__(self, other: "_ByCandidate") -> "_ByCandidate":
         lowest = [list(map(_lowest, *both)) for both in zip(self.lowest, other.lowest, strict=True)]
-        return _Sums(
+        return _ByCandidate(
             self.counts + other.counts,
             self.products + other.products,
             self.covered + other.covered,
@@ -78,13 +78,13 @@ def run(context: Context, index: Index) -> str | None:
         shares = [sources[at::_MOST_TASKS] for at in range(min(len(sources), _MOST_TASKS))]
         memory = 200_000_000 + 16 * len(fields) * len(names) * _GROUPS * _COLUMNS
         sums = context.map("find unit", partial(_sum, fields, names), shares, lambda _: memory)
-        return fields[_widest(reduce(_Sums.__add__, sums), is_timed)]
+        return fields[_widest(reduce(_ByCandidate.__add__, sums), is_timed)]
 
     name = digest(code_version(__name__), sorted(index.parts), is_timed)
     return context.ensure("find unit", WORK, name, str, find).content or None
 
 
-def _widest(sums: _Sums, is_timed: bool) -> int:
+def _widest(sums: _ByCandidate, is_timed: bool) -> int:
     """The number of the candidate to take. The first is the usual unit."""
     widening = {}
     for number, counts in enumerate(sums.counts.astype(float)):
@@ -98,7 +98,7 @@ def _widest(sums: _Sums, is_timed: bool) -> int:
     return max(widening, key=widening.__getitem__, default=0)
 
 
-def _is_fit(sums: _Sums, number: int, is_timed: bool) -> bool:
+def _is_fit(sums: _ByCandidate, number: int, is_timed: bool) -> bool:
     """Whether a candidate's values repeat and are many enough."""
     tokens = sums.counts[number, :, :, -1].astype(float)
     documents, covered = sums.covered[number].sum(axis=0)
@@ -132,8 +132,10 @@ def _count_values(lowest: np.ndarray) -> float:
     return len(lowest) * (2.0**64 / float(lowest[-1]) if len(lowest) == _LOWEST else 1)
 
 
-def _sum(fields: list[str], names: list[str], folder: Folder, sources: list[PartSet]) -> _Sums:
-    sums = _Sums(
+def _sum(
+    fields: list[str], names: list[str], folder: Folder, sources: list[PartSet]
+) -> _ByCandidate:
+    sums = _ByCandidate(
         np.zeros((len(fields), len(names), _GROUPS, _COLUMNS + 1), np.float32),
         np.zeros((len(names), 2, _COLUMNS + 1)),
         np.zeros((len(fields), len(names), 2)),
@@ -147,7 +149,9 @@ def _sum(fields: list[str], names: list[str], folder: Folder, sources: list[Part
     return sums
 
 
-def _add(sums: _Sums, fields: list[str], slice: int, table: pa.Table, words: pa.Array) -> None:
+def _add(
+    sums: _ByCandidate, fields: list[str], slice: int, table: pa.Table, words: pa.Array
+) -> None:
     ids, offsets = passages.flat(table)
     firsts = passages.run_starts(passages.column(table, "document"))
     sizes = np.diff(offsets[firsts], append=len(ids))

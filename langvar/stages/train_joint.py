@@ -85,7 +85,7 @@ def _memory(model: _JointModel) -> int:
     return train.memory(model.tokens, words, texts[0].weighted, settings) + len(texts) * each
 
 
-class _Corpus:
+class _JointText:
     """The samples interleaved, with ids in one dictionary."""
 
     def __init__(self, folder: Folder, model: _JointModel) -> None:
@@ -166,7 +166,7 @@ class _Corpus:
 
 def _ensure_model(folder: Folder, model: _JointModel) -> tuple[list[StoredModel], bool]:
     def make(attempt_dir: str) -> list[StoredModel]:
-        corpus, settings = _Corpus(folder, model), model.settings
+        corpus, settings = _JointText(folder, model), model.settings
         engine: Engine = train.engine(settings.engine)
         stream = corpus.tagged
         if settings.kind.has_offsets:

@@ -70,7 +70,7 @@ def test_shift_is_a_ratio_of_products_between_folds():
         assert shift(means).value[word] == pytest.approx(above / (below + FLOOR), 1e-4)
 
 
-def test_pulls_agree_with_leaving_out_each_fold():
+def test_fold_residuals_agree_with_leaving_out_each_fold():
     folds, _, means = equal_folds(np.random.default_rng(1), 1, 2)
     terms = np.array([plain_terms(*np.delete(folds[:, 0], k, 0).swapaxes(0, 1)) for k in range(32)])
     without = terms[:, 0] / (terms[:, 1] + FLOOR)
@@ -80,7 +80,7 @@ def test_pulls_agree_with_leaving_out_each_fold():
     )
 
 
-def test_pulls_give_the_variance_of_a_mean_whatever_the_folds():
+def test_fold_residuals_give_the_variance_of_a_mean_whatever_the_folds():
     random = np.random.default_rng(2)
     weights = np.array([9.0, 7, 3, 2, 2, 2, 1, 1])[:, None] * np.ones(20_000)
     values = random.normal(size=(8, 20_000, 1)) * np.array([3, 1, 1, 2, 1, 1, 4, 1])[:, None, None]

@@ -22,7 +22,7 @@ def kept(speeches, tmp_path_factory):
             "follower": row["year"] + random.normal(),
             "age": int(random.integers(20, 70)) if n % 9 else "NA",
         }
-        | {"late": int(row["year"] >= 2002), "odd": "many" if n == 3 else n % 40}
+        | {"late": int(row["year"] >= 2002), "odd": "many" if n < 9 else n % 40}
         for n, row in enumerate(speeches)
     ]
     file = synthetic.write_jsonl(folder / "in.jsonl", rows)

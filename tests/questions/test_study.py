@@ -215,7 +215,7 @@ def test_commands_print_what_python_gives(result, command, tmp_path):
         (lambda run: run.study("tape").axis("t2w*", "t2w0"), "both ends"),
         (lambda run: run.study("t15w29 liberty t15w*").pairs, "Too few units use"),
         (lambda run: run.keyness("Left", "2001"), r"levels of party \(Left, Right\) or of year"),
-        (lambda run: run.keyness("Left/2000", "Left/1999"), "There is no slice 'Left/1999'"),
+        (lambda run: run.keyness("Left/2000", "Left/1999"), "There is no 'Left/1999'"),
         (lambda run: run.contrast(LATE, LATE[::-1]), "one pair twice"),
         (lambda run: run.contrast(*LATE), "takes two pairs"),
     ],

@@ -32,6 +32,7 @@ class Outcome:
     units: list
     unit: str | None
     unmatched: dict
+    candidates: set
 
 
 def source(by, **keys):
@@ -62,7 +63,15 @@ def load(inputs, by, skip="", **keys):
     assert tally.read == len(rows) + sum(tally.dropped.values())
     warned = "\n".join(warnings + tally.warnings)
     return Outcome(
-        rows, titles, tally.dropped, warned, input_groups, units, tally.unit, tally.unmatched
+        rows,
+        titles,
+        tally.dropped,
+        warned,
+        input_groups,
+        units,
+        tally.unit,
+        tally.unmatched,
+        tally.candidates,
     )
 
 

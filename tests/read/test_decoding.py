@@ -59,8 +59,8 @@ def test_a_stray_byte_spoils_nothing_before_or_after_it(tmp_path, form, at):
     texts.insert(at, "it’s")
     content = saved(form, texts).encode().replace("’".encode(), b"\x92")
     outcome = load(write(tmp_path / f"a.{form}", content), "file")
-    assert [text for _, text in outcome.rows] == [one.replace("’", "\ufffd") for one in texts]
-    assert "invalid bytes" in outcome.warnings
+    assert [text.replace("\ufffd", "’") for _, text in outcome.rows] == texts
+    assert outcome.warnings.startswith("Not UTF-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1251", "utf-16"])

@@ -79,7 +79,8 @@ def test_folders_are_joined_to_ngrams(tmp_path):
     write(tmp_path / "in/us/grams", "a b\t1990,3,1\nb c\t1990,3,1\n")
     table = write(tmp_path / "t.csv", "folder,variety\ngb,British\n")
     outcome = load(tmp_path / "in", "variety,decade", join=str(table))
-    assert (outcome.rows, outcome.unmatched) == ([("British/1990s", "a b", 7)], {"'us'": 2})
+    assert outcome.rows == [("British/1990s", "a b", 3), ("British/1990s", "a b", 4)]
+    assert outcome.unmatched == {"'us'": 2}
 
 
 def test_the_records_own_field_wins_with_a_warning(tmp_path):
@@ -87,7 +88,7 @@ def test_the_records_own_field_wins_with_a_warning(tmp_path):
     table = str(write(tmp_path / "t.csv", "id,Party,date\n1,joined,1950\n"))
     outcome = load(path, "party", join=table)
     assert outcome.rows == [("own", "x")] and "is called join.Party" in outcome.warnings
-    assert "No column of" in outcome.warnings
+    assert "No column of" in load(path, "party", join=table, unit="document").warnings
     assert load(path, "join.party,year", join=table).rows == [("joined/1999", "x")]
 
 

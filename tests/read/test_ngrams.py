@@ -46,7 +46,8 @@ def test_google_counts_by_decade(tmp_path, monkeypatch, edition):
     )
     outcome = load(path, "decade", exclude=("1900s",))
     assert summed(outcome.rows) == expected
-    assert len(outcome.rows) == len(expected)
+    kept = sum(year >= 1910 for gram in PLAIN for year, _ in counts[gram])
+    assert len(outcome.rows) == kept and len(set(outcome.units)) == 40  # Each year is a unit.
     assert outcome.dropped["tagged"] == len(TAGGED) * (1 if edition == 2020 else 30)
     amount = sum(len(gram.encode()) * n for (name, gram), n in expected.items() if name == "1920s")
     assert measure(outcome.input_groups[0], source("decade", include=("1920s",))) == {

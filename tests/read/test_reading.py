@@ -46,8 +46,8 @@ def test_a_long_text_is_cut_between_words_or_characters(tmp_path, monkeypatch, w
 
 def test_a_stray_byte_does_not_spoil_utf8(tmp_path):
     outcome = load(write(tmp_path / "a.txt", "été à ".encode() + b"caf\xe9"), "file")
-    assert outcome.rows == [("a", "été à café")]
-    assert "Windows-1252" in outcome.warnings
+    assert outcome.rows == [("a", "été à caf\ufffd")]
+    assert "invalid bytes" in outcome.warnings
 
 
 @pytest.mark.parametrize("files", [1, 100])
@@ -151,9 +151,9 @@ INTACT = {
     "a.tsv": [("2000s", "a"), ("2000s", "é")],
     "reddit": [("2010s", f"t{BREAK}{BREAK}\n[b] ")] * 3,
     "arxiv": [("2000s", "é")] * 3,
-    "google": [("1950s", "a b", 4 * 3)],
+    "google": [("1950s", "a b", 3)] * 4,
     "packed": [("1950s", "a b", 3), ("1960s", "a b", 4)] * 4,
-    "coha": [("1920s", "a b", 4 * 3)],
+    "coha": [("1920s", "a b", 3)] * 4,
     "fic_1900_1.txt": [("1900s", f"a{BREAK}b{BREAK}c")],
 }
 
@@ -192,7 +192,8 @@ def test_damage_to_one_record_spoils_no_other(tmp_path, name, edits):
     records = [form.format(*row).encode() for row in rows]
     body = records[30].rstrip(b"\n")
     records[30] = edited(body, edits) + records[30][len(body) :]
-    outcome = load(write(tmp_path / name, start.encode() + b"".join(records)), "year", max_bad=1)
+    path = write(tmp_path / name, start.encode() + b"".join(records))
+    outcome = load(path, "year", max_bad=1, clean=False)
     found = [row[:2] for row in outcome.rows]
     assert found[:30] == rows[:30]
     # A quote that is left open takes the next row along, which must then be counted.

@@ -84,7 +84,7 @@ def test_reddit_takes_authors_unless_they_are_the_slices(tmp_path):
     got = load(path, "subreddit", unit="document")
     assert (got.units, got.unit, got.warnings) == ([None] * 4, None, "")
     got = load(path, "Author")
-    assert got.unit is None and "the unit is the document" in got.warnings
+    assert got.unit is None
     for unit in "author", "Author":
         with pytest.raises(LangvarError, match="nothing to estimate noise from"):
             load(path, "author", unit=unit)
@@ -129,26 +129,22 @@ def test_a_field_named_file_wins(tmp_path):
     assert groups(load(path, "kind", unit="folder").units) == [1, 1]
 
 
-def test_ngrams_have_no_units(tmp_path):
+def test_ngrams_have_no_unit_but_the_year(tmp_path):
     path = write(tmp_path / "grams", "a b\t1990\t3\t1\n")
-    assert load(path, "year", unit="document").units == [None]
+    assert load(path, "year").unit == load(path, "year", unit="document").unit == "year"
     with pytest.raises(LangvarError, match="summed over all writers"):
         load(path, "year", unit="file")
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
-def test_a_field_that_looks_like_a_unit_is_named_once(tmp_path, suffix):
-    rows = [(year, f"Land{n}", "word " * 400) for year in range(1990, 1998) for n in range(190)]
-    frame = pd.DataFrame(rows, columns=["year", "country", "text"])
-    paths = []
-    for name in "ab":
-        (tmp_path / name).mkdir()
-        paths.append(saved(tmp_path / name, suffix, frame))
-    warnings = load(paths, "year").warnings
-    assert warnings.count("--unit country, or --unit document") == 1 and "Land" not in warnings
-    assert not load(paths, "year", unit="document").warnings
-    assert not load(paths, "country").warnings
-    assert not load(saved(tmp_path, suffix, frame[:190]), "year").warnings
+def test_any_field_of_short_values_may_be_the_unit(tmp_path, suffix):
+    rows = [(1990, f"Land{n}", n / 3, "word " * 400, "note " * 99) for n in range(190)]
+    frame = pd.DataFrame(rows, columns=["year", "country", "share", "text", "note"])
+    if suffix == "parquet":
+        frame = frame.assign(raw=b"\xff", tags=[["a", "b"]] * 190, day=pd.Timestamp("1990-01-02"))
+    path = saved(tmp_path, suffix, frame)
+    assert load(path, "year").candidates == set(frame) - {"year", "text", "note"}
+    assert not load(path, "year", unit="document").candidates
 
 
 def test_tallies_merge_their_unit():

@@ -63,7 +63,11 @@ def test_text_files_and_ngrams_have_two_variables(tmp_path):
     assert names(load(tmp_path / "text", "folder,decade")) == ["uk/1950s"]
     assert names(load(tmp_path / "text", "year,party")) == ["1954/red"]
     path = write(tmp_path / "fiction/grams", "a b\t1990,3,1\t1995,4,1\t2001,5,1\n")
-    expected = [("fiction/1990s", "a b", 7), ("fiction/2000s", "a b", 5)]
+    expected = [
+        ("fiction/1990s", "a b", 3),
+        ("fiction/1990s", "a b", 4),
+        ("fiction/2000s", "a b", 5),
+    ]
     assert load(path, "folder,decade").rows == expected
     with pytest.raises(LangvarError, match="counted by year"):
         load(path, "folder,month")

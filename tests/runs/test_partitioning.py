@@ -118,8 +118,8 @@ def test_slices_are_the_same_by_any_route(tmp_path, monkeypatch, request, duplic
     assert len({one.vocabulary for one in inside(together).catalog.slices}) == 1
 
     request.getfixturevalue("small_parts")
-    monkeypatch.setattr(parts, "BLOCK_BYTES", 5000)
-    monkeypatch.setattr(parts, "PART_BYTES", 90_000)
+    monkeypatch.setattr(parts, "BLOCK_BYTES", 8000)
+    monkeypatch.setattr(parts, "PART_BYTES", 130_000)
     monkeypatch.setattr(partition, "_GROUP_BYTES", 20_000)
     monkeypatch.setattr(slice_writer, "_SMALL_TOKENS", 0)
     monkeypatch.setattr(sorting, "BUCKET_BYTES", 9000)
@@ -168,8 +168,12 @@ def test_any_number_of_threads_gives_the_same_parts_and_accounts(tmp_path, monke
     for row, text in zip(rows[::7], itertools.cycle(["", "!", "a &amp; b", "cafÃ©"])):
         row["text"] = text
 
+    file = synthetic.write_jsonl(tmp_path / "in.jsonl", rows)
+
     def stored(cores):
-        result = run(tmp_path / str(cores), rows, cores=cores)
+        result = langvar.run(
+            file, by="group", until="tokens", cores=cores, out=tmp_path / str(cores)
+        )
         files = sorted(Path(result.location).glob("tokens/parts/*/*/*.blocks"))
         accounts = [result.summary[key] for key in ("records", "dropped_by_slice", "residue")]
         return [file.read_bytes() for file in files], json.dumps(accounts)

@@ -32,7 +32,7 @@ def test_ids_and_weights_come_back_at_every_width(tmp_path, distinct, weight):
     (rows,) = parts.PartReader(folder, written, "a", "a").rows(parts.PASSAGES)
     spelled = rows.words.take(passages.flat(rows.table)[0]).to_pylist()
     assert spelled == [f"w{number}" for number in passages.flat(table)[0]]
-    assert rows.table.drop_columns("tokens") == table.drop_columns("tokens")
+    assert rows.table.drop_columns("tokens").to_pydict() == table.drop_columns("tokens").to_pydict()
 
 
 def test_the_repeated_ids_of_ngrams_are_compressed(tmp_path):

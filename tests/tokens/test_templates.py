@@ -38,7 +38,7 @@ def shared(document, original):
     )
 
 
-@pytest.mark.parametrize(("length", "changes"), [(20, 1), (60, 4), (3000, 150)])
+@pytest.mark.parametrize(("length", "changes"), [(30, 1), (60, 4), (3000, 150)])
 def test_a_family_is_found_among_other_text(length, changes):
     random = np.random.default_rng(length)
     template = random.integers(700, 10_000, length)
@@ -62,19 +62,16 @@ def test_every_copy_meets_the_definition():
     assert found[100::3].all() and not found[:100].any() and found[102::3].sum() < 10
 
 
-def test_short_documents_that_only_open_alike_are_no_family():
+def test_documents_that_only_open_alike_are_no_family():
     random = np.random.default_rng(0)
-    opening = random.integers(700, 10_000, 11)
-    assert not copies([np.r_[opening, random.integers(700, 10_000, 6)] for _ in range(50)])[0].any()
+    opening = random.integers(700, 10_000, 17)
+    assert not copies([np.r_[opening, random.integers(700, 9999, 13)] for _ in range(50)])[0].any()
 
 
-@pytest.mark.parametrize(("changed", "is_copy"), [([14, 15], True), ([8, 12], False)])
-def test_a_short_document_is_no_copy_if_what_it_shares_is_scattered(changed, is_copy):
-    originals = np.random.default_rng(0).integers(700, 5000, (100, 16))
-    others = originals.copy()
-    others[:, changed] += 5000
-    found, _ = copies([*originals, *others])
-    assert found.sum() > 90 if is_copy else not found.any()
+def test_short_documents_are_no_family():
+    random = np.random.default_rng(0)
+    template = random.integers(700, 10_000, 29)
+    assert not copies([varied(template, 1, random) for _ in range(300)])[0].any()
 
 
 def test_a_family_is_still_found_once_memory_is_full(monkeypatch):
@@ -104,7 +101,8 @@ def test_a_crowded_table_of_bands_gives_what_a_dict_does():
 def test_a_template_counts_once_and_is_shown(tmp_path):
     rows = synthetic.records([2000, 2001], step=0)
     notice = (
-        "Your post {} was removed because the light was off. Please read the rules and t1w0 again."
+        "Your post {} was removed because the light was off. Please read the rules and t1w0 again. "
+        "This was done by a program, so write to the people who run this place."
     )
     rows += [{"year": 2001, "text": notice.format(number)} for number in range(300)]
     result = langvar.run(pd.DataFrame(rows), by="year", out=tmp_path)
@@ -112,7 +110,7 @@ def test_a_template_counts_once_and_is_shown(tmp_path):
     assert result.explain("light")["count"].tolist() == [0, 1]
     assert len(result.explain("light", examples=5)["examples"][1]) <= 1
     warning, page = result.summary["warnings"][0], (tmp_path / "report.html").read_text()
-    assert "20% of 2001" in warning and "had 300" in warning
+    assert "32% of 2001" in warning and "had 300" in warning
     assert all("was removed because the light" in text for text in (warning, page))
 
     job = {"by": "year", "until": "tokens", "out": tmp_path}

@@ -13,7 +13,9 @@ def test_units_are_counted_in_bounded_memory(monkeypatch, held, error):
     writers[::10] = 7
     tally = units.UnitTally()
     for own in np.split(rekey(writers.astype(np.uint64), 0), 100):
-        table = pa.table({"key": own, "unit": own, "tokens": pa.nulls(len(own))})
+        table = pa.table(
+            {"key": own, "unit": own, "weight": [1] * len(own), "tokens": pa.nulls(len(own))}
+        )
         tally.add(passages.with_tokens(table, np.zeros(3 * len(own)), 3 * np.arange(len(own) + 1)))
         assert len(tally._units) <= held
     assert tally.count == pytest.approx(len(set(writers)), rel=error)

@@ -169,7 +169,9 @@ def _own_space(context: Context, texts: list[Text], spread_dir: str) -> SharedSp
         "shared space", training, [texts], lambda _: space.MEMORY
     )
     context.keep("shared space", [(space_dir, reused)])
-    common = context.call("shifts", partial(_choose_common, space_dir, spread_dir, len(texts)))
+    common = context.call(
+        "common words", partial(_choose_common, space_dir, spread_dir, len(texts))
+    )
     return SharedSpace(name, space_dir, common, sum(space.sample_sizes([t.tokens for t in texts])))
 
 

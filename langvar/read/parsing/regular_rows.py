@@ -33,7 +33,7 @@ class RegularRows:
             rows = self._whole_rows()
             if not rows or (table := self._parsed(rows, wanted())) is None:
                 return
-            lines = self._lines + 1 + _first_lines(rows, self._quoting)
+            lines = self._lines + 1 + self._first_lines(rows)
             if len(lines) != length(table):  # A quote is inside an unquoted cell.
                 return
             self._unread, self._lines = self._unread[len(rows) :], self._lines + rows.count(b"\n")
@@ -61,6 +61,15 @@ class RegularRows:
             end, quotes = start, quotes - data.count(b'"', start, end)
         return data[:end] if _matches(data[:end], pattern) else b""
 
+    def _first_lines(self, rows: bytes) -> np.ndarray:
+        """For each row that is not blank, the lines before it."""
+        data = np.frombuffer(rows, np.uint8)
+        ends, quotes = np.flatnonzero(data == ord("\n")), np.flatnonzero(data == ord('"'))
+        lasts = np.flatnonzero((quotes.searchsorted(ends) % 2 == 0) | (self._quoting == "none"))
+        each = columns.from_bytes(rows, np.append(0, ends[lasts] + 1))
+        is_blank = pc.match_substring_regex(each, rf"\A[ {self._layout.separator}]*\r?\n\z")
+        return np.append(0, lasts[:-1] + 1)[columns.integers(is_blank) == 0]
+
     def _parsed(self, rows: bytes, names: Sequence[str]) -> dict[str, pa.Array] | None:
         """None if a row has too few or too many cells, is blank, or is the header again."""
         header, separator = self._layout.header, self._layout.separator
@@ -86,15 +95,6 @@ class RegularRows:
             name: pc.ascii_ltrim(parsed[at], " ").combine_chunks() for name, at in places.items()
         }
         return None if _has_header(table) else table
-
-
-def _first_lines(rows: bytes, quoting: str | None) -> np.ndarray:
-    """For each row that is not blank, the lines before it."""
-    data = np.frombuffer(rows, np.uint8)
-    ends, quotes = np.flatnonzero(data == ord("\n")), np.flatnonzero(data == ord('"'))
-    last_lines = np.flatnonzero((quotes.searchsorted(ends) % 2 == 0) | (quoting == "none"))
-    sizes = np.diff(ends[last_lines], prepend=-1) - (data[ends[last_lines] - 1] == ord("\r"))
-    return np.append(0, last_lines[:-1] + 1)[sizes > 1]
 
 
 def _matches(data: bytes, pattern: str) -> bool:
