@@ -9,13 +9,17 @@ INSTALL := $(PIP) --quiet -c constraints.txt
 # Some tests mostly wait for servers and browsers, so three workers suit two cores.
 WORKERS := -n 3 --dist loadgroup
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo quick test test-lowest lint
 
 demo: $(VENV)/.demo
 	$(BIN)/langvar demo
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest $(WORKERS)
+
+# The mathematics, the tokenizer, the readers and the docs: no whole runs, servers or browsers.
+quick: $(VENV)/.dev
+	$(BIN)/python -m pytest $(WORKERS) langvar tests/measure tests/tokens tests/read tests/test_docs.py -k 'not damage'
 
 # The lowest versions that pyproject.toml allows. Needs uv.
 test-lowest:
