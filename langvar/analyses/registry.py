@@ -2,6 +2,7 @@
 
 from langvar.analyses.distances.record import DISTANCES
 from langvar.analyses.record import Analysis
+from langvar.analyses.senses.record import SENSES
 from langvar.analyses.shifts.record import SHIFTS
 from langvar.analyses.terms.record import TERMS
 from langvar.analyses.words.record import WORDS
@@ -11,7 +12,7 @@ from langvar.job import Job
 from langvar.store.stored_run import StoredRun
 
 #: In the order in which they run, and in which their findings are told.
-ANALYSES = [DISTANCES, SHIFTS, WORDS, TERMS]
+ANALYSES = [DISTANCES, SHIFTS, SENSES, WORDS, TERMS]
 
 
 def of_job(job: Job) -> list[Analysis]:

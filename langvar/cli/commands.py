@@ -1,14 +1,16 @@
 """The commands."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from langvar.cli import options as o
 from langvar.cli import questions
 from langvar.cli.clean import clean
+from langvar.cli.senses import senses
 from langvar.cli.serve import serve
+from langvar.errors import LangvarError
 from langvar.version import __version__
 
 if TYPE_CHECKING:
@@ -130,7 +132,7 @@ def export(
     print(f"Wrote {file}")
 
 
-@app.command()
+@app.command(cls=o.WithModel)
 def shifts(
     context: typer.Context,
     run: o.Run,
@@ -141,6 +143,8 @@ def shifts(
     slices: Annotated[
         bool, typer.Option("--slices", help="The shifts between whole slices instead.")
     ] = False,
+    words: Annotated[str | None, o.text("FILE", "Only these words or phrases, one a line.")] = None,
+    model: o.Model = None,
     top: o.Top = 30,
     csv: o.Csv = False,
     everything: o.All = False,
@@ -156,11 +160,14 @@ def shifts(
     from langvar.result.result import Result
 
     result = o.asked(context)
+    if slices and (words or model):
+        raise LangvarError("--slices compares whole slices, so it takes no --words or --model.")
     if slices:
         pairs = result.slice_pairs(a, b, within=within, client=scheduler)
         display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
         return
-    ranked = result.shifts(a, b, within=within, control_for=control_for, client=scheduler)
+    chosen: dict[str, Any] = {"words": words, "model": model, "graded_words": top}
+    ranked = result.shifts(a, b, within=within, control_for=control_for, client=scheduler, **chosen)
     unit = ranked.attrs.get("unit", result.unit)
     if csv:
         display.print_csv(ranked)
@@ -169,7 +176,9 @@ def shifts(
             answers.note_control(ranked)
         elif isinstance(result, Result) and not (within or control_for):
             ranked = findings.with_dates(o.stored(run), ranked)
-        ranked = display.print_ranking(ranked, top, any_pairs=everything, any_word=True)
+        ranked = display.print_ranking(
+            ranked, top, any_pairs=everything or bool(words), any_word=True
+        )
     display.print_verdict(unit, ranked, sys.stderr if csv else None)
 
 
@@ -267,6 +276,7 @@ def report(run: o.Run) -> None:
     print(f"Report: {api.write_report(o.stored(run))}")
 
 
+app.command(cls=o.WithModel)(senses)
 app.command()(serve)
 app.command()(clean)
 app.add_typer(questions.app)

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option
+from typer.core import TyperCommand
 
+from langvar.embed import DEFAULT_MODEL
 from langvar.errors import LangvarError
 
 if TYPE_CHECKING:
@@ -12,6 +14,17 @@ if TYPE_CHECKING:
     from langvar.store.stored_run import StoredRun
 
 _VIEW_FLAGS = ("by", "where", "mentions", "join")
+
+
+class WithModel(TyperCommand):
+    """A command whose --model needs no value, which Typer cannot declare."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        bare = [
+            f"--model={DEFAULT_MODEL}" if given == "--model" and following[:1] == "-" else given
+            for given, following in zip(args, [*args[1:], "-"], strict=False)
+        ]
+        return super().parse_args(ctx, bare)
 
 
 def text(metavar: str, help: str) -> Any:
@@ -95,6 +108,21 @@ ViewJoin = Annotated[
     str | None,
     text("TABLE", "Add this table's columns. Its first is a kept field, the id or the unit."),
 ]
+Targets = Annotated[
+    list[str],
+    Argument(
+        metavar="TARGET...",
+        help="A word, a 'quoted phrase' or a 'pattern*'. Several are pooled as one.",
+    ),
+]
+Model = Annotated[
+    str | None,
+    text(
+        "[NAME]",
+        f"A contextual model on the Hugging Face hub, or its folder. By default {DEFAULT_MODEL}.",
+    ),
+]
+Plot = Annotated[str | None, text("FILE", "Save a figure, as .svg, .pdf or .png.")]
 Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]
 All = Annotated[bool, Option("--all", help="Show the words that are left out by default too.")]

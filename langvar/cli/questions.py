@@ -16,20 +16,13 @@ SliceA = Annotated[
     str, typer.Argument(metavar="A", help="A slice or a level, a list such as a,b, or rest.")
 ]
 SliceB = Annotated[str, typer.Argument(metavar="B")]
-Plot = Annotated[str | None, o.text("FILE", "Save a figure, as .svg, .pdf or .png.")]
 
 
 @app.command()
 def study(
     context: typer.Context,
     run: o.Run,
-    target: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="TARGET...",
-            help="A word, a 'quoted phrase' or a 'pattern*'. Several are pooled as one.",
-        ),
-    ],
+    target: o.Targets,
     control_for: o.ControlFor = None,
     axis: Annotated[
         str | None, o.text("WORDS:WORDS", "Two ends, such as 'threat,danger:victim,refugee'.")
@@ -42,7 +35,7 @@ def study(
     ] = None,
     slice: Annotated[str | None, o.text("NAME", "The slice or level of the concordance.")] = None,
     table: Annotated[StudyTable | None, typer.Option(help="Print this table alone.")] = None,
-    plot: Plot = None,
+    plot: o.Plot = None,
     top: o.Top = 20,
     csv: Annotated[
         bool, typer.Option("--csv", help="Print --table as CSV; by default slices, or the axis.")
@@ -128,7 +121,7 @@ def keyness(
     a: SliceA,
     b: SliceB,
     control_for: o.ControlFor = None,
-    plot: Plot = None,
+    plot: o.Plot = None,
     top: o.Top = 20,
     csv: o.Csv = False,
     by: o.ViewBy = None,

@@ -32,5 +32,12 @@ def context_rows(vectors: np.ndarray, counts: np.ndarray) -> np.ndarray:
     return np.hstack([wide, _SIDE_LENGTH * unit_rows(spread @ directions)]).astype(np.float32)
 
 
+def frequencies(rows: np.ndarray) -> np.ndarray:
+    """The words' relative frequencies, which the lengths of their wide rows give back."""
+    lengths = np.linalg.norm(rows[:, :WIDE_SIZE].astype(np.float64), axis=1)
+    found = (_COMMON / lengths.clip(_COMMON) - _COMMON).clip(1e-7)
+    return found / found.sum()
+
+
 def unit_rows(rows: np.ndarray) -> np.ndarray:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)

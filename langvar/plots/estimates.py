@@ -55,6 +55,29 @@ def intervals(
     return figure
 
 
+def grouped_intervals(
+    names: list[str],
+    series: Mapping[str, pd.DataFrame],
+    value: str,
+    label: str,
+    title: str,
+    ax: Axes | None,
+) -> Figure:
+    """A row for each of these slices, with a mark from each table, which is indexed by slice."""
+    figure, ax = canvas(ax, 8, 1.6 + (0.14 + 0.08 * len(series)) * len(names))
+    places, marks = -np.arange(len(names)), []
+    for number, rows in enumerate(series.values()):
+        middle, low, high = rows.reindex(names)[[value, "low", "high"]].to_numpy(float).T
+        own = places - 0.6 * (number + 0.5) / len(series) + 0.3
+        ax.hlines(own, low, high, look(number)["color"], alpha=0.5)
+        marks += ax.plot(middle, own, linestyle="none", markersize=4, **look(number))
+    ax.set_yticks(places, list(map(shortened, names)), parse_math=False)
+    ax.set_xlabel(label, parse_math=False)
+    ax.set_title(title, parse_math=False)
+    labels.legend(ax, marks, list(series))
+    return figure
+
+
 def keyness(words: pd.DataFrame, a: str, b: str, ax: Axes | None) -> Figure:
     """`words` has `word, log_ratio, shift`, whether each `is_key` and `is_shifted`, and how sure
     that is: `least_log_ratio` and `least_shift`, the ends of the intervals nearest to zero."""

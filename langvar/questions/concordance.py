@@ -6,6 +6,7 @@ The scan gives each use's document and its place there. Other tasks then read th
 import logging
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -32,7 +33,7 @@ from langvar.uses.texts import TASK_BYTES, Text, extents
 COLUMNS = ["slice", *SIDES, "source", "document", "date"]
 _WRITTEN = [f"written {side}" for side in SIDES]
 #: A kept field with one of these names gets another.
-_TAKEN = {*COLUMNS, "order", "start", "stop", "sense"}
+_TAKEN = {*COLUMNS, "order", "start", "stop", "sense", "number", "use"}
 #: A task cuts at most so many lines, all from one file of documents.
 _TASK_USES = 50_000
 
@@ -43,8 +44,13 @@ class Concordance:
         corpus: Corpus,
         target: Target,
         more: Sequence[Callable[[Folder, pa.Array], Describe]] = (),
+        more_columns: Sequence[str] = (),
+        is_exact: bool = False,
     ) -> None:
-        """`more` gives further columns, as for a `UseTable`."""
+        """`more` gives further columns, from `more_columns`, as for a `UseTable`.
+
+        An exact line's match has no punctuation around it, and its parts keep their spaces.
+        """
         run = corpus.run
         if not run.shows_text:
             raise LangvarError(
@@ -52,12 +58,14 @@ class Concordance:
                 f"one: langvar run {shlex.quote(run.folder.url(JOB))} --set tokens.examples=true"
             )
         self._corpus, self._documents = corpus, run.catalog.documents
-        kept = corpus.fields.kept
+        self._target, self._is_exact, kept = target, is_exact, corpus.fields.kept
         fields = {one.name + "_field" * (one.name in _TAKEN): one for one in kept}
         fields = {"date": OfTime("date"), **fields} if self._documents else fields
         where = _places if self._documents else _token_lines
         needed = ["document", "start", *(name for one in fields.values() for name in one.columns)]
-        self.table = UseTable(target, [where, partial(_fields, fields), *more], needed)
+        self.table = UseTable(
+            target, [where, partial(_fields, fields), *more], [*needed, *more_columns]
+        )
         self._names = list(dict.fromkeys([*COLUMNS, *fields]))
 
     def frames(
@@ -65,29 +73,40 @@ class Concordance:
     ) -> Iterator[pd.DataFrame]:
         """At least one. Each has its lines by slice, and then in the order of the inputs."""
         if limit is None:
-            tables = self.table.in_waves(self._corpus, texts, counts)
+            tables = self.table.in_waves(self._corpus.map, texts, counts)
         else:
-            tables = iter([self.table.sample(self._corpus, texts, max(limit, 0))])
+            tables = iter([self.table.sample(self._corpus.map, texts, max(limit, 0))])
         first = next(tables, pa.table({}))
         yield self.lines(first, texts, limit)
         yield from (self.lines(table, texts, limit) for table in tables)
 
+    def whole(
+        self, texts: Sequence[Text], counts: Mapping[str, float], limit: int | None = None
+    ) -> pd.DataFrame:
+        return _by_slice(pd.concat(self.frames(texts, counts, limit)), texts)
+
+    def of_orders(self, texts: Sequence[Text], orders: np.ndarray) -> pd.DataFrame:
+        """The lines of just these uses, in this order."""
+        uses = replace(self.table, only=orders).sample(self._corpus.map, texts, len(orders))
+        rows = self.lines(uses, texts).drop_duplicates("order").set_index("order")
+        return rows.loc[orders].reset_index(drop=True)
+
     def lines(
         self, uses: pa.Table, texts: Sequence[Text], limit: int | None = None
     ) -> pd.DataFrame:
-        """For rows of `table`."""
+        """For rows of `table`. Their `order` and any further columns come last."""
         if not len(uses):
-            return pd.DataFrame(columns=self._names)
+            return pd.DataFrame(columns=[*self._names, "order"])
         if self._documents:
             rows = self._as_written(
                 uses.sort_by([("document", "ascending"), ("start", "ascending")])
             )
         else:
             rows = self._from_examples(uses.sort_by("order").to_pandas(), texts, limit)
-        place = {text.name: number for number, text in enumerate(texts)}
-        rows = rows.sort_values("slice", key=lambda own: own.map(place), kind="stable")
-        others = [name for name in rows if name not in (*self._names, "order", "start", "stop")]
-        return rows.reindex(columns=[*self._names, *others]).reset_index(drop=True)
+            if self._is_exact:
+                rows = rows.assign(left=rows["left"] + " ", right=" " + rows["right"])
+        others = [name for name in rows if name not in (*self._names, "start", "stop")]
+        return _by_slice(rows.reindex(columns=[*self._names, *others]), texts)
 
     def _as_written(self, uses: pa.Table) -> pd.DataFrame:
         assert self._documents is not None
@@ -101,7 +120,7 @@ class Concordance:
             (files[owners[start]], places[start:stop].to_pandas())
             for start, stop in pairwise([*cuts.tolist(), len(uses)])
         ]
-        task = partial(_cut_lines, self._corpus.run.catalog.tokenizer)
+        task = partial(_cut_lines, self._corpus.run.catalog.tokenizer, self._is_exact)
         lines = pa.concat_tables(self._corpus.map("concordance", task, work, TASK_BYTES))
         rows = uses.drop_columns("document").to_pandas().join(lines.to_pandas())
         return rows.assign(source="text")
@@ -116,7 +135,7 @@ class Concordance:
                 piece.stored for piece in extents([text]) if piece.stored.examples is not None
             ):
                 own = _in_examples(
-                    read_examples(run.folder, stored), self.table.target, run.catalog.tokenizer
+                    read_examples(run.folder, stored), self._target, run.catalog.tokenizer
                 )
                 found.append(own.assign(slice=text.name))
         if not run.has_ngrams and limit is None:
@@ -134,6 +153,13 @@ class Concordance:
         rows = rows.assign(source=np.where(is_written, "text", "tokens"))
         rows = rows.sort_values(["source", "order"], kind="stable")
         return rows if limit is None else rows.groupby("slice").head(limit)
+
+
+def _by_slice(rows: pd.DataFrame, texts: Sequence[Text]) -> pd.DataFrame:
+    place = {text.name: number for number, text in enumerate(texts)}
+    return rows.sort_values(
+        "slice", key=lambda own: own.map(place), kind="stable", ignore_index=True
+    )
 
 
 def _places(folder: Folder, words: pa.Array) -> Describe:
@@ -163,7 +189,7 @@ def _fields(fields: Mapping[str, DocumentField], folder: Folder, words: pa.Array
 
 
 def _cut_lines(
-    tokenizer: Tokenizer, folder: Folder, work: tuple[DocumentFile, pd.DataFrame]
+    tokenizer: Tokenizer, is_exact: bool, folder: Folder, work: tuple[DocumentFile, pd.DataFrame]
 ) -> pa.Table:
     """`document` and the sides, for uses in the order of their documents."""
     file, (numbers, starts, stops) = work[0], (own.to_numpy() for _, own in work[1].items())
@@ -172,7 +198,8 @@ def _cut_lines(
     for documents in read_documents(folder, file, distinct):
         own = slice(*owners.searchsorted([done, done + len(documents)]))
         text, rows = WrittenText(documents["text"].combine_chunks(), tokenizer), owners[own] - done
-        lines = text.lines(rows, starts[own] + text.before[rows], stops[own] + text.before[rows])
+        before = text.before[rows]
+        lines = text.lines(rows, starts[own] + before, stops[own] + before, is_exact)
         tables.append(pa.table({"document": documents["document"].take(rows), **lines}))
         done += len(documents)
     return pa.concat_tables(tables)

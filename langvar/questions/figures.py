@@ -1,7 +1,7 @@
 """Choosing what the figures of a study show."""
 
 from collections.abc import Mapping
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,9 @@ from langvar.errors import LangvarError
 from langvar.plots import estimates
 from langvar.plots.canvas import SliceAxis
 from langvar.questions.target_means import TargetMeans, shift_columns
-from langvar.read.slicing.variables import Variable, group_and_time
+from langvar.read.slicing.variables import Variable, group_and_time, timelines
 from langvar.uses import comparisons
+from langvar.uses.corpus import Corpus
 
 _SHIFT = "shift, with its 95% interval"
 _MOST_LINES, _MOST_ROWS = 4, 30
@@ -84,3 +85,31 @@ def positions(means: TargetMeans, axis: np.ndarray, ends: list[str], ax: Axes | 
         return estimates.bands(SliceAxis(*line), series, "position", label, title, ax)
     rows = rows.loc[(rows["high"] - rows["low"]).dropna().nsmallest(_MOST_ROWS).index]
     return estimates.intervals(rows[["slice"]].values.tolist(), rows, "position", label, title, ax)
+
+
+def senses(
+    corpus: Corpus, title: str, labels: pd.DataFrame, shares: pd.DataFrame, ax: Axes | None
+) -> Figure:
+    """With groups and times, the commonest senses have a line in each of a few groups."""
+    names = {
+        sense: f"{sense}: {', '.join(label.split(', ')[:3])}"
+        for sense, label in zip(labels["sense"], labels["label"], strict=True)
+    }
+    label, by_sense = "share of uses, with its 95% interval", dict(list(shares.groupby("sense")))
+    if both := group_and_time(corpus.variables):
+        (group, time), series = both, {}
+        used = shares["slice"].map(group.level_of).value_counts().index[:_MOST_LINES]
+        # The last sense's share is what the others leave.
+        for sense, level in product([*names][: min(max(len(names) - 1, 1), 2)], used):
+            rows = by_sense[sense][by_sense[sense]["slice"].map(group.level_of) == level]
+            series[f"{level}, {names[sense]}"] = rows.set_index(rows["slice"].map(time.level_of))
+        return estimates.bands(
+            SliceAxis(time.levels, time.times), series, "share", label, title, ax
+        )
+    if line := timelines(corpus.by, list(corpus.texts)).get(""):
+        series = {name: by_sense[sense].set_index("slice") for sense, name in names.items()}
+        return estimates.bands(SliceAxis(*line), series, "share", label, title, ax)
+    surest = (shares["high"] - shares["low"]).groupby(shares["slice"], sort=False).mean()
+    shown = surest.index[surest.rank(method="first", na_option="bottom") <= _MOST_ROWS]
+    series = {name: by_sense[sense].set_index("slice") for sense, name in names.items()}
+    return estimates.grouped_intervals(shown.tolist(), series, "share", label, title, ax)

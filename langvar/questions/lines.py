@@ -44,7 +44,7 @@ class WrittenText:
         self.before = self.tokens.offsets[firsts]
 
     def lines(
-        self, owners: np.ndarray, starts: np.ndarray, stops: np.ndarray
+        self, owners: np.ndarray, starts: np.ndarray, stops: np.ndarray, is_exact: bool = False
     ) -> dict[str, pa.Array]:
         """For uses in these documents, from and up to these tokens of the whole."""
         first, start, stop, last = _edges(
@@ -53,12 +53,15 @@ class WrittenText:
         places = self.tokens.places
         edges = [self._grown(places[at, 0], owners, False) for at in (first, start)]
         edges += [self._grown(places[at - 1, 1], owners, True) for at in (stop, last)]
+        if is_exact:
+            edges[1:3] = places[start, 0].astype(np.int64), places[stop - 1, 1].astype(np.int64)
         parts = {}
         for side, start, stop in zip(SIDES, edges, edges[1:], strict=False):
             sizes = np.maximum(stop - start, 0)
             data = np.empty(sizes.sum(), np.uint8)
             text = columns.from_bytes(data, copy_runs(self._data, start, sizes, data))
-            parts[side] = pc.utf8_trim_whitespace(pc.replace_substring(text, BREAK, "…"))
+            text = pc.replace_substring(text, BREAK, "…")
+            parts[side] = text if is_exact else pc.utf8_trim_whitespace(text)
         return parts
 
     def _grown(self, places: np.ndarray, owners: np.ndarray, forwards: bool) -> np.ndarray:

@@ -4,7 +4,6 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -28,11 +27,15 @@ from langvar.uses.regrouping import REST, Side, members, pooled
 from langvar.uses.state import state_of
 from langvar.uses.target import Target, as_asked, fits, parse, unused
 from langvar.uses.target_uses import count_uses
+from langvar.uses.texts import Text
 from langvar.uses.vocabulary import well_used
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from langvar.questions.contextual import Model
+    from langvar.questions.senses import Seeds, Senses
 
 
 class Study:
@@ -225,26 +228,45 @@ class Study:
         fields. `limit` takes so many from each slice, at random. The `source` is ``text``, or
         ``tokens`` for n-grams and for most lines of a run of format 3.
         """
-        rows = pd.concat(self.iter_concordance(slice, limit=limit), ignore_index=True)
-        place = {name: number for number, name in enumerate(self._uses)}
-        return rows.sort_values(
-            "slice", key=lambda own: own.map(place), kind="stable", ignore_index=True
-        )
+        lines = Concordance(self._corpus, self._target)
+        return lines.whole(self._texts_of(slice), self._counts, limit).drop(columns="order")
 
     def iter_concordance(
         self, slice: Side | None = None, *, limit: int | None = None
     ) -> Iterator[pd.DataFrame]:
         """The lines of `concordance` in parts, so that they need not all fit in memory."""
-        names = list(self._uses)
-        if slice is not None:
-            given = members(self._corpus, slice) or [REST]
-            named = (
-                comparisons.slices_named(self._corpus, names, one, self._control_for)
-                for one in given
-            )
-            names = list(dict.fromkeys(chain.from_iterable(named)))
-        used = [self._corpus.texts[name] for name in names if self._uses[name].units]
-        return Concordance(self._corpus, self._target).frames(used, self._counts, limit)
+        lines = Concordance(self._corpus, self._target)
+        frames = lines.frames(self._texts_of(slice), self._counts, limit)
+        return (rows.drop(columns="order") for rows in frames)
+
+    def senses(
+        self,
+        k: int | None = None,
+        *,
+        seeds: "Seeds | None" = None,
+        coded: Any = None,
+        model: "Model | None" = None,
+    ) -> "Senses":
+        """What it means in each slice: its senses, with their labels and shares.
+
+        Parameters
+        ----------
+        k
+            The number of senses. By default there are as many as its uses clearly show, or one.
+        seeds
+            Your own senses, each named by a few words that go with it, as in
+            ``{"weather": "warming, carbon", "mood": "trust, political"}``.
+        coded
+            A sheet from `Senses.sample` with its `sense` filled in, as a file or a DataFrame. The
+            other uses are classified from it, and the shares are corrected for the errors.
+        model
+            Use a contextual model's vectors, for a sample of the uses: True for the default model,
+            a name on the Hugging Face hub, or a folder. It needs the extra ``models``.
+        """
+        from langvar.questions.senses import Senses
+
+        counts = {name: own.counts for name, own in self._uses.items()}
+        return Senses(self._corpus, self._target, counts, k, seeds, coded, model)
 
     def plot(
         self, a: Side | None = None, b: Side | None = None, *, ax: "Axes | None" = None
@@ -266,6 +288,17 @@ class Study:
 
         ends = [str(parse(self._run, pole)) for pole in (first, second)]
         return figures.positions(self._means, self._direction(first, second), ends, ax)
+
+    def _texts_of(self, slice: Side | None) -> list[Text]:
+        """Those that use the target."""
+        corpus, names = self._corpus, list(self._uses)
+        if slice is not None:
+            given = members(corpus, slice) or [REST]
+            named = [
+                comparisons.slices_named(corpus, names, one, self._control_for) for one in given
+            ]
+            names = [name for name in names if any(name in own for own in named)]
+        return [corpus.texts[name] for name in names if self._uses[name].units]
 
     def _with_sides(self, a: Side | None, b: Side | None) -> tuple[Self, Any, Any]:
         """A study in which each side is one slice or level, and their names there."""

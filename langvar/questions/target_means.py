@@ -71,7 +71,7 @@ class TargetMeans:
             comparison = comparisons.of_levels(
                 *self.variables, self.variables[0].levels, self.names
             )
-        means = self._of(comparison).pick(0)
+        means = self.of_sides(comparison).pick(0)
         if not means.weight.any():
             raise self._too_few(self.names)
         return comparison, means
@@ -99,7 +99,7 @@ class TargetMeans:
         """Of shape (1, 2), for two slices or two levels."""
         control_for = self.variables and self.variables[1].name
         comparison = comparisons.between(self.corpus, self.names, a, b, control_for)
-        means = self._of(comparison)
+        means = self.of_sides(comparison)
         if not means.weight.all():
             raise self._too_few(comparison.slices)
         return means
@@ -131,11 +131,11 @@ class TargetMeans:
         names = [self.names[at] for at in np.flatnonzero(self.cells.weight[0])]
         used = {variable.level_of[name] for name in names}
         for a, b in combinations([level for level in variable.levels if level in used], 2):
-            means = self._of(comparisons.of_levels(variable, other, [a, b], names))
+            means = self.of_sides(comparisons.of_levels(variable, other, [a, b], names))
             if means.weight.all():
                 yield [(a, b)], means
 
-    def _of(self, comparison: Comparison) -> Means:
+    def of_sides(self, comparison: Comparison) -> Means:
         numbers = pd.Index(self.names).get_indexer(comparison.slices)
         return comparison.of_sides(self.cells.pick(slice(None), numbers))
 

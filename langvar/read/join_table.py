@@ -166,3 +166,21 @@ class _KeyedRows:
 def _text(value: Any) -> str:
     """A cell as it would name a slice."""
     return value.strip() if type(value) is str else slicer.spelled(value)
+
+
+def cells(table: Any) -> dict[str, list[str]]:
+    """Each column of a small file or of a pandas DataFrame, as text."""
+    if hasattr(table, "columns"):
+        known = table.astype(object).where(table.notna(), None)
+        return {str(name): list(map(_text, own)) for name, own in known.items()}
+    source = Source(by="", options=ReadOptions(max_bad=0))
+    found: Any = _Cells()
+    for file in expand([absolute(os.fspath(table))], "", False):
+        _add_file(found, file, ReadState(source, Tally()))
+    return found
+
+
+class _Cells(dict[str, list[str]]):
+    def add(self, path: str, block: _Block) -> None:
+        for name, column in block[2].items():
+            self.setdefault(name, []).extend(map(_text, column))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from langvar.questions.chosen_words import Words
+    from langvar.questions.contextual import Model
     from langvar.questions.study import Study
 
 
@@ -85,6 +87,9 @@ class Questions:
         *,
         within: str | Sequence[str] | None = None,
         control_for: str | None = None,
+        words: "Words | None" = None,
+        model: "Model | None" = None,
+        graded_words: int = 30,
         client: Any = None,
     ) -> pd.DataFrame:
         """Words by how far their contexts shift: over all slices, for a pair, or within a group.
@@ -98,6 +103,15 @@ class Questions:
             Slice names or patterns, such as ``"math.*"``. The name of a variable is `control_for`.
         control_for
             One of two variables. Words are ranked by the other, within the levels of this one.
+        words
+            Only these, however rare: a list, or a file with one on each line. Each may also be a
+            phrase, a pattern, or forms that are pooled, as in ``"attack|attacks"``.
+        model
+            Add `graded`, a contextual model's degree of change between `a` and `b`: True for the
+            default model, a name on the Hugging Face hub, or a folder. It needs the extra
+            ``models``. `graded` ranks words, but it is not zero when nothing differs.
+        graded_words
+            Without `words`, so many of the top words are graded.
         client
             Where to read the tokens: a `distributed.Client`, a scheduler's address, or
             ``"processes"``. By default, this machine's threads.
@@ -109,7 +123,19 @@ class Questions:
         """
         from langvar.analyses.shifts import queries
 
-        return queries.table(self._corpus.on(client), a, b, within, control_for)
+        asked = self._corpus.on(client), a, b, within, control_for
+        if words is None and not model:
+            return queries.table(*asked)
+        from langvar.questions import chosen_words, grading
+
+        corpus, comparison = queries.compared(*asked)
+        if words is None:
+            rows = queries.table(*asked)
+            targets = chosen_words.top_targets(rows, graded_words)
+        else:
+            targets = chosen_words.targets_of(self._run, words)
+            rows = chosen_words.table(corpus, comparison, targets)
+        return grading.with_grades(corpus, comparison, rows, targets, model) if model else rows
 
     def study(
         self, target: str | Iterable[str], *, control_for: str | None = None, client: Any = None

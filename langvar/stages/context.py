@@ -89,9 +89,15 @@ class Context:
         finally:
             self.progress.stop()
 
+    def quietly(
+        self, stage: str, function: Callable[[Folder, Item], T], items: Sequence[Item], memory: int
+    ) -> list[T]:
+        """`map` for short tasks of one size, which show no progress."""
+        return self.map(stage, function, items, lambda _: memory, quiet=True)
+
     def call(self, stage: str, function: Callable[[Folder], T], memory: int = 0) -> T:
         """Run `function(folder)` on the cluster, as one task that shows no progress."""
-        return self.map(stage, _call, [function], lambda _: memory, quiet=True)[0]
+        return self.quietly(stage, _call, [function], memory)[0]
 
     def keep(self, stage: str, outputs: Sequence[tuple[str, bool]]) -> None:
         """Note a stage's outputs: each one's attempt folder, and whether it was stored already."""

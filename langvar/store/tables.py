@@ -2,16 +2,21 @@
 
 import csv
 import io
+import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from langvar.errors import UnreadableRun
+from langvar.errors import LangvarError, UnreadableRun
 from langvar.store import parquet
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_counts
 from langvar.store.summary import remedy
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -31,6 +36,17 @@ def to_csv(table: pa.Table, has_header: bool = True) -> str:
     columns = [map(_cell, column.to_pylist()) for column in table.columns]
     writer.writerows(zip(*columns, strict=True))
     return text.getvalue()
+
+
+def write_sheet(file: str, sheet: "pd.DataFrame") -> None:
+    """A file of the user's, to be filled in. It never replaces one, which may hold their work."""
+    if not file.lower().endswith(".csv"):
+        raise LangvarError(f"A sheet is written as CSV, which {file} is not. End it in .csv.")
+    try:  # Without the mark at its start, Excel does not read it as UTF-8.
+        with open(os.path.expanduser(file), "x", encoding="utf-8-sig", newline="") as stream:
+            stream.write(to_csv(pa.Table.from_pandas(sheet, preserve_index=False)))
+    except OSError as error:
+        raise LangvarError(f"Cannot write {file}: {error.strerror}. Give another path.") from None
 
 
 def write_table(folder: Folder, name: str, table: pa.Table) -> None:

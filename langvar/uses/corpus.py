@@ -25,6 +25,8 @@ from langvar.uses.vocabulary import spread_of_words
 
 Item = TypeVar("Item")
 T = TypeVar("T")
+#: `Corpus.map`, or the like in a run that is not yet finished.
+RunTasks = Callable[[str, Callable[[Folder, Any], Any], Sequence[Any], int], list[Any]]
 
 
 class Corpus:
@@ -48,9 +50,14 @@ class Corpus:
         return other
 
     def map(
-        self, name: str, function: Callable[[Folder, Item], T], items: Sequence[Item], memory: int
+        self,
+        name: str,
+        function: Callable[[Folder, Item], T],
+        items: Sequence[Item],
+        memory: int,
+        advance: Callable[[], None] = lambda: None,
     ) -> list[T]:
-        """Run `function(folder, item)` for every item. Nothing is written."""
+        """Run `function(folder, item)` for every item, and `advance` after each."""
         from langvar.runtime.cluster import connect  # Reading a result's tables needs no Dask.
         from langvar.runtime.preflight import needs_to_read
 
@@ -59,7 +66,7 @@ class Corpus:
         with connect(scheduler, None, client) as cluster:
             cluster.admit(needs_to_read(self.run.folder))
             task = partial(function, self.run.folder)
-            return cluster.map(name, task, items, lambda _: memory, lambda: None)
+            return cluster.map(name, task, items, lambda _: memory, advance)
 
     @cached_property
     def texts(self) -> dict[str, Text]:

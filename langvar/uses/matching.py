@@ -21,6 +21,9 @@ class Matches(NamedTuple):
     #: The passage that each starts in.
     rows: np.ndarray
 
+    def pick(self, kept: np.ndarray) -> "Matches":
+        return Matches(*(values[kept] for values in self))
+
     def covered(self, size: int) -> np.ndarray:
         """Which of so many tokens belong to a use."""
         return within(self.starts, self.stops, size)

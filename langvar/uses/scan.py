@@ -48,6 +48,17 @@ class StoredPassages:
         ends = np.where(goes_on, len(self.ids), self.offsets[1:])
         return np.minimum.accumulate(ends[::-1])[::-1]
 
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """What precedes each token. Format 3 has no marks, and only its passages part tokens."""
+        from langvar.tokens import marks  # Numba is slow to import.
+
+        found = np.full(len(self.ids), marks.SPACE, np.uint8)
+        if "marks" in self.table.column_names:
+            found = marks.unpacked(self.table, self.offsets)
+        found[np.append(0, self.run_ends[self.run_ends < len(found)])] = marks.PUNCTUATION
+        return found
+
     def by_text(self) -> Iterator[tuple[int, "StoredPassages"]]:
         if len(numbers := np.unique(self.texts).tolist()) == 1:
             yield numbers[0], self

@@ -80,6 +80,10 @@ def read_space(folder: Folder, attempt_dir: str) -> Space:
     return Space(rows["word"].combine_chunks(), _matrix(rows["row"]), _matrix(means["mean"]))
 
 
+def space_words(folder: Folder, attempt_dir: str) -> pa.Array:
+    return work.load_table(folder, attempt_dir, "rows")["word"].combine_chunks()
+
+
 def _column(matrix: np.ndarray) -> pa.Array:
     return pa.FixedSizeListArray.from_arrays(matrix.astype(np.float16).ravel(), matrix.shape[1])
 

@@ -90,14 +90,12 @@ def _count(
     return by_name, forms
 
 
-def counted(part: StoredPassages, found: Matches) -> Matches:
+def is_counted(part: StoredPassages, found: Matches) -> np.ndarray:
     """N-grams overlap, so a use has its context only in the n-gram that it is in the middle of."""
     if not part.stored.weighted:
-        return found
+        return np.ones(len(found.rows), bool)
     sizes = np.diff(part.offsets)[found.rows] - (found.stops - found.starts - 1)
-    return Matches(
-        *(values[found.starts - part.offsets[found.rows] == sizes // 2] for values in found)
-    )
+    return found.starts - part.offsets[found.rows] == sizes // 2
 
 
 def target_lookup(space: Space, words: pa.Array, target: Target) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from langvar.embed.context_rows import REACH, SIDE_SIZE, WIDE_SIZE, unit_rows
 
 #: The places of a window, from the use, and how much each weighs.
 STEPS = np.array([*range(-REACH, 0), *range(1, REACH + 1)])
-_WEIGHTS = (REACH + 1 - np.abs(STEPS)).astype(np.float32)
+WEIGHTS = (REACH + 1 - np.abs(STEPS)).astype(np.float32)
 
 
 def windows(
@@ -29,7 +29,7 @@ def summed(rows: np.ndarray, around: np.ndarray, weights: np.ndarray) -> np.ndar
 
 def wide_contexts(rows: np.ndarray, around: np.ndarray) -> np.ndarray:
     """From the space's rows. It is zero for a use with no known word in reach."""
-    return unit_rows(summed(rows, around, _WEIGHTS)[:, :WIDE_SIZE])
+    return unit_rows(summed(rows, around, WEIGHTS)[:, :WIDE_SIZE])
 
 
 def contexts(rows: np.ndarray, around: np.ndarray, own: np.ndarray) -> np.ndarray:

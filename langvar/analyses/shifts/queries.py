@@ -28,6 +28,7 @@ from langvar.uses.space import read_space
 from langvar.uses.state import state_of
 from langvar.uses.sums import ENTRY_BYTES, WordScan
 from langvar.uses.texts import Text
+from langvar.uses.vocabulary import WordRule
 
 
 def table(
@@ -38,37 +39,49 @@ def table(
     control_for: str | None = None,
 ) -> pd.DataFrame:
     """Words by the low end of their shift: over all slices, in a pair, or within a group."""
+    corpus, comparison = compared(corpus, a, b, within, control_for)
+    is_whole = comparison.slices == corpus.compared and not corpus.is_regrouped
+    if is_whole and not comparison.within:
+        return corpus.run.table("shifts")
+    if not is_whole or a is not None:
+        return ranked(corpus, comparison)
+    words = corpus.run.table(VARIABLES_TABLE.name)
+    return words[words.pop("variable") != comparison.within].reset_index(drop=True)
+
+
+def compared(
+    corpus: Corpus, a: Any, b: Any, within: str | Sequence[str] | None, control_for: str | None
+) -> tuple[Corpus, Comparison]:
+    """What the arguments of `Result.shifts` ask for. The sides are in the run's order."""
     corpus, a, b = pooled(corpus, a, b, control_for)
-    run, names = corpus.run, corpus.compared
-    patterns = [within] if isinstance(within, str) else list(within or ())
+    names, patterns = corpus.compared, [within] if isinstance(within, str) else list(within or ())
     if named := [one.name for one in corpus.variables if one.name in patterns]:
         control_for = named[0]
         patterns.remove(control_for)
     if corpus.variables and (a is not None or b is not None) and not patterns:
         given = comparisons.between(corpus, names, a, b, control_for)
-        if given.within:  # In the run's order, as a pair of slices is.
+        if given.within:
             variable, _ = comparisons.variable_with(corpus, given.sides, given.within)
             a, b = sorted(given.sides, key=variable.levels.index)
-            return _ranked(corpus, comparisons.between(corpus, names, a, b, given.within))
+            return corpus, comparisons.between(corpus, names, a, b, given.within)
     chosen = corpus.choose(names, a, b, patterns) or names
     if control_for is None:
-        is_stored = chosen == names and not corpus.is_regrouped
-        return run.table("shifts") if is_stored else _ranked(corpus, comparisons.of_slices(chosen))
+        return corpus, comparisons.of_slices(chosen)
     variable, other = comparisons.compared_and_controlled(corpus, control_for)
     if len({variable.level_of[name] for name in chosen}) < 2:
         raise LangvarError(f"These slices have one {variable.name}, so there is none to compare.")
-    if chosen != names or corpus.is_regrouped:
-        return _ranked(corpus, comparisons.of_levels(variable, other, variable.levels, chosen))
-    words = run.table(VARIABLES_TABLE.name)
-    return words[words.pop("variable") == variable.name].reset_index(drop=True)
+    return corpus, comparisons.of_levels(variable, other, variable.levels, chosen)
 
 
-def _ranked(corpus: Corpus, comparison: Comparison) -> pd.DataFrame:
+def ranked(corpus: Corpus, comparison: Comparison, only: pa.Array | None = None) -> pd.DataFrame:
+    """Words that are asked for by name are ranked however rare they are."""
     state = state_of(corpus.run)
     texts = corpus.capped(comparison.slices)
     (spread,) = corpus.map("words", vocabulary.spread_of_words, [texts], TASK_BYTES)
-    tokens = sum(text.tokens for text in texts)
-    words = vocabulary.ranked(spread, state.rule, tokens)
+    tokens, rule = sum(text.tokens for text in texts), state.rule
+    if only is not None:
+        spread, rule = spread.filter(pc.is_in(spread["word"], only)), WordRule(0, False, True)
+    words = vocabulary.ranked(spread, rule, tokens)
     scores = [scoring.no_scores()]
     if state.space_dir is not None and len(words):
         entries = int(words["slices"].to_numpy().sum())
@@ -77,9 +90,9 @@ def _ranked(corpus: Corpus, comparison: Comparison) -> pd.DataFrame:
         task = partial(_score_block, state.space_dir, texts, centres, comparison)
         blocks = [scoring.block(words, number, count) for number in range(count)]
         scores += corpus.map("shifts", task, blocks, TASK_BYTES + ENTRY_BYTES * entries // count)
-    ranked = scoring.ranking(scores, comparison.sides, state.rule.least(tokens)).shifts.to_pandas()
-    ranked.attrs = comparisons.described(corpus, comparison)
-    return ranked
+    rows = scoring.ranking(scores, comparison.sides, rule.least(tokens)).shifts.to_pandas()
+    rows.attrs = comparisons.described(corpus, comparison)
+    return rows
 
 
 def _score_block(

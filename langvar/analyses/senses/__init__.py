@@ -1,0 +1,1 @@
+"""What a word means in each slice: its senses, their labels and their shares."""

@@ -1,0 +1,54 @@
+"""Grading words with a contextual model, from a bounded sample of their uses as written."""
+
+import logging
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from langvar.analyses.senses.reading import balanced
+from langvar.embed.transformer import UseVectors
+from langvar.errors import listing
+from langvar.measure.graded import graded
+from langvar.questions.concordance import Concordance
+from langvar.questions.contextual import Model, use_vectors
+from langvar.uses.comparisons import Comparison
+from langvar.uses.corpus import Corpus
+from langvar.uses.target import Target
+
+USES_A_SIDE = 60
+
+
+def with_grades(
+    corpus: Corpus,
+    comparison: Comparison,
+    rows: pd.DataFrame,
+    targets: Mapping[str, Target],
+    model: Model,
+) -> pd.DataFrame:
+    """Adds `graded` for these targets, between the two sides that each one's row names."""
+    pairs = rows.set_index("word")[["a", "b"]]
+    samples = {}
+    for name, target in targets.items():
+        sides = comparison.sides if len(comparison.sides) == 2 else pairs.loc[name].dropna()
+        lines = [_lines(corpus, comparison, target, side) for side in sides]
+        if len(lines) == 2 and min(map(len, lines)) >= 2:
+            samples[name] = lines
+    if lacking := [name for name in targets if name not in samples]:
+        message = "No grade for %s, which takes two uses on each side of a pair."
+        logging.getLogger("langvar").warning(message, listing(lacking))
+    vectors = use_vectors(corpus, model, [own for lines in samples.values() for own in lines])
+    grades = {}
+    for name, a, b in zip(samples, vectors[::2], vectors[1::2], strict=True):
+        both = UseVectors(*np.hstack([a, b])).standardized()
+        grades[name] = graded(both[: len(a.own)], both[len(a.own) :])
+    return rows.assign(graded=rows["word"].map(grades).astype(float))
+
+
+def _lines(corpus: Corpus, comparison: Comparison, target: Target, side: str) -> pd.DataFrame:
+    """A level has as many from each of its slices."""
+    is_own = comparison.side_of == comparison.sides.index(side)
+    texts = corpus.capped(np.array(comparison.slices, object)[is_own].tolist())
+    lines = Concordance(corpus, target, is_exact=True)
+    uses = lines.table.sample(corpus.map, texts, USES_A_SIDE)
+    return lines.lines(balanced(uses, USES_A_SIDE) if len(uses) else uses, texts)
