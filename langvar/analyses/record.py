@@ -92,6 +92,10 @@ class Analysis:
     requires: tuple[str, ...] = ()
     #: Whether a preset runs it without being asked.
     in_presets: bool = True
+    #: Whether its tables hold runs of words, which `tokens.examples=false` forbids.
+    quotes_text: bool = False
+    #: Whether it has anything to say about a job that does not name it.
+    suits: Callable[[Job], bool] = lambda job: True
     #: The earliest `until` that includes it; None if only a whole run does.
     until: Until | None = None
     #: Its name in the summary's timings, if that is not `name`.

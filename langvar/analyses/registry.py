@@ -1,6 +1,8 @@
 """The list of analyses, and which of them a job or a stored run has."""
 
 from langvar.analyses.distances.record import DISTANCES
+from langvar.analyses.partisanship.record import PARTISANSHIP
+from langvar.analyses.phrases.record import PHRASES
 from langvar.analyses.record import Analysis
 from langvar.analyses.senses.record import SENSES
 from langvar.analyses.shifts.record import SHIFTS
@@ -12,14 +14,16 @@ from langvar.job import Job
 from langvar.store.stored_run import StoredRun
 
 #: In the order in which they run, and in which their findings are told.
-ANALYSES = [DISTANCES, SHIFTS, SENSES, WORDS, TERMS]
+ANALYSES = [DISTANCES, SHIFTS, PHRASES, SENSES, PARTISANSHIP, WORDS, TERMS]
 
 
 def of_job(job: Job) -> list[Analysis]:
     """Refuses names that the job cannot have."""
     allowed = {one.name: one for one in ANALYSES if one.needs in job.models}
+    quoting = {name for name, one in allowed.items() if one.quotes_text and not job.tokens.examples}
     if job.analyses is None:
         names = {name for name, one in allowed.items() if one.in_presets or not job.preset}
+        names = {name for name in names - quoting if allowed[name].suits(job)}
     elif not (names := set(job.analyses)):
         raise LangvarError(f"analyses is empty. Choose from {listing([*allowed])}.")
     for name in sorted(names - allowed.keys()):
@@ -27,6 +31,11 @@ def of_job(job: Job) -> list[Analysis]:
         problem = "this job's inputs or train.model cannot give" if exists else "does not exist"
         raise LangvarError(
             f"analyses names {name!r}, which {problem}. Choose from {listing([*allowed])}."
+        )
+    for name in names & quoting:
+        raise LangvarError(
+            f"analyses names {name!r}, which shows runs of words from the text, and "
+            "tokens.examples=false forbids that. Leave one of the two out."
         )
     names |= {other for name in names for other in allowed[name].requires}
     chosen = [one for one in allowed.values() if one.name in names and job.reaches(one.until)]

@@ -141,13 +141,13 @@ def _favoured(words: pd.DataFrame, a: str, b: str) -> list[tuple[str, pd.DataFra
     return [(a, words[words["log_ratio"] > 0]), (b, words[words["log_ratio"] < 0][::-1])]
 
 
-def print_favoured(words: pd.DataFrame, top: int) -> None:
+def print_favoured(words: pd.DataFrame, top: int, noun: str) -> None:
     (a, b), unit = words.attrs["sides"], words.attrs["unit"]
     if words["q"].isna().all():
-        print(f"Of {len(words):,} words ({_UNTESTED}):")
+        print(f"Of {len(words):,} {noun} ({_UNTESTED}):")
     else:
         rule = f"{rule_of(words)}, counted by {plain(unit)}"
-        print(f"Of {len(words):,} words, by more than chance ({rule}):")
+        print(f"Of {len(words):,} {noun}, by more than chance ({rule}):")
         words = words[passes(words)]
     for name, own in _favoured(words, a, b):
         print(f"\n{plain(name)} uses {len(own):,} more" + ":."[own.empty])

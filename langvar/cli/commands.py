@@ -8,6 +8,7 @@ import typer
 from langvar.cli import options as o
 from langvar.cli import questions
 from langvar.cli.clean import clean
+from langvar.cli.phrases import app as phrase_commands
 from langvar.cli.senses import senses
 from langvar.cli.serve import serve
 from langvar.errors import LangvarError
@@ -144,6 +145,7 @@ def shifts(
         bool, typer.Option("--slices", help="The shifts between whole slices instead.")
     ] = False,
     words: Annotated[str | None, o.text("FILE", "Only these words or phrases, one a line.")] = None,
+    phrases: o.Phrases = False,
     model: o.Model = None,
     top: o.Top = 30,
     csv: o.Csv = False,
@@ -160,13 +162,20 @@ def shifts(
     from langvar.result.result import Result
 
     result = o.asked(context)
-    if slices and (words or model):
-        raise LangvarError("--slices compares whole slices, so it takes no --words or --model.")
+    if slices and (words or model or phrases):
+        raise LangvarError(
+            "--slices compares whole slices, so it takes no --words, --phrases or --model."
+        )
     if slices:
         pairs = result.slice_pairs(a, b, within=within, client=scheduler)
         display.print_rows(pairs if csv else pairs.sort_values("shift", ascending=False), top, csv)
         return
-    chosen: dict[str, Any] = {"words": words, "model": model, "graded_words": top}
+    chosen: dict[str, Any] = {
+        "words": words,
+        "phrases": phrases,
+        "model": model,
+        "graded_words": top,
+    }
     ranked = result.shifts(a, b, within=within, control_for=control_for, client=scheduler, **chosen)
     unit = ranked.attrs.get("unit", result.unit)
     if csv:
@@ -174,7 +183,7 @@ def shifts(
     else:
         if a:
             answers.note_control(ranked)
-        elif isinstance(result, Result) and not (within or control_for):
+        elif isinstance(result, Result) and not (within or control_for or phrases):
             ranked = findings.with_dates(o.stored(run), ranked)
         ranked = display.print_ranking(
             ranked, top, any_pairs=everything or bool(words), any_word=True
@@ -280,3 +289,4 @@ app.command(cls=o.WithModel)(senses)
 app.command()(serve)
 app.command()(clean)
 app.add_typer(questions.app)
+app.add_typer(phrase_commands)

@@ -22,6 +22,12 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
+def print_wrapped(text: str) -> None:
+    """Lines that go on are indented."""
+    for line in plain(text).split("\n"):
+        print(textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False))
+
+
 def _formatted(value: object) -> str:
     if value is None or value != value:
         return ""

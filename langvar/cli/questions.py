@@ -121,6 +121,7 @@ def keyness(
     a: SliceA,
     b: SliceB,
     control_for: o.ControlFor = None,
+    phrases: o.Phrases = False,
     plot: o.Plot = None,
     top: o.Top = 20,
     csv: o.Csv = False,
@@ -134,14 +135,14 @@ def keyness(
     from langvar.cli import answers, display
 
     result = o.asked(context)
-    words = result.keyness(a, b, control_for=control_for, client=scheduler)
+    words = result.keyness(a, b, control_for=control_for, phrases=phrases, client=scheduler)
     if csv:
         display.print_csv(words)
     else:
         answers.note_control(words)
-        answers.print_favoured(words, top)
+        answers.print_favoured(words, top, "phrases" if phrases else "words")
     if plot:
-        answers.save(result.plot_keyness(a, b, control_for=control_for), plot)
+        answers.save(result.plot_keyness(a, b, control_for=control_for, phrases=phrases), plot)
 
 
 @app.command()

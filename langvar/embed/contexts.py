@@ -65,7 +65,6 @@ class ContextSums:
 
     def add(self, text: Passages, rows: np.ndarray, targets: np.ndarray) -> None:
         """`rows` and `targets` give each token id's row and target, or -1 if it has none."""
-        starts = np.where(rows < 0, len(self._rows) - 1, rows) * _STRIDE
         longest = np.diff(text.offsets).max(initial=0)
         _add_contexts(
             read_only(text.tokens, np.int32),
@@ -73,16 +72,21 @@ class ContextSums:
             read_only(text.folds, np.int64),
             read_only(text.repeats, np.int64),
             text.middles_only,
-            read_only(np.column_stack([starts, targets]), np.int32),
-            self._rows.reshape(-1),
-            self.sums.reshape(-1),
-            self.weights.T,
-            self.uses,
-            np.zeros(len(self.uses), np.int32),
+            read_only(np.column_stack([self.row_starts(rows), targets]), np.int32),
+            *self.buffers(),
             np.empty(longest + 2 * _MARGIN, np.int32),
             np.empty((longest + 1, 2), np.int32),
             np.zeros(LANES, np.float32),
         )
+
+    def row_starts(self, rows: np.ndarray) -> np.ndarray:
+        """Where these rows are in the first of the `buffers`."""
+        return (np.where(rows < 0, len(self._rows) - 1, rows) * _STRIDE).astype(np.int32)
+
+    def buffers(self) -> tuple[np.ndarray, ...]:
+        """For a kernel: the rows, the sums, the weights, the uses, and a zero for each target."""
+        totals = self.sums.reshape(-1), self.weights.T, self.uses
+        return self._rows.reshape(-1), *totals, np.zeros(len(self.uses), np.int32)
 
 
 @kernel

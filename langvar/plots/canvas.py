@@ -44,6 +44,14 @@ def canvas(ax: Axes | None, width: float, height: float) -> tuple[Figure, Axes]:
     return figure, ax
 
 
+def panel_canvas(count: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """So many axes, one above another."""
+    figure = _Figure((width, height), layout="constrained")
+    for number in range(count):
+        figure.add_subplot(count, 1, number + 1).spines[["top", "right"]].set_visible(False)
+    return figure, figure.axes
+
+
 def look(group: int) -> dict[str, Any]:
     return {"color": COLOURS[group % len(COLOURS)], "marker": _MARKERS[group % len(_MARKERS)]}
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from langvar.plots import labels
-from langvar.plots.canvas import MOST_LABELS, SliceAxis, canvas, look, time_axis
+from langvar.plots.canvas import MOST_LABELS, SliceAxis, canvas, look, panel_canvas, time_axis
 from langvar.plots.layout import COLOURS, shortened
 
 _LABELLED_WORDS = 8
@@ -75,6 +75,36 @@ def grouped_intervals(
     ax.set_xlabel(label, parse_math=False)
     ax.set_title(title, parse_math=False)
     labels.legend(ax, marks, list(series))
+    return figure
+
+
+def gap(
+    levels: list[str],
+    times: list[float] | None,
+    partisanship: pd.DataFrame,
+    shifts: pd.DataFrame,
+    title: str,
+) -> Figure:
+    """Two panels, over time or with a row for each level. The tables are indexed by level."""
+    placebo = (
+        partisanship[["placebo"]].set_axis(["partisanship"], axis=1).assign(low=np.nan, high=np.nan)
+    )
+    panels = {
+        "partisanship": {"with its 95% interval": partisanship, "sides dealt at random": placebo},
+        "shift": {"with its 95% interval": shifts},
+    }
+    figure, axes = panel_canvas(len(panels), 6.4, 6 if times else 3 + 0.6 * len(levels))
+    for ax, (value, series) in zip(axes, panels.items(), strict=True):
+        heading = title if value == "partisanship" else ""
+        if times:
+            bands(SliceAxis(levels, times), series, value, value, heading, ax)
+        else:
+            grouped_intervals(levels, series, value, value, heading, ax)
+    if times:  # Here it is 0.5 that stands for no difference.
+        ends = partisanship[["partisanship", "low", "high", "placebo"]].stack().dropna()
+        low, high = min(ends.min(), 0.5), max(ends.max(), 0.5)
+        axes[0].axhline(0.5, color="0.8", linewidth=0.8, zorder=0)
+        axes[0].set_ylim(low - 0.08 * (high - low) - 1e-4, high + 0.08 * (high - low) + 1e-4)
     return figure
 
 

@@ -42,9 +42,9 @@ def targets_of(run: StoredRun, words: Words) -> dict[str, Target]:
     return {target.word or item: target for item, target in parsed.items()}
 
 
-def top_targets(ranking: pd.DataFrame, count: int) -> dict[str, Target]:
+def top_targets(run: StoredRun, ranking: pd.DataFrame, count: int) -> dict[str, Target]:
     """The first of the widely used words, which a command shows."""
-    return {word: Target(((word,),)) for word in ranking["word"][widely_used(ranking)][:count]}
+    return {word: parse(run, [word]) for word in ranking["word"][widely_used(ranking)][:count]}
 
 
 def table(corpus: Corpus, comparison: Comparison, targets: dict[str, Target]) -> pd.DataFrame:

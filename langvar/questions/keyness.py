@@ -1,12 +1,14 @@
 """Which words one side uses more than the other: in all their text, or around a target."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from langvar.analyses.phrases import queries as phrase_queries
 from langvar.analyses.rankings import passes
 from langvar.analyses.shifts import queries
 from langvar.embed.context_rows import REACH
@@ -20,6 +22,7 @@ from langvar.uses import TooFewUses
 from langvar.uses.comparisons import Comparison, between, described
 from langvar.uses.corpus import Corpus
 from langvar.uses.matching import Matcher, within
+from langvar.uses.phrase_list import PhraseList
 from langvar.uses.regrouping import Side, pooled
 from langvar.uses.scan import StoredPassages, scan
 from langvar.uses.target import Target
@@ -29,14 +32,19 @@ from langvar.uses.vocabulary import frequent_words, positions
 #: Each task returns a count for every word and fold, so both are limited.
 _MOST_WORDS, _MOST_TASKS = 200_000, 12
 _FEWEST_USES_NEARBY = 10
+#: Gives some passages' counts by word and fold. A last row makes each fold's sum its tokens.
+_Count = Callable[[StoredPassages], np.ndarray]
 
 
-def keyness(corpus: Corpus, a: Side, b: Side, control_for: str | None) -> pd.DataFrame:
+def keyness(
+    corpus: Corpus, a: Side, b: Side, control_for: str | None, of_phrases: bool = False
+) -> pd.DataFrame:
     corpus.require_text("keyness")
+    phrases = phrase_queries.phrases_of(corpus) if of_phrases else None
     corpus, a, b = pooled(corpus, a, b, control_for)
     comparison = between(corpus, list(corpus.texts), a, b, control_for)
     sizes = {name: corpus.texts[name].tokens for name in comparison.slices}
-    return _ranked(corpus, comparison, sizes, None, corpus.run.catalog.min_count)
+    return _ranked(corpus, comparison, sizes, None, corpus.run.catalog.min_count, phrases)
 
 
 def contexts(
@@ -52,6 +60,7 @@ def _ranked(
     sizes: Mapping[str, float],
     target: Target | None,
     least: int,
+    phrases: pa.Table | None = None,
 ) -> pd.DataFrame:
     by_stratum = np.zeros((2, comparison.stratum_of.max() + 1))
     cells = comparison.side_of, comparison.stratum_of
@@ -60,9 +69,14 @@ def _ranked(
     side_of = dict(zip(comparison.slices, comparison.side_of, strict=True))
     texts = [corpus.texts[name] for name in comparison.slices if weight_of[name]]
     slices = [piece.stored for piece in extents(texts)]
-    words = frequent_words(corpus.run.folder, slices, least)[:_MOST_WORDS]
+    if phrases is None:
+        words = frequent_words(corpus.run.folder, slices, least)[:_MOST_WORDS]
+        counter = partial(_of_words, words, target)
+    else:
+        words = phrases["word"].combine_chunks()
+        counter = partial(_of_phrases, PhraseList(phrases["tokens"].to_pylist()))
 
-    task = partial(_count_words, words, target, weight_of, side_of)
+    task = partial(_count, counter, ["marks"] * (phrases is not None), weight_of, side_of)
     counts, plain = np.zeros((2, len(words) + 1, FOLDS)), np.zeros((2, len(words) + 1), np.int64)
     for share in corpus.map("keyness", task, shares_by_slice(texts, _MOST_TASKS), TASK_BYTES):
         for side, (weighted, own) in share.items():
@@ -98,30 +112,52 @@ def _ranked(
     return table.iloc[np.lexsort((-ratios.value, -surely))].reset_index(drop=True)
 
 
-def _count_words(
-    words: pa.Array,
-    target: Target | None,
+def _count(
+    counter: Callable[[pa.Array], _Count],
+    columns: list[str],
     weight_of: Mapping[str, float],
     side_of: Mapping[str, int],
     folder: Folder,
     texts: list[Text],
 ) -> dict[int, tuple[np.ndarray, np.ndarray]]:
-    """By side: weighted counts by word and fold, and plain ones. A last row has all other words."""
-    size, sides = len(words) + 1, {side_of[text.name] for text in texts}
-    found = {side: (np.zeros((size, FOLDS)), np.zeros(size, np.int64)) for side in sides}
-    for known, parts in scan(folder, texts):
-        places = positions(known, words).astype(np.int64) % size
-        matcher = target and Matcher(target, known)
+    """By side: weighted counts by word and fold, and plain ones."""
+    found: dict[int, Any] = {}
+    for known, parts in scan(folder, texts, columns):
+        count = counter(known)
         for number, rows in (one for whole in parts for one in whole.by_text()):
-            lengths, name = np.diff(rows.offsets), texts[number].name
-            counted = _near(matcher, rows) if matcher else slice(None)
-            cells = places[rows.ids[counted]] * FOLDS + np.repeat(rows.folds, lengths)[counted]
-            repeats = np.repeat(rows.repeats, lengths)[counted] if rows.stored.weighted else None
-            counts = np.bincount(cells, repeats, size * FOLDS).reshape(size, FOLDS)
-            weighted, plain = found[side_of[name]]
-            weighted += weight_of[name] * counts
-            plain += counts.sum(axis=1).astype(np.int64)
+            counts, name = count(rows), texts[number].name
+            weighted, plain = found.get(side_of[name], (0, 0))
+            found[side_of[name]] = (
+                weighted + weight_of[name] * counts,
+                plain + counts.sum(axis=1).astype(np.int64),
+            )
     return found
+
+
+def _of_words(words: pa.Array, target: Target | None, known: pa.Array) -> _Count:
+    size, matcher = len(words) + 1, target and Matcher(target, known)
+    places = positions(known, words).astype(np.int64) % size
+
+    def count(rows: StoredPassages) -> np.ndarray:
+        lengths, counted = np.diff(rows.offsets), _near(matcher, rows) if matcher else slice(None)
+        cells = places[rows.ids[counted]] * FOLDS + np.repeat(rows.folds, lengths)[counted]
+        repeats = np.repeat(rows.repeats, lengths)[counted] if rows.stored.weighted else None
+        return np.bincount(cells, repeats, size * FOLDS).reshape(size, FOLDS)
+
+    return count
+
+
+def _of_phrases(phrases: PhraseList, known: pa.Array) -> _Count:
+    find, size = phrases.finder(known), len(phrases) + 1
+
+    def count(rows: StoredPassages) -> np.ndarray:
+        found, numbers = find(rows)
+        cells, uses = numbers * FOLDS + rows.folds[found.rows], rows.repeats[found.rows]
+        counts = np.bincount(cells, uses * rows.is_counted(found), size * FOLDS).reshape(size, -1)
+        tokens = np.bincount(rows.folds, np.diff(rows.offsets) * rows.repeats, FOLDS)
+        return np.vstack([counts[:-1], tokens - counts.sum(axis=0)])
+
+    return count
 
 
 def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
@@ -132,13 +168,18 @@ def _near(matcher: Matcher, rows: StoredPassages) -> np.ndarray:
     return within(starts, stops, len(rows.ids)) & ~found.covered(len(rows.ids))
 
 
-def beside_shifts(corpus: Corpus, a: Side, b: Side, control_for: str | None) -> pd.DataFrame:
+def beside_shifts(
+    corpus: Corpus, a: Side, b: Side, control_for: str | None, of_phrases: bool = False
+) -> pd.DataFrame:
     """The words that have both measures, in the order of their shifts and with its columns.
 
     It adds the `log_ratio` and its `keyness_q`, and the other columns that the figure takes.
     """
-    shifts = queries.table(corpus, a, b, None, control_for)
-    keys = keyness(corpus, a, b, control_for)
+    asked = corpus, a, b, None, control_for
+    shifts = (
+        phrase_queries.ranked(*queries.compared(*asked)) if of_phrases else queries.table(*asked)
+    )
+    keys = keyness(corpus, a, b, control_for, of_phrases)
     named, keys = (
         keys.attrs,
         keys[["word", "log_ratio"]].assign(

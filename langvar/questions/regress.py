@@ -34,7 +34,7 @@ from langvar.uses.selection import Label, combined
 from langvar.uses.space import Space, read_space
 from langvar.uses.state import space_dir
 from langvar.uses.target import Target
-from langvar.uses.target_uses import as_one_word, is_counted, target_lookup
+from langvar.uses.target_uses import as_one_word, target_lookup
 from langvar.uses.texts import TASK_BYTES, Text, shares_by_slice
 from langvar.uses.vocabulary import positions
 
@@ -145,7 +145,7 @@ def _tally(
         matcher = Matcher(target, words)
         for part in parts:
             matches = matcher.find(part.ids, part.offsets, part.run_ends)
-            rows, counts = np.unique(matches.rows[is_counted(part, matches)], return_counts=True)
+            rows, counts = np.unique(matches.rows[part.is_counted(matches)], return_counts=True)
             codes, labels = _labels(fields, part, rows)
             own = pd.DataFrame(labels, columns=keys[:-1], dtype=object).take(codes)
             repeats = part.repeats[rows]
@@ -210,7 +210,7 @@ class _Scanning:
         starts = places_of(is_common, part.ids).astype(np.int64)
         rows = np.searchsorted(part.offsets, starts, "right") - 1
         uses = Matches(starts, starts + 1, rows)
-        starts, _, rows = uses.pick(is_counted(part, uses))
+        starts, _, rows = uses.pick(part.is_counted(uses))
         ids, size = part.ids[starts], passages.uses(part.table).sum()
         _, pairs, seen = np.unique(rows << 32 | ids, return_inverse=True, return_counts=True)
         repeats = part.repeats[rows] / np.sqrt(seen[pairs])

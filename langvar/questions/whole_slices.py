@@ -44,6 +44,20 @@ def shift_between(corpus: Corpus, a: Side, b: Side) -> Shift:
     return found
 
 
+def shifts_of_pairs(corpus: Corpus, pairs: Sequence[Sequence[Text]]) -> pd.DataFrame:
+    """`shift, low, high` for each two texts."""
+    space, cap = space_dir(corpus.run), state_of(corpus.run).cap
+    words = pa.array(corpus.common.words[: corpus.common.compared], pa.large_string())
+    work = [[text.capped(cap) for text in pair] for pair in pairs]
+    done = corpus.map("slice shifts", partial(_shift, space, words), work, TASK_BYTES)
+    return pd.DataFrame(done, columns=["shift", "low", "high"])
+
+
+def _shift(space_dir: str, words: pa.Array, folder: Folder, pair: list[Text]) -> np.ndarray:
+    found, shared = slice_shifts(*map(Profiles.of, _means(space_dir, words, folder, pair)))
+    return np.where(shared.item(), np.ravel([found.value, *found.interval()]), np.nan)
+
+
 def pairs_among(corpus: Corpus, a: Any, b: Any, within: str | Sequence[str] | None) -> pd.DataFrame:
     """For a view, each task reads the groups of two shares."""
     corpus, a, b = pooled(corpus, a, b)

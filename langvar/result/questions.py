@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from langvar.questions.chosen_words import Words
     from langvar.questions.contextual import Model
+    from langvar.questions.gap import Gap
     from langvar.questions.study import Study
 
 
@@ -24,6 +25,7 @@ class Questions:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._run = corpus, corpus.run
+        self._latest_gap: dict[str, Gap] = {}
 
     @property
     def unit(self) -> str:
@@ -87,6 +89,7 @@ class Questions:
         *,
         within: str | Sequence[str] | None = None,
         control_for: str | None = None,
+        phrases: bool = False,
         words: "Words | None" = None,
         model: "Model | None" = None,
         graded_words: int = 30,
@@ -103,6 +106,8 @@ class Questions:
             Slice names or patterns, such as ``"math.*"``. The name of a variable is `control_for`.
         control_for
             One of two variables. Words are ranked by the other, within the levels of this one.
+        phrases
+            Rank the phrases that the run found instead, in the column `word`.
         words
             Only these, however rare: a list, or a file with one on each line. Each may also be a
             phrase, a pattern, or forms that are pooled, as in ``"attack|attacks"``.
@@ -124,18 +129,96 @@ class Questions:
         from langvar.analyses.shifts import queries
 
         asked = self._corpus.on(client), a, b, within, control_for
-        if words is None and not model:
+        if words is None and not (model or phrases):
             return queries.table(*asked)
+        from langvar.analyses.phrases.queries import ranked
         from langvar.questions import chosen_words, grading
 
         corpus, comparison = queries.compared(*asked)
         if words is None:
-            rows = queries.table(*asked)
-            targets = chosen_words.top_targets(rows, graded_words)
+            rows = ranked(corpus, comparison) if phrases else queries.table(*asked)
+            targets = chosen_words.top_targets(self._run, rows, graded_words * bool(model))
         else:
             targets = chosen_words.targets_of(self._run, words)
             rows = chosen_words.table(corpus, comparison, targets)
         return grading.with_grades(corpus, comparison, rows, targets, model) if model else rows
+
+    @cached_property
+    def phrases(self) -> pd.DataFrame:
+        """The phrases that were found in the text: `phrase, count, shift, low, high, p, q`.
+
+        The order is that of `shifts`. Those that too few slices use to have a shift come last.
+        """
+        from langvar.analyses.phrases import queries
+
+        return queries.table(self._corpus)
+
+    def partisanship(
+        self,
+        a: Side,
+        b: Side,
+        over: str | None = None,
+        features: str = "bigrams",
+        *,
+        client: Any = None,
+    ) -> pd.DataFrame:
+        """The chance that a listener guesses a speaker's side from one phrase.
+
+        It is the leave-out estimator of Gentzkow, Shapiro and Taddy (2019), and is 0.5 if the sides
+        do not differ, whatever their sizes.
+
+        Parameters
+        ----------
+        a, b
+            The sides: each a slice, a level, a list of those, or ``"rest"``.
+        over
+            A time such as ``"year"``, a kept field or a variable of the run.
+        features
+            What is counted: ``"bigrams"``, ``"words"`` or ``"phrases"``.
+
+        Returns
+        -------
+        `level, partisanship`, its 95% interval `low, high`, and the `placebo`, which is its value
+        with the sides dealt at random. There is a row for each level of `over`, or else one.
+        """
+        return self._gap(a, b, over, features, client).table
+
+    def partisan_phrases(
+        self,
+        a: Side,
+        b: Side,
+        over: str | None = None,
+        features: str = "bigrams",
+        *,
+        client: Any = None,
+    ) -> pd.DataFrame:
+        """What adds most to `partisanship`: `side, phrase, contribution, count_a, count_b`.
+
+        The contributions of all features sum to the partisanship less 0.5, averaged over the
+        levels. Those that start or end with a stop word are not listed.
+        """
+        return self._gap(a, b, over, features, client).phrases
+
+    def plot_gap(
+        self,
+        a: Side,
+        b: Side,
+        over: str | None = None,
+        features: str = "bigrams",
+        *,
+        client: Any = None,
+    ) -> "Figure":
+        """Two sides' `partisanship`, above the shift between their whole texts, each with its band."""
+        return self._gap(a, b, over, features, client).plot()
+
+    def _gap(self, a: Side, b: Side, over: str | None, features: str, client: Any) -> "Gap":
+        """The latest is kept, since its table, its phrases and its figure take the same work."""
+        from langvar.questions.gap import Gap
+
+        asked = repr((a, b, over, features))
+        if asked not in self._latest_gap:
+            self._latest_gap = {asked: Gap(self._corpus.on(client), a, b, over, features)}
+        return self._latest_gap[asked]
 
     def study(
         self, target: str | Iterable[str], *, control_for: str | None = None, client: Any = None
@@ -168,9 +251,15 @@ class Questions:
         return contrast(first, second, partial(shift_between, self._corpus.on(client)))
 
     def keyness(
-        self, a: Side, b: Side, *, control_for: str | None = None, client: Any = None
+        self,
+        a: Side,
+        b: Side,
+        *,
+        control_for: str | None = None,
+        phrases: bool = False,
+        client: Any = None,
     ) -> pd.DataFrame:
-        """Which words one slice, or one level, uses more than another.
+        """Which words, or which `phrases`, one slice or one level uses more than another.
 
         Returns
         -------
@@ -180,7 +269,7 @@ class Questions:
         """
         from langvar.questions.keyness import keyness
 
-        return keyness(self._corpus.on(client), a, b, control_for)
+        return keyness(self._corpus.on(client), a, b, control_for, phrases)
 
     def nearest(self, texts: Any, *, client: Any = None) -> pd.DataFrame:
         """The slices by their shift from a new text, the nearest first: `slice, shift, low, high`.
@@ -199,13 +288,19 @@ class Questions:
         return phrases.explain(self.study(word), neighbours, examples, self._run)
 
     def plot_keyness(
-        self, a: Side, b: Side, *, control_for: str | None = None, ax: "Axes | None" = None
+        self,
+        a: Side,
+        b: Side,
+        *,
+        control_for: str | None = None,
+        phrases: bool = False,
+        ax: "Axes | None" = None,
     ) -> "Figure":
         """Each word's `keyness` against its shift: talked about more, or used differently."""
         from langvar.plots import estimates
         from langvar.questions.keyness import beside_shifts
 
-        words = beside_shifts(self._corpus, a, b, control_for)
+        words = beside_shifts(self._corpus, a, b, control_for, phrases)
         first, second = words.attrs["sides"]
         return estimates.keyness(words, first, second, ax)
 

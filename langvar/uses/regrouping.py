@@ -183,7 +183,7 @@ def pooled(
         level, *others = (one.level_of[text.name] for one in variables)
         if level in side_of:
             groups.setdefault((side_of[level], *others), []).append(text)
-    texts = {label: _joined(own) for label, own in groups.items()}
+    texts = {label: joined(own) for label, own in groups.items()}
     return Regrouped(corpus, [one.name for one in variables], texts), names[0], names[1]
 
 
@@ -198,10 +198,10 @@ def members(corpus: Corpus, side: Side) -> list[str]:
 
 
 def as_one(corpus: Corpus) -> Regrouped:
-    return Regrouped(corpus, ["all"], {("all",): _joined(list(corpus.texts.values()))})
+    return Regrouped(corpus, ["all"], {("all",): joined(list(corpus.texts.values()))})
 
 
-def _joined(texts: list[Text]) -> Text:
+def joined(texts: list[Text]) -> Text:
     return structs.replace(
         texts[0],
         pieces=tuple(extents(texts)),

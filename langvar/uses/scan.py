@@ -19,6 +19,7 @@ from langvar.uses.texts import Text, extents
 
 if TYPE_CHECKING:
     from langvar.embed.contexts import Passages
+    from langvar.uses.matching import Matches
     from langvar.uses.target import Target
 
 
@@ -58,6 +59,13 @@ class StoredPassages:
             found = marks.unpacked(self.table, self.offsets)
         found[np.append(0, self.run_ends[self.run_ends < len(found)])] = marks.PUNCTUATION
         return found
+
+    def is_counted(self, found: "Matches") -> np.ndarray:
+        """N-grams overlap, so a use has its context only in the one that it is in the middle of."""
+        if not self.stored.weighted:
+            return np.ones(len(found.rows), bool)
+        sizes = np.diff(self.offsets)[found.rows] - (found.stops - found.starts - 1)
+        return found.starts - self.offsets[found.rows] == sizes // 2
 
     def by_text(self) -> Iterator[tuple[int, "StoredPassages"]]:
         if len(numbers := np.unique(self.texts).tolist()) == 1:

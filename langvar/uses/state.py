@@ -36,6 +36,8 @@ class ShiftState(Struct, frozen=True):
     centres_dir: str | None = None
     #: None up to format 3.
     common: CommonWords | None = None
+    #: Words that a hyphen often joins to others. They are ranked by their free uses alone.
+    pieces: list[str] = []
 
 
 def state_of(run: StoredRun) -> ShiftState:

@@ -12,7 +12,6 @@ from langvar.uses.listing import Describe
 from langvar.uses.matching import Matches
 from langvar.uses.scan import StoredPassages
 from langvar.uses.space import space_words
-from langvar.uses.target_uses import is_counted
 from langvar.uses.vocabulary import positions
 from langvar.uses.windows import STEPS, windows
 
@@ -42,7 +41,7 @@ class Surroundings(NamedTuple):
             part.marks[found.starts],
             np.where(is_last, PUNCTUATION, part.marks.take(found.stops, mode="clip")),
             part.folds[found.rows].astype(np.uint8),
-            part.repeats[found.rows].astype(np.float64) * is_counted(part, found),
+            part.repeats[found.rows].astype(np.float64) * part.is_counted(found),
         )
 
     @classmethod

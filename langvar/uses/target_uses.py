@@ -90,14 +90,6 @@ def _count(
     return by_name, forms
 
 
-def is_counted(part: StoredPassages, found: Matches) -> np.ndarray:
-    """N-grams overlap, so a use has its context only in the n-gram that it is in the middle of."""
-    if not part.stored.weighted:
-        return np.ones(len(found.rows), bool)
-    sizes = np.diff(part.offsets)[found.rows] - (found.stops - found.starts - 1)
-    return found.starts - part.offsets[found.rows] == sizes // 2
-
-
 def target_lookup(space: Space, words: pa.Array, target: Target) -> tuple[np.ndarray, np.ndarray]:
     """For `ContextSums.add`: the rows and the targets of the ids that `as_one_word` gives."""
     own_row = space.words.index(target.word).as_py() if target.word else -1

@@ -18,6 +18,7 @@ from langvar.analyses.senses.describing import SenseDescriber
 from langvar.analyses.senses.induction import induced
 from langvar.analyses.senses.inventory import Inventory
 from langvar.analyses.senses.kinds import kind_of
+from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.hashing import digest
 from langvar.measure.shares import shares_of
 from langvar.read.slicing.variables import timelines
@@ -46,13 +47,13 @@ class _Found(NamedTuple):
 
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
-    shifts = catalog.outputs["shifts"]
-    state = msgspec.convert(shifts.state, ShiftState)
+    ranked = {name: one for name, one in catalog.outputs.items() if name in ("shifts", "phrases")}
+    state = msgspec.convert(ranked["shifts"].state, ShiftState)
     stored = {one.name: one for one in catalog.slices}
     texts = [Text.of(stored[name]).capped(state.cap) for name in state.names]
 
     def make(attempt_dir: str) -> Output:
-        words = context.call("senses", partial(_top_words, shifts.attempt_dir))
+        words = context.call("senses", partial(_top_words, ranked))
         rows = _tables(context, catalog, state, texts, words) if words else []
         for number, table in enumerate(TABLES):
             own = [one[number] for one in rows if len(one[number])] or [pd.DataFrame()]
@@ -61,14 +62,27 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
             work.save_table(context.folder, attempt_dir, table.name, made)
         return Output(attempt_dir, [table.name for table in TABLES])
 
-    name = digest(version, shifts.attempt_dir.rpartition("/")[0], context.job.tokens.examples)
+    sources = [one.attempt_dir.rpartition("/")[0] for one in ranked.values()]
+    name = digest(version, sources, context.job.tokens.examples)
     return Outcome(context.ensure("senses", WORK, name, Output, make).content)
 
 
-def _top_words(shifts_dir: str, folder: Folder) -> dict[str, tuple[str, ...]]:
-    """Those that the findings name, with their tokens."""
-    words = leading(work.load_table(folder, shifts_dir, "shifts").to_pandas()).words
-    return {word: (word,) for word in words}
+def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence[str]]:
+    """The words and the phrases that the findings name, with their tokens."""
+
+    def table(analysis: str, name: str) -> pd.DataFrame:
+        return work.load_table(folder, outputs[analysis].attempt_dir, name).to_pandas()
+
+    rankings = [table("shifts", "shifts")]
+    if VARIABLES_TABLE.name in outputs["shifts"].tables:
+        rankings = [own for _, own in table("shifts", VARIABLES_TABLE.name).groupby("variable")]
+    found: dict[str, Sequence[str]] = {
+        word: [word] for ranking in rankings for word in leading(ranking).words
+    }
+    if "phrases" in outputs:
+        tokens = table("phrases", "found").set_index("word")["tokens"]
+        found |= {one: [*tokens[one]] for one in leading(table("phrases", "ranking")).words}
+    return found
 
 
 def _tables(
@@ -76,7 +90,7 @@ def _tables(
     catalog: Catalog,
     state: ShiftState,
     texts: list[Text],
-    words: dict[str, tuple[str, ...]],
+    words: dict[str, Sequence[str]],
 ) -> list[list[pd.DataFrame]]:
     """Each word's rows of each table."""
     assert state.space_dir

@@ -14,7 +14,7 @@ from langvar.analyses.rankings import (
     passes,
     word_findings,
 )
-from langvar.analyses.record import WordAccount
+from langvar.analyses.record import Nearest, WordAccount
 from langvar.analyses.shifts import by_variable, queries
 from langvar.analyses.shifts.columns import SHIFT, VARIABLES_TABLE
 from langvar.analyses.shifts.usage import NEIGHBOURS
@@ -112,32 +112,40 @@ def _needs(run: StoredRun) -> str:
     )
 
 
-def explain(run: StoredRun, word: str) -> WordAccount:
-    words, sentences = run.table("shifts"), []
-    for rank, row in words[words["word"] == word].iterrows():
+def standing(
+    run: StoredRun, ranking: pd.DataFrame, dates: pd.DataFrame, word: str, noun: str
+) -> list[str]:
+    """Sentences on its place among the words or the phrases; none if it has no place."""
+    sentences = []
+    for rank, row in ranking[ranking["word"] == word].iterrows():
         q = f" q {q_value(row['q'])}, {counted(run)}," if pd.notna(row["q"]) else ""
         sentences.append(
             f"{word}: shift {_estimate(row, fixed)},{q} from {row['count']:,} uses in "
-            f"{row['slices']:,} slices; number {rank + 1:,} of {len(words):,} words."
+            f"{row['slices']:,} slices; number {rank + 1:,} of {len(ranking):,} {noun}."
         )
         if q and not passes(row):
-            sentences.append("Among so many words, that could be chance.")
+            sentences.append(f"Among so many {noun}, that could be chance.")
         elif row["slices"] > 2:
             sentences.append(f"It shifts most between {row['a']} and {row['b']}.")
-    if not sentences:
-        sentences.append(f"{word} is not ranked by shift. That takes {_needs(run)}.")
-    dates = run.table("shift_dates")
     for _, at, first, last in dates[dates["word"] == word].itertuples(index=False):
         others = "" if first == last else f" Any of {first} to {last} fits."
         sentences.append(f"Its use changed in {at}.{others}")
+    return sentences
+
+
+def explain(run: StoredRun, word: str) -> WordAccount:
+    sentences = standing(run, run.table("shifts"), run.table("shift_dates"), word, "words")
+    sentences = sentences or [f"{word} is not ranked by shift. That takes {_needs(run)}."]
+    if word in state_of(run).pieces:
+        sentences.append("Its rank leaves out the uses in which a hyphen joins it to another word.")
     if (course := queries.course(run, word)) is None:
         return WordAccount(sentences)
     heading = "Course (shift from the slice before; and from the first, with its interval)"
     return WordAccount(sentences, {heading: course})
 
 
-def _courses(run: StoredRun, words: Sequence[str]) -> pd.DataFrame:
-    rows = queries.usage_rows(run, words, NEIGHBOURS, False).drop_columns(["count", "neighbours"])
+def courses(usage_rows: Nearest, run: StoredRun, words: Sequence[str]) -> pd.DataFrame:
+    rows = usage_rows(run, words, NEIGHBOURS, False).drop_columns(["count", "neighbours"])
     return rows.to_pandas().rename(columns={"shift": "from_first"})
 
 
@@ -149,14 +157,14 @@ def rankings(run: StoredRun) -> list[Ranking]:
         pairs = pairs[["a", "b", "word", "value", "low", "high", "q"]]
     else:
         pairs = queries.pair_leaders(run)
-    courses = partial(_courses, run) if Corpus(run).timelines else None
-    overall = replace(_ranking(run, with_dates(run, words)), pairs=pairs, courses=courses)
+    of_words = partial(courses, queries.usage_rows, run) if Corpus(run).timelines else None
+    overall = replace(ranking_of(run, with_dates(run, words)), pairs=pairs, courses=of_words)
     found = []
     if VARIABLES_TABLE.name in run.catalog.outputs["shifts"].tables:
         by_name = dict(list(run.table(VARIABLES_TABLE.name).groupby("variable")))
         for one, other in zip(run.variables, run.variables[::-1], strict=True):
             if one.name in by_name:
-                ranking = _ranking(run, by_name[one.name].drop(columns="variable"))
+                ranking = ranking_of(run, by_name[one.name].drop(columns="variable"))
                 heading = f"Which words differ by {one.name}, within each {other.name}?"
                 found.append(
                     replace(ranking, label=f"By {one.name}", heading=heading, variable=one.name)
@@ -164,7 +172,7 @@ def rankings(run: StoredRun) -> list[Ranking]:
     return [*found, overall]
 
 
-def _ranking(run: StoredRun, words: pd.DataFrame) -> Ranking:
+def ranking_of(run: StoredRun, words: pd.DataFrame) -> Ranking:
     words, skipped = _with_pairs(words), function_words(words)
     has_intervals = words["low"].notna().any()
     order = "the low end of its 95% interval" if has_intervals else "a rough lower bound"

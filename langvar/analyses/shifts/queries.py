@@ -11,12 +11,9 @@ import pyarrow.compute as pc
 
 from langvar.analyses.shifts import scoring
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
-from langvar.analyses.shifts.stage import TASK_BYTES
 from langvar.analyses.shifts.usage import NEIGHBOURS, no_usage, usage_table
 from langvar.errors import LangvarError
-from langvar.measure.shift_means import Centres
 from langvar.store import work
-from langvar.store.folder import Folder
 from langvar.store.slices import read_vocabularies
 from langvar.store.stored_run import StoredRun
 from langvar.uses import comparisons, vocabulary
@@ -24,10 +21,8 @@ from langvar.uses.comparisons import Comparison
 from langvar.uses.corpus import Corpus
 from langvar.uses.courses import COURSE, line_numbers
 from langvar.uses.regrouping import pooled
-from langvar.uses.space import read_space
 from langvar.uses.state import state_of
-from langvar.uses.sums import ENTRY_BYTES, WordScan
-from langvar.uses.texts import Text
+from langvar.uses.sums import WordScan
 from langvar.uses.vocabulary import WordRule
 
 
@@ -75,36 +70,27 @@ def compared(
 
 def ranked(corpus: Corpus, comparison: Comparison, only: pa.Array | None = None) -> pd.DataFrame:
     """Words that are asked for by name are ranked however rare they are."""
-    state = state_of(corpus.run)
-    texts = corpus.capped(comparison.slices)
-    (spread,) = corpus.map("words", vocabulary.spread_of_words, [texts], TASK_BYTES)
-    tokens, rule = sum(text.tokens for text in texts), state.rule
+    texts, rule = corpus.capped(comparison.slices), state_of(corpus.run).rule
+    (spread,) = corpus.map("words", vocabulary.spread_of_words, [texts], scoring.TASK_BYTES)
     if only is not None:
         spread, rule = spread.filter(pc.is_in(spread["word"], only)), WordRule(0, False, True)
-    words = vocabulary.ranked(spread, rule, tokens)
-    scores = [scoring.no_scores()]
+    return scored(corpus, comparison, spread, rule)
+
+
+def scored(
+    corpus: Corpus, comparison: Comparison, spread: pa.Table, rule: WordRule
+) -> pd.DataFrame:
+    """For the spread of words or of phrases."""
+    state, texts = state_of(corpus.run), corpus.capped(comparison.slices)
+    tokens = sum(text.tokens for text in texts)
+    words, scores = vocabulary.ranked(spread, rule, tokens), [scoring.no_scores()]
     if state.space_dir is not None and len(words):
-        entries = int(words["slices"].to_numpy().sum())
-        count = scoring.block_count(entries)
-        centres = corpus.centres(comparison.slices)
-        task = partial(_score_block, state.space_dir, texts, centres, comparison)
-        blocks = [scoring.block(words, number, count) for number in range(count)]
-        scores += corpus.map("shifts", task, blocks, TASK_BYTES + ENTRY_BYTES * entries // count)
+        shared = state.space_dir, texts, corpus.centres(comparison.slices), comparison
+        task = partial(scoring.score_block, *shared, None, state.pieces)
+        scores += corpus.map("shifts", task, *scoring.blocks_of(words))
     rows = scoring.ranking(scores, comparison.sides, rule.least(tokens)).shifts.to_pandas()
     rows.attrs = comparisons.described(corpus, comparison)
     return rows
-
-
-def _score_block(
-    space_dir: str,
-    texts: list[Text],
-    centres: Centres,
-    comparison: Comparison,
-    folder: Folder,
-    words: pa.Table,
-) -> pa.Table:
-    scan = WordScan(folder, read_space(folder, space_dir), texts, centres, words)
-    return scoring.score(scan, comparison=comparison)
 
 
 def usage(run: StoredRun, word: str, neighbours: int = NEIGHBOURS) -> pd.DataFrame:
@@ -146,8 +132,12 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
         missing = set(words) - set(pa.concat_tables(found)["word"].unique().to_pylist())
         if missing and may_scan:
             found += _scanned_usage(Corpus(run), sorted(missing), neighbours)
-    rows = pa.concat_tables(found)
-    changed = {"slice": pa.array(state.names, pa.large_string()).take(rows["slice"])}
+    return with_slice_names(run, pa.concat_tables(found), neighbours)
+
+
+def with_slice_names(run: StoredRun, rows: pa.Table, neighbours: int) -> pa.Table:
+    """For stored rows of `usage`, with at most so many nearest words."""
+    changed = {"slice": pa.array(state_of(run).names, pa.large_string()).take(rows["slice"])}
     if neighbours < NEIGHBOURS:
         changed["neighbours"] = pc.list_slice(rows["neighbours"], 0, neighbours)
     return pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})

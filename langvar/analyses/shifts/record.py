@@ -32,7 +32,7 @@ def _estimate(workload: Workload) -> Cost:
     return Cost(
         seconds,
         tasks=blocks,
-        task_bytes=max(space.MEMORY, stage.TASK_BYTES + ENTRY_BYTES * entries // blocks),
+        task_bytes=max(space.MEMORY, scoring.TASK_BYTES + ENTRY_BYTES * entries // blocks),
         storage_bytes=3 * CONTEXT_SIZE * workload.words_seen(sample, 3)
         + _PAIR_BYTES * (pairs + ranked)
         + _USAGE_BYTES * entries,

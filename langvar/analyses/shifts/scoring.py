@@ -11,13 +11,19 @@ from langvar.analyses.rankings import Q_LEVEL
 from langvar.analyses.shifts.usage import Usage
 from langvar.embed.context_rows import WIDE_SIZE
 from langvar.measure.shift import shift
+from langvar.measure.shift_means import Centres
 from langvar.measure.shift_pairs import dates, pair_shifts, products_of
 from langvar.measure.shift_significance import p_values
 from langvar.measure.significance import benjamini_hochberg
+from langvar.store.folder import Folder
 from langvar.tokens import FOLDS
 from langvar.uses.comparisons import Comparison
-from langvar.uses.sums import WordScan
+from langvar.uses.space import read_space
+from langvar.uses.sums import ENTRY_BYTES, PhraseScan, WordScan
+from langvar.uses.texts import Text
 
+#: A task's bytes beside its sums.
+TASK_BYTES = 150_000_000
 #: The most entries, of one word in one slice, that a scan holds.
 BLOCK_ENTRIES = 60_000
 #: A ranking of more entries than this is shared between two tasks at least.
@@ -41,6 +47,30 @@ def block(words: pa.Table, number: int, count: int) -> pa.Table:
     """Blocks have about as many entries. The later hold rare words, which are quick to scan."""
     ends = np.cumsum(words["slices"].to_numpy())
     return words.filter((ends - 1) * count // ends.max(initial=1) == number)
+
+
+def blocks_of(words: pa.Table) -> tuple[list[pa.Table], int]:
+    """With the bytes that a task needs for one."""
+    entries = int(words["slices"].to_numpy().sum())
+    count = block_count(entries)
+    blocks = [block(words, number, count) for number in range(count)]
+    return blocks, TASK_BYTES + ENTRY_BYTES * entries // count
+
+
+def score_block(
+    space_dir: str,
+    texts: list[Text],
+    centres: Centres,
+    comparison: Comparison,
+    times: np.ndarray | None,
+    pieces: Sequence[str],
+    folder: Folder,
+    words: pa.Table,
+) -> pa.Table:
+    """A task, for words or for phrases."""
+    kind = PhraseScan if "tokens" in words.column_names else WordScan
+    scan = kind(folder, read_space(folder, space_dir), texts, centres, words, pieces)
+    return score(scan, times, comparison=comparison)
 
 
 class PairLeaders:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import borrowing, scoring, slices, usage
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
+from langvar.analyses.shifts.scoring import TASK_BYTES
 from langvar.code_version import code_version
 from langvar.errors import LangvarError, listing
 from langvar.hashing import digest
@@ -25,6 +26,7 @@ from langvar.store.slices import StoredSlice
 from langvar.uses import profiles, space, vocabulary
 from langvar.uses.comparisons import Comparison, of_each_variable
 from langvar.uses.courses import line_numbers
+from langvar.uses.phrase_search import hyphen_pieces
 from langvar.uses.profiles import CommonWords
 from langvar.uses.state import SharedSpace, ShiftState, read_centres
 from langvar.uses.sums import ENTRY_BYTES, WordScan
@@ -33,8 +35,6 @@ from langvar.uses.vocabulary import WordRule, positions
 
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
-#: A task's bytes beside its sums.
-TASK_BYTES = 150_000_000
 
 
 @dataclass(frozen=True)
@@ -112,11 +112,13 @@ def _measure(
 ) -> tuple[ShiftState, Output]:
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
 
-    def count_words(attempt_dir: str) -> int:
-        return context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
+    def count_words(attempt_dir: str) -> tuple[int, list[str]]:
+        task = partial(_write_spread, texts, state.rule, attempt_dir)
+        return context.call("shifts", task, TASK_BYTES)
 
     name = digest(code_version(__name__), identities, state.rule)
-    spread = context.ensure("shifts", WORK, name, int, count_words)
+    spread = context.ensure("shifts", WORK, name, tuple[int, list[str]], count_words)
+    entries, pieces = spread.content
 
     space_name, space_dir, common, sample_tokens = (
         borrowing.borrow(context)
@@ -141,16 +143,17 @@ def _measure(
         tokens=sum(sizes),
         sample_tokens=sample_tokens,
         common=common,
+        pieces=pieces,
         space_dir=space_dir,
         centres_dir=whole.attempt_dir,
     )
-    count = scoring.block_count(spread.content)
+    count = scoring.block_count(entries)
     two = [one.among(state.names) for one in both(catalog.variables)]
     variables = of_each_variable(two, state.names)
     lines = line_numbers(timelines(catalog.variables, state.names), state.names)
     name = digest(version, name, state.rule, state.times, count, list(variables), lines)
     blocks = _Blocks(state, texts, spread.attempt_dir, count, name, variables, lines)
-    memory = TASK_BYTES + ENTRY_BYTES * spread.content // count
+    memory = TASK_BYTES + ENTRY_BYTES * entries // count
 
     def rank(attempt_dir: str) -> Output:
         task = partial(_ensure_block, blocks)
@@ -180,12 +183,16 @@ def _choose_common(space_dir: str, spread_dir: str, count: int, folder: Folder) 
     return profiles.common_words(folder, space_dir, spread, count)
 
 
-def _write_spread(texts: list[Text], rule: WordRule, attempt_dir: str, folder: Folder) -> int:
-    """Gives the entries of the words to rank."""
+def _write_spread(
+    texts: list[Text], rule: WordRule, attempt_dir: str, folder: Folder
+) -> tuple[int, list[str]]:
+    """Gives the entries of the words to rank, and the pieces of hyphenated words."""
     spread = vocabulary.spread_of_words(folder, texts)
     words = vocabulary.ranked(spread, rule, sum(text.tokens for text in texts))
     work.save_table(folder, attempt_dir, "spread", spread)
-    return int(words["slices"].to_numpy().sum())
+    pieces = pa.array(hyphen_pieces(folder, texts), pa.large_string())
+    pieces = pieces.filter(positions(pieces, spread["word"].combine_chunks()) >= 0)
+    return int(words["slices"].to_numpy().sum()), pieces.to_pylist()
 
 
 def _least(blocks: _Blocks) -> np.ndarray:
@@ -201,7 +208,7 @@ def _scan(blocks: _Blocks, folder: Folder, number: int) -> WordScan:
     words = scoring.block(ranked, number, blocks.count)
     centres = read_centres(folder, blocks.state.centres_dir)
     shared = space.read_space(folder, blocks.state.space_dir)
-    return WordScan(folder, shared, blocks.texts, centres, words)
+    return WordScan(folder, shared, blocks.texts, centres, words, blocks.state.pieces)
 
 
 def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:

@@ -1,0 +1,1 @@
+"""How well a side can be guessed from what it says."""

@@ -1,0 +1,1 @@
+"""Phrases that nobody asked for, ranked by their shift."""
