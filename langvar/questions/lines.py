@@ -16,6 +16,8 @@ SIDES = ("left", "match", "right")
 _REACH = 15
 #: A line's parts grow to the nearest white space, to take in punctuation, if it is this near.
 _MOST_GROWTH = 30
+#: Emoji and the words of unspaced scripts end a part as white space does.
+_NEEDS_NO_SPACE = r"^[\p{So}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 
 
 def of_tokens(
@@ -38,7 +40,11 @@ class WrittenText:
         spaced = pc.binary_join(apart, pa.scalar(" ", documents.type))
         self.tokens, self._data = tokenize(spaced, tokenizer), columns.bytes_of(spaced)
         self._bounds = columns.bounds_of(spaced)
-        self._spaces = np.concatenate([[-1], np.flatnonzero(self._data == 32), [len(self._data)]])
+        spaces = np.concatenate([[-1], np.flatnonzero(self._data == 32), [len(self._data)]])
+        is_unspaced = columns.integers(pc.match_substring_regex(self.tokens.words, _NEEDS_NO_SPACE))
+        own = self.tokens.places[is_unspaced[self.tokens.ids] > 0].ravel()
+        #: Where a part may start, and where it may stop.
+        self._starts, self._stops = (np.sort(np.append(at, own)) for at in (spaces + 1, spaces))
         #: The tokens before each document, and before the end.
         firsts = self.tokens.documents.searchsorted(np.arange(len(documents) + 1))
         self.before = self.tokens.offsets[firsts]
@@ -63,7 +69,10 @@ class WrittenText:
 
     def _grown(self, places: np.ndarray, owners: np.ndarray, forwards: bool) -> np.ndarray:
         places = places.astype(np.int64)
-        edges = self._spaces[self._spaces.searchsorted(places) - (not forwards)] + (not forwards)
+        if forwards:
+            edges = self._stops[self._stops.searchsorted(places)]
+        else:
+            edges = self._starts[self._starts.searchsorted(places, "right") - 1]
         edges = edges.clip(self._bounds[owners], self._bounds[owners + 1])
         return np.where(np.abs(edges - places) <= _MOST_GROWTH, edges, places)
 

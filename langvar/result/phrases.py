@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 def is_phrase(run: StoredRun, given: str) -> bool:
     """Whether the run's tokenizer makes anything but one plain word of it."""
-    if given.isalnum() or run.catalog.imported:
+    if (given.isascii() and given.isalnum()) or run.catalog.imported:
+        return False
+    (word,) = read_words([given], run.catalog.tokenizer)
+    vocabularies = read_vocabularies(run.folder, run.catalog.slices)
+    if any(vocabulary["word"].index(word).as_py() >= 0 for vocabulary in vocabularies):
         return False
     from langvar.uses.target import parse  # The tokenizer is slow to import.
 
-    (word,) = read_words([given], run.catalog.tokenizer)
-    vocabularies = read_vocabularies(run.folder, run.catalog.slices)
-    is_word = any(vocabulary["word"].index(word).as_py() >= 0 for vocabulary in vocabularies)
-    return not is_word and parse(run, given).word is None
+    return parse(run, given).word is None
 
 
 def explain(study: "Study", neighbours: int, examples: int, run: StoredRun) -> pd.DataFrame:

@@ -194,10 +194,11 @@ class _Collector:
         documents = tokens.documents[is_first]
         self.tally.drop("no words", len(batch.slice) - len(documents))
         self.tally.count("no words", batch.names, np.delete(batch.slice, documents))
-        if not self.sizes.codes and tokens.look_unsegmented():
+        splits_at_spaces = settings.tokenizer.style == "whitespace"
+        if splits_at_spaces and not self.sizes.codes and tokens.look_unsegmented():
             self.tally.warn(
                 "Much of the text has no spaces between its words, so whole phrases count as "
-                "words. Split it into words first, with a segmenter for its language."
+                "words. Leave out tokens.tokenizer=whitespace, or split it into words first."
             )
         sampled = sample_words(tokens, passages.column(table, "slice"))
         codes = self.sizes.add(table, batch.names, sampled)

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.tokens import BREAK, PASSAGE_TOKENS, gather, scanner
+from langvar.tokens import BREAK, PASSAGE_TOKENS, gather, scanner, unspaced
+from langvar.tokens.boundaries import Rules
 from langvar.tokens.gather import with_room
 
 #: Room is first made for so many new spellings in a text. If it has more, it is scanned again.
@@ -46,14 +47,13 @@ class Dictionary:
         self._count = scanner.number(data, bounds, *found)
         return ids
 
-    def scan(
-        self, text: pa.Array, classes: np.ndarray, elided: np.ndarray
-    ) -> tuple[np.ndarray, ...]:
+    def scan(self, text: pa.Array, rules: Rules) -> tuple[np.ndarray, ...]:
         """Add the spellings in some documents. Gives `ids, offsets, documents, places`.
 
         The `places` hold until the next call, which uses their memory again.
         """
         data, bounds = _padded(text)
+        cuts = unspaced.word_ends(data, bounds, rules.classes)
         most_tokens = (len(data) + len(text)) // 2 + 1
         most_passages = len(text) + len(data) // PASSAGE_TOKENS
         most_passages += gather.count(data, BREAK)
@@ -64,7 +64,7 @@ class Dictionary:
         while count < 0:
             self._make_room(new, len(data))
             found = spans, self._arrays(), self._count, ids, places, offsets, documents
-            count, passages = scanner.scan(data, bounds, classes, elided, *found)
+            count, passages = scanner.scan(data, bounds, rules, cuts, *found)
             new = 2 * len(self._table)
         self._count = count
         tokens = offsets[passages]

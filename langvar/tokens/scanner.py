@@ -1,6 +1,6 @@
 """The compiled loop that splits UTF-8 into tokens and numbers their distinct spellings.
 
-It finds the tokens of plain ASCII in 64 bytes at a time, and decodes other characters one by one.
+It finds the tokens of plain ASCII in 64 bytes at a time, and leaves the others to `boundaries`.
 """
 
 from functools import reduce
@@ -12,8 +12,9 @@ from numba import types
 
 from langvar.jit import intrinsic, kernel, pointer, step
 from langvar.tokens import BREAK, PASSAGE_TOKENS
+from langvar.tokens.boundaries import class_at, token_end
 from langvar.tokens.intrinsics import prefetch
-from langvar.tokens.spelling import APOSTROPHE, BOUNDARY, GAP, LETTER, MARK, QUOTE
+from langvar.tokens.spelling import BOUNDARY, GAP, LETTER, SIGN
 
 #: The bytes that are looked at together. More than that must be readable after the text's end.
 WIDTH = 64
@@ -22,7 +23,10 @@ _AHEAD = 1024
 #: A spelling of fewer bytes fits in its code.
 _CODE_BYTES = 16
 #: Of ASCII's punctuation and controls, only these can do more than end a plain token of `words`.
-_SPECIAL = b"'_" + BREAK.encode()
+_SPECIAL = b"'`_#@" + BREAK.encode()
+#: And these, if a letter, a digit or anything beyond ASCII follows: 3.5, U.S. and the emoji *️⃣.
+_SPECIAL_INSIDE = b".,:*"
+_SPACE = ord(" ")
 
 #: The columns of `spans`: where a token lies, its code, and a list of tokens for a second look.
 _START, _STOP, _LOW, _HIGH, _MISSED = range(5)
@@ -33,14 +37,6 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _OWN_BITS = np.array(
     [divmod((1 << 8 * size) - 1, 1 << 64)[::-1] for size in range(_CODE_BYTES)], np.uint64
 )
-_HEBREW_LEAD = 0xD7
-#: The second bytes of the letters that are written onto a Hebrew word, or onto its opening quote.
-_HEBREW_PREFIXES = np.frombuffer("ובכלמשה".encode()[1::2], np.uint8)
-
-
-def packed(words: list[str]) -> np.ndarray:
-    """Words of up to eight bytes, as `scan` takes `elided`."""
-    return np.array([int.from_bytes(word.encode()) for word in words], np.int64)
 
 
 def room_for_spans() -> np.ndarray:
@@ -52,8 +48,8 @@ def room_for_spans() -> np.ndarray:
 def scan(
     data: Any,
     bounds: Any,
-    classes: Any,
-    elided: Any,
+    rules: Any,
+    cuts: Any,
     spans: Any,
     dictionary: Any,
     spellings: int,
@@ -67,21 +63,26 @@ def scan(
     `_number` explains `dictionary`, which holds so many `spellings` already.
     """
     numbered = count = passages = 0
-    only_spaces, elides = classes[ord(".")] != GAP, len(elided) > 0
+    classes = rules.classes
+    only_spaces, elides = classes[ord(".")] == LETTER, len(rules.elided) > 0
     for document in range(len(bounds) - 1):
-        at, stop = bounds[document], bounds[document + 1]
+        first, stop = bounds[document], bounds[document + 1]
+        at, tag_end = first, -1
         while at <= stop:
             start, kind, waiting = at, GAP, count - numbered
             if at < stop and count - offsets[np.uint64(passages)] < PASSAGE_TOKENS - WIDTH:
                 at, waiting = _plain_tokens(data, at, stop, only_spaces, elides, spans, waiting)
             if at == start:
-                at, kind = _token_end(data, start, stop, classes, elided), BOUNDARY
+                if start < stop:
+                    at = token_end(data, first, start, stop, rules, cuts, start == tag_end)
                 spans[np.uint64(waiting), _START], spans[np.uint64(waiting), _STOP] = start, at
                 waiting += start < at
-                length = 1
-                if at < stop:
-                    kind, length = _character(data, at, classes)
-                at += length * (kind != LETTER)  # A letter follows an elided word.
+                if start < at and class_at(data, start, stop, classes)[0] == SIGN:
+                    tag_end = at
+                kind, after = class_at(data, at, stop, classes)
+                kind = BOUNDARY if at == stop else kind
+                if at == start or kind == BOUNDARY or data[at] == _SPACE:
+                    at = after  # Otherwise the next token may start at once, as after an emoji.
             count = numbered + waiting
             held = count - offsets[np.uint64(passages)]
             if held == PASSAGE_TOKENS or (kind == BOUNDARY and held > 0):
@@ -206,65 +207,6 @@ def _span(spans: Any, token: int) -> tuple[int, int, Any, Any]:
 
 
 @step
-def _character(data: Any, at: int, classes: Any) -> tuple[int, int]:
-    """The class of the character at `at`, and its length."""
-    point: Any = np.int64(data[np.uint64(at)])
-    length = 1
-    if point >= 0x80:
-        length = 2 + (point >= 0xE0) + (point >= 0xF0)
-        point &= 0x7F >> length
-        for extra in range(1, length):
-            point = point << 6 | data[np.uint64(at + extra)] & 0x3F
-    return classes[np.uint64(point)], length
-
-
-@step
-def _token_end(data: Any, start: int, stop: int, classes: Any, elided: Any) -> int:
-    """Where the token at `start` ends. It is `start` if none begins there."""
-    at = start
-    while at < stop:
-        kind, length = _character(data, at, classes)
-        after = at + length
-        if kind == LETTER:
-            at = after
-            continue
-        if at == start or kind in (GAP, BOUNDARY):
-            break
-        if kind == APOSTROPHE and _is_elided(data, start, at, elided):
-            return after
-        if kind < MARK and (after == stop or _character(data, after, classes)[0] != LETTER):
-            break
-        if kind == QUOTE and not _in_abbreviation(data, start, at, stop):
-            break
-        at = after
-    return at
-
-
-@step
-def _is_elided(data: Any, start: int, stop: int, elided: Any) -> bool:
-    if stop - start > 8:
-        return False
-    word = 0
-    for at in range(start, stop):
-        word = word << 8 | data[at] | (0x20 if data[at] < 0xC0 else 0)  # In lower case.
-    found = False
-    for index in range(len(elided)):
-        found |= elided[index] == word
-    return found
-
-
-@step
-def _in_abbreviation(data: Any, start: int, at: int, stop: int) -> bool:
-    """Whether the quote at `at` is between Hebrew letters, and opens no quotation."""
-    if at - start < 2 or data[at - 2] != _HEBREW_LEAD or data[at + 1] != _HEBREW_LEAD:
-        return False
-    is_prefix = False
-    for index in range(len(_HEBREW_PREFIXES)):
-        is_prefix |= at - start <= 4 and data[at - 1] == _HEBREW_PREFIXES[index]
-    return not (is_prefix and at + 3 < stop and data[at + 3] == _HEBREW_LEAD)
-
-
-@step
 def _code(data: Any, start: int, stop: int) -> tuple[Any, Any]:
     """Two numbers. For a short spelling they are its bytes and its length."""
     size = stop - start
@@ -344,6 +286,8 @@ def _masks(_: Any, data: Any, at: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         loaded = _load(context, builder, signature, args, vector)
+        further = builder.add(args[1], args[1].type(1))
+        following = _load(context, builder, signature, (args[0], further), vector)
 
         def each(value: int) -> Any:
             return ir.Constant(vector, [value] * WIDTH)
@@ -354,8 +298,16 @@ def _masks(_: Any, data: Any, at: Any) -> Any:
         def mask(*tests: Any) -> Any:
             return builder.bitcast(reduce(builder.or_, tests), ir.IntType(WIDTH))
 
-        letters = mask(among(ord("a"), 26, builder.or_(loaded, each(0x20))), among(ord("0"), 10))
+        def alphanumeric(values: Any) -> tuple[Any, Any]:
+            return among(ord("a"), 26, builder.or_(values, each(0x20))), among(ord("0"), 10, values)
+
+        letters = mask(*alphanumeric(loaded))
+        inside = builder.and_(
+            mask(*(among(byte, 1) for byte in _SPECIAL_INSIDE)),
+            mask(*alphanumeric(following), among(0x80, 0x80, following)),
+        )
         special = mask(among(0x80, 0x80), *(among(byte, 1) for byte in _SPECIAL))
+        special = builder.or_(special, inside)
         masks = letters, mask(among(ord(" "), 1)), mask(among(ord("'"), 1)), special
         return context.make_tuple(builder, signature.return_type, masks)
 

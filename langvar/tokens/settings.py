@@ -14,7 +14,9 @@ class Tokenizer(Struct, frozen=True):
     #: As `languages.code` gives it.
     language: str | None = None
     #: Version 1 made the runs of format 1. It splits at underscores, and folds ß to ss.
-    version: Literal[1, 2] = 2
+    #: Version 2 made those of format 3. It has no emoji or hashtags, splits at every dot and
+    #: comma, and leaves Chinese, Japanese and Thai unsplit.
+    version: Literal[1, 2, 3] = 3
 
     @staticmethod
     def of(given: "Tokenizer | Style") -> "Tokenizer":

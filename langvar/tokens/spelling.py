@@ -5,14 +5,18 @@ import unicodedata
 from functools import cache
 
 import numpy as np
+import regex
 
-from langvar.tokens import BREAK
+from langvar.tokens import BREAK, emoji
 from langvar.tokens.languages import DOTLESS_I
+from langvar.tokens.properties import points_of
 from langvar.tokens.settings import Style, Tokenizer
 
-# A token starts at a LETTER and runs through LETTERs and MARKs. It passes a LINK or an APOSTROPHE
-# that a LETTER follows, and a QUOTE inside a Hebrew abbreviation.
-GAP, BOUNDARY, QUOTE, LINK, APOSTROPHE, MARK, LETTER = range(7)
+# A word starts at a LETTER or a DIGIT and runs through those and MARKs. It passes a LINK or an
+# APOSTROPHE that a letter or digit follows, a SEPARATOR between digits, and a QUOTE inside a Hebrew
+# abbreviation. A SIGN starts a tag. UNSPACED are the letters of scripts that leave no spaces.
+# `boundaries` relies on this order.
+GAP, BOUNDARY, SIGN, SEPARATOR, QUOTE, LINK, APOSTROPHE, MARK, UNSPACED, LETTER, DIGIT = range(11)
 
 _ASSIGNED = (range(0x33500), range(0xE0000, 0xE0200))  # Other planes have no letters or marks.
 _JOINERS = "\u200c\u200d"  # The zero-width non-joiner and joiner.
@@ -21,7 +25,15 @@ _SOFT_HYPHEN = "\u00ad"
 _UNREAD = "\u061c\u200e\u200f\u2060\ufeff\u0640"
 #: With the modifier letter and the Hebrew geresh.
 _APOSTROPHES = "'’\u02bc\u05f3"
+#: Typed for an apostrophe: the two accents, opening quotes, the prime and the wide form.
+_FALSE_APOSTROPHES = "´`‘‛′＇｀"
 _GERSHAYIM = "\u05f4"
+_SIGNS = "#＃@"
+#: With the wide dot, and Arabic's marks for decimals and thousands.
+_SEPARATORS = ".,:．\u066b\u066c"
+#: Chinese and Japanese; and Thai, Lao, Khmer, Burmese and their kin.
+_UNSPACED = r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Line_Break=Complex_Context}]"
+_INITIALS_WITHOUT_LAST_DOT = regex.compile(r"^[#@]?(?:\p{L}\p{M}*\.)+\p{L}\p{M}*(?='|$)")
 #: Hebrew points and Arabic short vowels, which most text leaves out.
 _VOWEL_MARKS = (*range(0x0591, 0x05C8), *range(0x064B, 0x0653), 0x0670)
 #: Unicode's names for other shapes of the same letters. A superscript or a fraction is not one.
@@ -47,7 +59,11 @@ def fold(word: str, tokenizer: Tokenizer) -> str:
         return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
     if _PLAIN.fullmatch(word) and tokenizer.language not in DOTLESS_I:
         return word.lower()
-    word = unicodedata.normalize("NFC", word.translate(_replacements(tokenizer.language)))
+    if tokenizer.version >= 3 and emoji.is_emoji(word):
+        return emoji.fully_qualified(word)
+    word = unicodedata.normalize("NFC", word.translate(_replacements(tokenizer)))
+    if tokenizer.version >= 3 and "." in word:
+        word = _INITIALS_WITHOUT_LAST_DOT.sub(r"\g<0>.", word)
     if tokenizer.language in DOTLESS_I:
         word = word.replace("I", "ı")
     # The lower case of İ is an i with a second dot.
@@ -69,10 +85,12 @@ class _Replacements(dict[int, str]):
 
 
 @cache
-def _replacements(language: str | None) -> _Replacements:
+def _replacements(tokenizer: Tokenizer) -> _Replacements:
     marks = [chr(point) for point in _VOWEL_MARKS if unicodedata.combining(chr(point))]
     table = dict.fromkeys([*marks, *_UNREAD, _SOFT_HYPHEN], "") | dict.fromkeys(_APOSTROPHES, "'")
-    table |= {'"': _GERSHAYIM} | (_PERSIAN if language == "fa" else {})
+    table |= {'"': _GERSHAYIM} | (_PERSIAN if tokenizer.language == "fa" else {})
+    if tokenizer.version >= 3:
+        table |= dict.fromkeys(_FALSE_APOSTROPHES, "'") | {emoji.AS_PICTURE: "", emoji.AS_TEXT: ""}
     return _Replacements({ord(old): new for old, new in table.items()})
 
 
@@ -87,6 +105,12 @@ def classes(tokenizer: Tokenizer) -> np.ndarray:
             special[MARK] += _UNREAD
             special[LINK] = "_" + _GERSHAYIM + "·" * (tokenizer.language == "ca")
             special |= {APOSTROPHE: _APOSTROPHES, QUOTE: '"'}
+        if tokenizer.version > 2:
+            special[APOSTROPHE] += _FALSE_APOSTROPHES
+            special |= {SIGN: _SIGNS, SEPARATOR: _SEPARATORS}
+            for kind, characters in (UNSPACED, _UNSPACED), (DIGIT, r"\p{Nd}"):
+                points = points_of(characters)
+                table[points[table[points] == LETTER]] = kind
     for kind, characters in special.items():
         table[[*map(ord, characters)]] = kind
     return table

@@ -14,10 +14,11 @@ import pyarrow.compute as pc
 from langvar import columns
 from langvar.hashing import rekey
 from langvar.jit import kernel, read_only
-from langvar.tokens import scanner, spelling
+from langvar.tokens import spelling
+from langvar.tokens.boundaries import rules_of
 from langvar.tokens.dictionary import Dictionary
 from langvar.tokens.gather import look_up
-from langvar.tokens.languages import DOTLESS_I, elided
+from langvar.tokens.languages import DOTLESS_I
 from langvar.tokens.settings import Style, Tokenizer
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
@@ -64,13 +65,13 @@ class TokenStream:
 
     def __init__(self, tokenizer: Tokenizer, dictionary: Dictionary) -> None:
         self._tokenizer, self.dictionary = tokenizer, dictionary
-        self._rules = spelling.classes(tokenizer), scanner.packed(elided(tokenizer.language))
+        self._rules = rules_of(tokenizer)
         self._spellings = Dictionary()
         self._word_of_spelling, self._word_hashes = np.zeros(0, np.int32), np.zeros(0, np.uint64)
 
     def tokenize(self, text: pa.Array) -> Tokens:
         """The `words` are those of all the batches so far."""
-        spellings, offsets, documents, places = self._spellings.scan(text, *self._rules)
+        spellings, offsets, documents, places = self._spellings.scan(text, self._rules)
         new = _folded(self._spellings.words[len(self._word_of_spelling) :], self._tokenizer)
         self._word_of_spelling = np.append(self._word_of_spelling, self.dictionary.ids_of(new))
         words = self.dictionary.words
@@ -90,7 +91,7 @@ def _folded(words: pa.Array, tokenizer: Tokenizer) -> pa.Array:
     """Spellings as they are stored. Arrow folds those that need only ASCII's lower case."""
     if tokenizer.style == "whitespace" or not len(words):
         return words
-    special = pc.invert(pc.string_is_ascii(words))
+    special = pc.invert(pc.ascii_is_alnum(words))
     if tokenizer.language in DOTLESS_I:
         special = pc.or_(special, pc.match_substring(words, "I"))
     folded = [spelling.fold(word, tokenizer) for word in words.filter(special).to_pylist()]

@@ -42,7 +42,7 @@ def parse(run: StoredRun, given: str | Iterable[str]) -> Target:
     """A comma parts the items of a list, unless the run's tokens may hold commas."""
     items = [str(item) for item in (given if _is_list(given) else [given])]
     if run.catalog.tokenizer.style != "whitespace":
-        items = [part for item in items for part in re.split(r",(?!\d)", item)]
+        items = [part for item in items for part in re.split(r"(?<!\d),|,(?!\d)", item)]
     items = [item for item in items if item.strip()]
     phrases = _tokens(run, items)
     if not phrases or not all(phrases):
@@ -63,7 +63,20 @@ def _tokens(run: StoredRun, items: list[str]) -> list[tuple[str, ...]]:
     tokens = tokenize(texts, run.catalog.tokenizer)
     words = [word.replace(_ANY, "*") for word in tokens.words.take(tokens.ids).to_pylist()]
     bounds = tokens.offsets[np.searchsorted(tokens.documents, np.arange(len(items) + 1))]
-    return [tuple(words[start:stop]) for start, stop in pairwise(bounds)]
+    touches = np.append(False, tokens.places[1:, 0] == tokens.places[:-1, 1])
+    return [_with_stars(words[start:stop], touches[start:stop]) for start, stop in pairwise(bounds)]
+
+
+def _with_stars(words: list[str], touches: np.ndarray) -> tuple[str, ...]:
+    """Give a `*` back to the token that it was typed onto, as in 经济* or 👍*, but not in l'*."""
+    phrase: list[str] = []
+    for word, is_adjacent in zip(words, touches, strict=True):
+        last = phrase[-1][-1] if phrase and is_adjacent else "'"
+        if last != "'" and "*" in (last, word[0]):
+            phrase[-1] += word
+        else:
+            phrase.append(word)
+    return tuple(phrase)
 
 
 def is_pattern(token: str) -> bool:

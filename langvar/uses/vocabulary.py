@@ -13,6 +13,7 @@ from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.store.folder import Folder
 from langvar.store.slices import StoredSlice, read_vocabularies
 from langvar.tokens import passages
+from langvar.tokens.emoji import is_emoji
 from langvar.uses.scan import scan
 from langvar.uses.texts import Text
 
@@ -20,7 +21,7 @@ from langvar.uses.texts import Text
 _LEAST_RATE = 2e-6
 _FUNCTION_WORDS, _COMMON_WORDS = 100, 600
 _ROWS_BETWEEN_MERGES = 200_000
-_NUMERAL = re.compile(r"\d+'?(s|st|nd|rd|th|º|ª)")
+_NUMERAL = re.compile(r"\d[\d.,:]*'?(s|st|nd|rd|th|º|ª)")
 
 
 class WordRule(NamedTuple):
@@ -45,11 +46,15 @@ def is_ordinary(words: pd.Series) -> pd.Series:
 
     >>> is_ordinary(pd.Series(["1990", "1990s", "21st", "x", "λ", "5g", "水"])).tolist()
     [False, False, False, False, False, True, True]
+    >>> is_ordinary(pd.Series(["3.5", "1,000", "1,000th", "u.s.", "#hope", "😂"])).tolist()
+    [False, False, False, True, True, True]
     """
 
     def ordinary(word: str) -> bool:
+        if not any(map(str.isalpha, word)):
+            return is_emoji(word)
         is_letter = len(word) == 1 and word.upper() != word.lower()
-        return any(map(str.isalpha, word)) and not is_letter and not _NUMERAL.fullmatch(word)
+        return not is_letter and not _NUMERAL.fullmatch(word)
 
     return words.map(ordinary).astype(bool)
 

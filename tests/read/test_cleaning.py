@@ -30,6 +30,11 @@ MENDED = {
         ("look pic.twitter.com/Ab1 so...bit.ly/x", "look   so... "),
         ("看https://t.co/a1很好 https://ru.x.org/Москва «ftp://x.org»", "看 很好   « »"),
     ],
+    "mentions": [
+        ("@Ann_1 hi (@50cent), .@bob's cat @a@b", "  hi ( ), .  cat  "),
+        ("@me.bsky.social. @me@host.example @José-María! @_b", " .    !  "),
+        ("@taro_さん 你好@张三:好 😂@ann", " さん 你好 :好 😂 "),
+    ],
     "HTML tags": [
         ("<p>One<br/>t<B>w</B>o</p><td>3</td>", "\nOne\ntwo\n 3 "),
         ('<a href="x.org?a>b">link</a> <font size=2>x', " link  x"),
@@ -89,6 +94,7 @@ def test_prose_is_left_alone():
         r"left\right, he\\they, win\tie\retry, yo\tú, one \two, ..\tests\notes",
         r"he\them",
         "I got [removed] twice",
+        "me@x.example, tod@s, café@home, 3 @ 5, @10, @ @ @, @@123, 40 u/ml, @",
         "[Removed by moderator] is all that they say [sic]",
         "Secretary-\nGeneral, self-\ndetermination, short-\nand long-term, e-\nmail, 1990-\n91",
         "co-\noperation and co-operation",
@@ -101,6 +107,12 @@ def test_prose_is_left_alone():
 
 def test_one_kind_inside_another():
     assert clean(r"&lt;b&gt;go&lt;/b&gt; http://x.org/?a&amp;b\nnext")[0] == ["go  \nnext"]
+
+
+def test_reddit_names_accounts_in_a_way_of_its_own():
+    texts, kinds = clean(r"u/Ann, /u/b-2's and u/c\_d", "you/me r/cats menu/u/x u/", quotes=True)
+    assert texts == [" ,   and  ", "you/me r/cats menu/u/x u/"]
+    assert kinds == [{"mentions", "escapes"}, set()]
 
 
 def test_quoted_lines():
@@ -154,7 +166,7 @@ def test_entities_agree_with_the_standard_library(character, times):
 
 def test_any_markup_leaves_valid_text_and_its_neighbours_alone():
     bits = [
-        *"&;#x<>[]()/\\\"'=_ \n!9é😀-¬\x1b\0",
+        *"&;#x<>[]()/\\\"'=_ \n!9é😀@-¬\x1b\0",
         "amp;",
         "gt;",
         "&#",
@@ -162,6 +174,7 @@ def test_any_markup_leaves_valid_text_and_its_neighbours_alone():
         "www.",
         "](",
         "a.co",
+        "u/",
     ]
     bits += [
         "<b",

@@ -115,11 +115,13 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 
 
-def test_text_without_spaces_gets_a_warning(run):
+def test_text_without_spaces_gets_a_warning_if_it_is_split_at_spaces(run):
+    at_spaces = "--until", "tokens", "--set", "tokens.tokenizer=whitespace"
     rows = [{"year": 2000, "text": "我们今天在这里讨论和平，也讨论发展问题的未来"}]
-    assert "no spaces" in run(rows, "--until", "tokens").stderr
-    rows = [{"year": 2000, "text": "我们 今天 在 这里 讨论 和平"}]
+    assert "no spaces" in run(rows, *at_spaces).stderr
     assert "no spaces" not in run(rows, "--until", "tokens").stderr
+    rows = [{"year": 2000, "text": "我们 今天 在 这里 讨论 和平"}]
+    assert "no spaces" not in run(rows, *at_spaces).stderr
 
 
 def test_1grams_give_counts_but_no_vectors(command, tmp_path):

@@ -15,7 +15,7 @@ from langvar.tokens.tokenizer import tokenize
 MARKS = "".join(chr(c) for c in range(0x110000) if unicodedata.category(chr(c)).startswith("M"))
 RUN = rf"[^\W_](?:[^\W_]|[{MARKS}\xad\u200c\u200d])*"
 WORD = re.compile(rf"{RUN}(?:['’]{RUN})*")
-FIRST = Tokenizer(version=1)
+FIRST, SECOND = Tokenizer(version=1), Tokenizer(version=2)
 AWKWARD = st.sampled_from([*"aZ9_'’ \n-.\x00éİßǅ\u0301\u094d\xad\u200d中😀", BREAK, "long" * 9])
 TEXTS = st.lists(
     st.lists(AWKWARD | st.characters(codec="utf-8"), max_size=40).map("".join), max_size=6
@@ -52,12 +52,12 @@ def test_the_first_version_equals_a_regular_expression(texts):
     assert passages(texts, FIRST) == expected
 
 
-def test_equals_a_regular_expression_on_mostly_plain_text():
+def test_the_second_version_equals_a_regular_expression_on_mostly_plain_text():
     """Tokens fall on every place of the bytes that are scanned together."""
     random = np.random.default_rng(0)
     bits = ["a", "Be", "sea", "4", "Eighteen" * 2, "z" * 70, *" " * 5, *".,\n-_'\"é—"]
     texts = ["".join(random.choice(bits, size)) for size in random.integers(0, 400, 300)]
-    found = [[word for passage in own for word in passage] for own in passages(texts)]
+    found = [[word for passage in own for word in passage] for own in passages(texts, SECOND)]
     assert found == [re.findall(r"[^\W_]+(?:['_][^\W_]+)*", text.lower()) for text in texts]
 
 
@@ -114,7 +114,7 @@ def test_languages(language, text, words):
     assert passages([text], Tokenizer(language=language)) == [[words.split()]]
 
 
-@pytest.mark.parametrize("tokenizer", [FIRST, Tokenizer(), Tokenizer(language="tr")])
+@pytest.mark.parametrize("tokenizer", [FIRST, SECOND, Tokenizer(), Tokenizer(language="tr")])
 def test_a_word_is_looked_up_as_it_was_counted(tokenizer):
     """Every letter, as the user types it and as a table shows it."""
     letters = [chr(c) for c in range(0x20000) if unicodedata.category(chr(c)) in ("Lu", "Ll")]

@@ -31,7 +31,8 @@ def lender(job: Job) -> StoredRun:
     if run.catalog.tokenizer != job.tokenizer:
         raise LangvarError(
             f"The run in {job.shifts.space} split its text into words in another way, so its space "
-            "does not fit. Give this job the same tokens.tokenizer and --language."
+            "does not fit. Give this job the same tokens.tokenizer and --language. If an earlier "
+            "version of langvar made that run, run its job.toml again."
         )
     return run
 

@@ -3,10 +3,12 @@
 #: A document's kinds are the bits of a number.
 LINK, TAG, ENTITY, TERMINAL, ESCAPE, MEDIA, QUOTE, NOTICE, BROKEN = (1 << bit for bit in range(9))
 MOJIBAKE, LOST, BYTES, CUT, LICENCE = (1 << bit for bit in range(9, 14))
+MENTION = 1 << 14
 
 #: The names in `summary.json` of the kinds that cleaning removes.
 REMOVED = {
     LINK: "link addresses",
+    MENTION: "mentions",
     TAG: "HTML tags",
     ENTITY: "HTML entities",
     TERMINAL: "terminal codes",

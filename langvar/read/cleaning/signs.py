@@ -9,7 +9,7 @@ from langvar.read.cleaning.matching import is_letter
 ESCAPES, ENTITIES, TAGS, LINKS, QUOTES, GARBLE, CUT_OR_LICENCE, HYPHENS = (1 << n for n in range(8))
 _BLOCK = 8192
 _ESCAPE, _SPACE, _HASH, _AMPERSAND, _OPEN, _PLUS, _HYPHEN, _DOT, _SLASH, _ZERO = b"\x1b #&(+-./0"
-_APOSTROPHE, _COLON, _LESS, _GREATER, _BACKSLASH, _BRACKET, _UNDERSCORE = b"':<>\\]_"
+_APOSTROPHE, _COLON, _LESS, _GREATER, _AT, _BACKSLASH, _BRACKET, _UNDERSCORE = b"':<>@\\]_"
 _C, _G, _H, _M, _N, _R, _S, _T, _U, _V, _W, _X = b"cghmnrstuvwx"
 
 
@@ -58,6 +58,8 @@ def _sign(data: np.ndarray, at: int) -> np.uint8:
         | _is(a, _W) & _is(b, _W) & (c == _DOT)
         | (a == _BRACKET) & (b == _OPEN)
         | (a == _DOT) & ((d == _SLASH) | (e == _SLASH))
+        | (a == _AT)
+        | (a == _U) & (b == _SLASH)
     )
     # The first bytes of what `suspects` looks for: Ã©, à¤, â€, ðŸ, ‚Ä, U+FFFD and \x.
     garble = (

@@ -13,6 +13,7 @@ from langvar.read.cleaning import (
     escapes,
     hyphens,
     links,
+    mentions,
     notices,
     residue,
     signs,
@@ -63,6 +64,7 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
     apply(tags.strip, residue.TAG, seen & signs.TAGS | found & residue.ESCAPE)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)
+        mentions.strip(data, spans, chosen, found, is_reddit=quotes)
     if found.any():  # Close the gaps that shrinking left.
         bounds = copy_runs(data, spans[:, 0], spans[:, 1] - spans[:, 0], data)
         text = columns.from_bytes(data[: bounds[-1]], bounds)

@@ -12,6 +12,6 @@ const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" :
 
 /** Near enough to the tokenizer's folding to find a word as it is typed. */
 function folded(text) {
-  const alike = { "’": "'", ß: "ss", ς: "σ", "i\u0307": "i" };
-  return text.normalize("NFC").toLowerCase().replace(/[’ßς]|i\u0307/gu, (letter) => alike[letter]);
+  const alike = { "’": "'", "´": "'", "`": "'", "\ufe0f": "", ß: "ss", ς: "σ", "i\u0307": "i" };
+  return text.normalize("NFC").toLowerCase().replace(/[’´`\ufe0fßς]|i\u0307/gu, (letter) => alike[letter]);
 }
