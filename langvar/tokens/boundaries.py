@@ -1,4 +1,4 @@
-"""Where a token ends, found one character at a time. The scanner calls this for all but plain words.
+"""Where a token ends, found one character at a time. The scanner finds plain words itself.
 
 A function that is named for an end gives its `start` if no such token begins there.
 """

@@ -22,6 +22,8 @@ from langvar.tokens.languages import DOTLESS_I
 from langvar.tokens.settings import Style, Tokenizer
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
+#: Anything beyond ASCII, a backquote for an apostrophe, and initials that lack their last dot.
+_NEEDS_FOLDING = r"[^\x00-\x7f]|`|\.[A-Za-z](?:'|$)"
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _folded(words: pa.Array, tokenizer: Tokenizer) -> pa.Array:
     """Spellings as they are stored. Arrow folds those that need only ASCII's lower case."""
     if tokenizer.style == "whitespace" or not len(words):
         return words
-    special = pc.invert(pc.ascii_is_alnum(words))
+    special = pc.match_substring_regex(words, _NEEDS_FOLDING)
     if tokenizer.language in DOTLESS_I:
         special = pc.or_(special, pc.match_substring(words, "I"))
     folded = [spelling.fold(word, tokenizer) for word in words.filter(special).to_pylist()]
