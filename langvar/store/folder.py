@@ -4,6 +4,7 @@ import contextlib
 import os
 import secrets
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +15,8 @@ TEMPORARY = ".langvar-partial"
 #: Readers want a few row groups of a file, and s3fs would fetch 50 MB with each.
 _READ_AHEAD = 4 << 20
 _UPLOAD_PART = 16 << 20
+#: As many as botocore keeps connections.
+_DELETES_AT_ONCE = 10
 
 
 @dataclass(frozen=True)
@@ -104,16 +107,24 @@ class Folder:
             if self.is_local:
                 system.rm([path], recursive=True)
             else:
-                system.delete_files(system.find(path))
+                _delete_objects(system, system.find(path))
 
     def remove_files(self, names: Collection[str]) -> None:
         """Delete many files, and the subfolders that this leaves empty."""
         system, path = self._at("")
         if not self.is_local:
-            system.delete_files([f"{path}/{name}" for name in names])
+            _delete_objects(system, [f"{path}/{name}" for name in names])
             return
         for name in names:
             Path(path, name).unlink(missing_ok=True)
         for subfolder in sorted({up for name in names for up in Path(name).parents[:-1]})[::-1]:
             with contextlib.suppress(OSError):  # It is not empty.
                 Path(path, subfolder).rmdir()
+
+
+def _delete_objects(system: Any, paths: list[str]) -> None:
+    """One request each. s3fs's `rm` takes some characters for wildcards, and sends a request for
+    many keys that some stores refuse without a Content-MD5.
+    """
+    with ThreadPoolExecutor(_DELETES_AT_ONCE) as pool:
+        list(pool.map(system.rm_file, paths))

@@ -1,8 +1,12 @@
 """One run at a time in a folder, on disk or on S3.
 
 A run writes a claim under a name of its own, and holds the folder if that is then the only claim.
-It rewrites the claim every few seconds. A claim is removed by the next run when its process is
-known to be dead, or when it has stood still for a whole lease. No two clocks are compared.
+A claim is removed by the next run when its process is known to be dead, or when it has stood still
+for a whole lease. No two clocks are compared.
+
+On disk the holder rewrites its claim every few seconds. A bucket may keep every version of an
+object, so there the holder does that only in answer to a query, a file that the next run leaves.
+Queries would not do on disk: a full one takes none, and NFS may list one too late.
 """
 
 import contextlib
@@ -23,6 +27,7 @@ from langvar.errors import LangvarError
 from langvar.store.folder import Folder
 
 CLAIM = ".langvar-lock"
+QUERY = f"{CLAIM}-query"
 BEAT_SECONDS = 4.0
 LEASE_SECONDS = 20.0
 
@@ -73,11 +78,16 @@ class Lock:
     def renew_until(self, ended: threading.Event) -> None:
         while not ended.wait(BEAT_SECONDS) and not self._lost:
             with contextlib.suppress(OSError):  # The run itself reports a failing store.
-                self._lost = self.folder.read(self.name) is None
-                if not self._lost:
-                    self._write()
+                self._renew()
         with contextlib.suppress(OSError):
-            self.folder.remove(self.name)
+            self.folder.remove_files([self.name])
+
+    def _renew(self) -> None:
+        queries = [name for name in self.folder.children() if name.endswith(QUERY)]
+        self._lost = self.folder.read(self.name) is None
+        if not self._lost and (queries or self.folder.is_local):
+            self._write()
+            self.folder.remove_files(queries)
 
 
 @contextlib.contextmanager
@@ -110,16 +120,27 @@ def _clear_if_dead(folder: Folder, name: str, note: Callable[[str], None]) -> No
     alive = _is_alive(claim)
     if alive is None:
         note(f"Waiting up to {LEASE_SECONDS:.0f} s to see whether {holder} still uses the folder.")
-        deadline = time.monotonic() + LEASE_SECONDS
-        while (now := folder.read(name)) == first and time.monotonic() < deadline:
-            time.sleep(BEAT_SECONDS / 8)
-        alive = now not in (first, None)
+        alive = _is_renewed(folder, name, first)
     if alive:
         raise LangvarError(
             f"Another run is using {folder.location} ({holder}). "
             "Wait for it, stop it, or give --out another folder."
         )
     folder.remove(name)
+
+
+def _is_renewed(folder: Folder, name: str, first: bytes | None) -> bool:
+    """Ask a claim's holder for a sign of life, and wait a lease for it."""
+    query = f".{secrets.token_hex(8)}{QUERY}"
+    if not folder.is_local:
+        folder.write(query, b"")
+    try:
+        deadline = time.monotonic() + LEASE_SECONDS
+        while (now := folder.read(name)) == first and time.monotonic() < deadline:
+            time.sleep(BEAT_SECONDS / 8)
+    finally:
+        folder.remove_files([query])
+    return now not in (first, None)
 
 
 def _is_alive(claim: _Claim) -> bool | None:

@@ -12,14 +12,14 @@ from msgspec import Struct, field
 
 from langvar.errors import LangvarError, listing
 from langvar.store.folder import TEMPORARY, Folder
-from langvar.store.lock import CLAIM
+from langvar.store.lock import CLAIM, QUERY
 
 FORMAT_VERSION = 4
 REPORT = "report.html"
 CATALOG = "catalog.json"
 JOB = "job.toml"
 SUMMARY = "summary.json"
-_HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM)
+_HARMLESS = (".DS_Store", "lost+found", TEMPORARY, CLAIM, QUERY)
 
 
 class RecordCounts(Struct):

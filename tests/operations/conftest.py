@@ -82,7 +82,7 @@ def s3(s3_server, monkeypatch):
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{s3_server.server_port}")
     s3_server.requests.clear()
     yield s3_server
-    s3_server.fault = None
+    s3_server.fault = s3_server.policy = None
 
 
 @pytest.fixture

@@ -13,6 +13,8 @@ class Proxy(ThreadingHTTPServer):
     def __init__(self, target):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.target, self.requests, self.fault = target, [], None
+        #: `policy(method, path, headers)` gives S3's status and code for a refusal, or None.
+        self.policy = None
         #: The size of each part of an upload.
         self.uploads = []
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -33,8 +35,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.uploads.append(length)
         decide = self.server.fault
         fault = decide and decide(self.command, self.path)
+        policy = self.server.policy
+        refusal = policy and policy(self.command, self.path, self.headers)
         if fault == "drop" or len(body) < length:
             self.close_connection = True
+        elif refusal:
+            status, code = refusal
+            said = f"<Error><Code>{code}</Code><Message>{code}</Message></Error>".encode()
+            said = b"" if self.command == "HEAD" else said
+            self.answer(status, [("Content-Length", str(len(said)))], said)
         elif isinstance(fault, int):
             self.answer(fault, [("Content-Length", "0")], b"")
         else:

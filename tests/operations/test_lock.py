@@ -45,6 +45,26 @@ def test_a_live_run_is_respected_and_a_killed_one_is_succeeded(
     assert not [name for name in study.files(out) if ".langvar-lock" in name]
 
 
+def test_a_claim_on_s3_is_rewritten_only_when_a_rival_asks(s3, s3_out, monkeypatch):
+    """A bucket with versioning keeps each rewrite."""
+    monkeypatch.setattr(lock, "BEAT_SECONDS", 0.02)
+    monkeypatch.setattr(lock, "LEASE_SECONDS", PATIENCE)
+
+    def rewrites_after_ten_beats():
+        listings = sum("list-type" in path for _, path in s3.requests)
+        wait_for(lambda: sum("list-type" in path for _, path in s3.requests) > listings + 10)
+        return sum(verb == "PUT" and path.endswith(lock.CLAIM) for verb, path in s3.requests) - 1
+
+    with lock.held(Folder(s3_out), print) as held:
+        assert rewrites_after_ten_beats() == 0
+        with pytest.raises(langvar.LangvarError, match="Another run is using"):
+            lock.Lock(Folder(s3_out)).acquire(print)
+        assert rewrites_after_ten_beats() == 1
+        Folder(s3_out).write(f".killed{lock.QUERY}", b"")
+        assert rewrites_after_ten_beats() == 2
+        assert Folder(s3_out).children() == [held.name]
+
+
 def test_of_runs_that_start_together_one_holds_the_folder(out, monkeypatch):
     monkeypatch.setattr(lock, "BEAT_SECONDS", 0.1)
     together, outcomes, write = threading.Barrier(4), [], lock.Lock._write

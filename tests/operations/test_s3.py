@@ -2,11 +2,14 @@
 
 import errno
 import re
+import sys
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 import langvar
 from langvar import s3 as client
+from langvar.read.files.listing import expand
 from langvar.store.folder import Folder
 from tests.operations import servers, study
 
@@ -132,6 +135,55 @@ def test_deleting_takes_no_character_for_a_wildcard(s3_out):
     folder.remove("a*")
     folder.remove_files(["[c]"])
     assert set(study.files(s3_out)) == {"ab/x", "c"}
+
+
+def test_a_store_that_requires_content_md5_is_left_without_a_lock(s3, s3_out):
+    def policy(method, path, headers):
+        if method == "POST" and "?delete" in path and "Content-MD5" not in headers:
+            return 400, "MissingContentMD5"
+        return None
+
+    s3.policy = policy
+    study.run(INPUTS, s3_out, until="tokens")
+    assert not [name for name in study.files(s3_out) if ".langvar-lock" in name]
+    Folder(s3_out).remove("tokens")
+    assert not Folder(s3_out).sizes("tokens")
+
+
+def test_files_are_read_by_name_from_a_bucket_that_allows_no_listing(s3, corpus, tmp_path):
+    s3.policy = lambda _, path, __: (403, "AccessDenied") if "list-type" in path else None
+    for given in INPUTS, f"{INPUTS}/*.jsonl":
+        with pytest.raises(langvar.LangvarError, match=r"no listing.*name each input file in full"):
+            study.run(given, tmp_path / "out")
+    named = [f"{INPUTS}/{file.name}" for file in corpus.iterdir()]
+    remote = langvar.run(named, out=tmp_path / "out", until="tokens", **study.SETTINGS)
+    assert remote.slices.equals(study.run(corpus, tmp_path / "local", until="tokens").slices)
+
+
+def test_a_requester_who_agrees_to_pay_can_read(s3, tmp_path):
+    s3.policy = lambda *request: (
+        None if request[2].get("x-amz-request-payer") == "requester" else (403, "AccessDenied")
+    )
+    with pytest.raises(langvar.LangvarError, match="FSSPEC_S3_REQUESTER_PAYS=true"):
+        study.run(INPUTS, tmp_path / "out")
+    command = [sys.executable, "-m", "langvar", "run", INPUTS, "--by=year", "--until=tokens"]
+    agreed = {"FSSPEC_S3_REQUESTER_PAYS": "true"}  # fsspec reads it when it is imported.
+    with servers.Process([*command, "--out=out"], tmp_path / "paying", agreed) as run:
+        assert run.wait(servers.PATIENCE) == 0, run.output
+
+
+def test_s3_express_is_listed_by_whole_folders(s3, monkeypatch):
+    def policy(_, path, __):
+        (prefix,) = parse_qs(urlsplit(path).query).get("prefix", ["/"])
+        return None if prefix.endswith("/") else (400, "InvalidRequest")
+
+    s3.policy = policy
+    with pytest.raises(langvar.LangvarError, match="InvalidRequest"):
+        expand([f"{INPUTS}/1*"], "", anonymous=False)
+    # With a real directory bucket's name, botocore would ask the server for a session.
+    monkeypatch.setattr(client, "_EXPRESS", "private")
+    (found,) = expand([f"{INPUTS}/1*"], "", anonymous=False)
+    assert found.location == f"{INPUTS}/1.jsonl"
 
 
 def test_a_long_outage_stops_the_run_and_loses_nothing(s3, s3_out, expected_light, monkeypatch):
