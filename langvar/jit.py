@@ -1,14 +1,18 @@
 """How langvar compiles its hot loops."""
 
+import logging
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import __version__ as numba_version
+from numba import config, extending, njit, types
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
 
 from langvar.code_version import code_version
@@ -67,12 +71,51 @@ def move(_: Any, target: Any, out: Any, source: Any, at: Any, size: Any) -> Any:
     return types.none(target, types.intp, source, types.intp, types.intp), emit
 
 
+class _CacheFiles(IndexDataCacheFile):
+    """A kernel's stored forms, in a folder that other machines may write to at the same time."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        try:
+            stored = super().load(key)
+        except (EOFError, pickle.UnpicklingError):  # Cut short, so begin anew.
+            self.flush()
+            return None
+        # Two writers can give one file's name to code for different processors or arguments.
+        return stored[1] if stored and stored[0] == key else None
+
+
 class _Cache(FunctionCache):
-    """Numba's own first imports its whole compiler and SciPy, which stored kernels do not need."""
+    """A cache that fails costs the time to compile, and never the task that called the kernel."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        name = f"{self._impl.filename_base}.{numba_version}"  # Environments may share the folder.
+        self._cache_file = _CacheFiles(self.cache_path, name, stamp)
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
+        """Numba's own first imports its compiler and SciPy, which stored kernels do not need."""
+        with suppress(OSError):
             return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            self._save_overload(sig, data)
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            _warn_once(getattr(error, "strerror", None) or "its files are damaged")
+
+
+@cache
+def _warn_once(cause: str) -> None:
+    logging.getLogger("langvar").warning(
+        "Compiled code cannot be kept in %s (%s), so each run compiles it anew. Set "
+        "NUMBA_CACHE_DIR to a folder of your own on a local disk with room.",
+        config.CACHE_DIR or "Numba's cache",
+        cause,
+    )
 
 
 class _Kernel(CPUDispatcher):
