@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
@@ -88,6 +89,17 @@ def test_the_api_server_accepts_the_manifests_and_would_notice_faults(manifests,
         (manifests / "pod.yaml").write_text(pod.replace(right, wrong))
         refused = dry_run()
         assert refused.returncode != 0 and said in refused.stderr
+
+
+def test_the_guide_waits_until_the_jobs_pod_is_ready(manifests, kubeconfig):
+    (line,) = re.findall(r"kubectl (.* wait .*)", (ROOT / "docs/kubernetes.md").read_text())
+    assert kubectl(kubeconfig, "apply", "-k", manifests).returncode == 0
+    for ready in 0, 1:
+        status = json.dumps({"status": {"active": 1, "ready": ready}})
+        patch = ["patch", "job/run", "--subresource=status", "--type=merge", "--patch", status]
+        assert kubectl(kubeconfig, "-n", "langvar", *patch).returncode == 0
+        waited = kubectl(kubeconfig, *shlex.split(line), f"--timeout={PATIENCE if ready else 1}s")
+        assert ("condition met" in waited.stdout) if ready else ("timed out" in waited.stderr)
 
 
 def test_the_example_job_is_valid():
