@@ -1,6 +1,7 @@
 """How langvar compiles its hot loops."""
 
 import logging
+import os
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import __version__ as numba_version
-from numba import config, extending, njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
@@ -113,7 +114,7 @@ def _warn_once(cause: str) -> None:
     logging.getLogger("langvar").warning(
         "Compiled code cannot be kept in %s (%s), so each run compiles it anew. Set "
         "NUMBA_CACHE_DIR to a folder of your own on a local disk with room.",
-        config.CACHE_DIR or "Numba's cache",
+        os.environ.get("NUMBA_CACHE_DIR", "Numba's usual folder"),
         cause,
     )
 

@@ -37,7 +37,7 @@ _HEBREW_LEAD = 0xD7
 _HEBREW_PREFIXES = np.frombuffer("ובכלמשה".encode()[1::2], np.uint8)
 
 
-class Rules(NamedTuple):
+class TokenRules(NamedTuple):
     """A tokenizer as compiled code takes it."""
 
     #: By code point, as `spelling.classes` and `emoji.kinds` give them.
@@ -48,11 +48,11 @@ class Rules(NamedTuple):
 
 
 @cache
-def rules_of(tokenizer: Tokenizer) -> Rules:
+def rules_of(tokenizer: Tokenizer) -> TokenRules:
     has_emoji = tokenizer.style == "words" and tokenizer.version >= 3
     kinds = emoji.kinds() if has_emoji else np.full(0x110000, NEVER, np.uint8)
     words = [int.from_bytes(word.encode()) for word in elided(tokenizer.language)]
-    return Rules(spelling.classes(tokenizer), kinds, np.array(words, np.int64))
+    return TokenRules(spelling.classes(tokenizer), kinds, np.array(words, np.int64))
 
 
 @step

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from langvar import columns
 from langvar.tokens import BREAK, PASSAGE_TOKENS, gather, scanner, unspaced
-from langvar.tokens.boundaries import Rules
+from langvar.tokens.boundaries import TokenRules
 from langvar.tokens.gather import with_room
 
 #: Room is first made for so many new spellings in a text. If it has more, it is scanned again.
@@ -47,7 +47,7 @@ class Dictionary:
         self._count = scanner.number(data, bounds, *found)
         return ids
 
-    def scan(self, text: pa.Array, rules: Rules) -> tuple[np.ndarray, ...]:
+    def scan(self, text: pa.Array, rules: TokenRules) -> tuple[np.ndarray, ...]:
         """Add the spellings in some documents. Gives `ids, offsets, documents, places`.
 
         The `places` hold until the next call, which uses their memory again.

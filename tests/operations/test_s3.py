@@ -147,7 +147,7 @@ def test_a_store_that_requires_content_md5_is_left_without_a_lock(s3, s3_out):
     study.run(INPUTS, s3_out, until="tokens")
     assert not [name for name in study.files(s3_out) if ".langvar-lock" in name]
     Folder(s3_out).remove("tokens")
-    assert not Folder(s3_out).sizes("tokens")
+    assert not [name for name in study.files(s3_out) if name.startswith("tokens/")]
 
 
 def test_files_are_read_by_name_from_a_bucket_that_allows_no_listing(s3, corpus, tmp_path):
