@@ -1,4 +1,5 @@
-# Each target sets up what it needs in .venv. Only Python 3.11 to 3.13 and make are assumed.
+# Each target sets up what it needs in .venv. Only make and Python 3.11 to 3.14 are assumed.
+# The tests compare with gensim, so they need 3.13 or earlier.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin

@@ -1,6 +1,7 @@
 """The errors that a user can act on."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable, Sequence
 
 
@@ -10,6 +11,14 @@ class LangvarError(Exception):
 
 class UnreadableRun(LangvarError):
     """The stored run is damaged, or another has replaced it. No command may carry on past this."""
+
+
+def require_gensim(user: str, instead: str) -> None:
+    if importlib.util.find_spec("gensim") is None:
+        raise LangvarError(
+            f"{user} needs gensim, which is installed with langvar only on Python 3.11 to 3.13. "
+            f"Install gensim 4.4 or later, or {instead}."
+        )
 
 
 def suggest(given: str, known: Iterable[str], most: int = 1) -> str:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from langvar.result.vectors import WordMatrix
+
 
 class Result(Questions):
     """A finished run. Get one from `langvar.run` or `langvar.open`."""
@@ -212,13 +214,16 @@ class Result(Questions):
         `align_to` names a slice to rotate them onto (Procrustes, on the anchors), so that cosines
         between the two slices mean something. They then have that slice's width.
         """
-        from langvar.result.vectors import keyed_vectors
+        from langvar.result.vectors import for_gensim
+
+        return for_gensim(self._vectors(slice, align_to))
+
+    def _vectors(self, slice: str, align_to: str | None) -> "WordMatrix":
+        from langvar.result.vectors import read
 
         self._run.require("vectors" if align_to is None else "distances", "such vectors")
         reference = None if align_to is None else self._run.trained(align_to)
-        return keyed_vectors(
-            self._run.folder, self._run.catalog, self._run.trained(slice), reference
-        )
+        return read(self._run.folder, self._run.catalog, self._run.trained(slice), reference)
 
     def export(
         self,
@@ -234,7 +239,7 @@ class Result(Questions):
         name = os.fspath(file)
         binary = ".bin" in PurePath(name).suffixes[-2:] if binary is None else binary
         try:
-            save(self.vectors(slice, align_to=align_to), name, binary)
+            save(self._vectors(slice, align_to), name, binary)
         except OSError as error:
             raise LangvarError(f"Cannot write {name}: {error.strerror}. Check the path.") from None
 

@@ -1,10 +1,12 @@
-"""A slice's vectors for gensim, optionally rotated onto another slice's."""
+"""A slice's vectors for gensim or for a file, optionally rotated onto another slice's."""
 
 import re
+from typing import TYPE_CHECKING, NamedTuple
 
+import fsspec
 import numpy as np
-from gensim.models import KeyedVectors
 
+from langvar.errors import require_gensim
 from langvar.measure.anchor import unit_rows
 from langvar.measure.procrustes import rotation
 from langvar.store.anchors import read_anchors
@@ -12,27 +14,47 @@ from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
 from langvar.store.models import ModelReader
 
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
-def keyed_vectors(
+
+class WordMatrix(NamedTuple):
+    words: list[str]
+    matrix: np.ndarray
+    #: None for imported vectors.
+    counts: np.ndarray | None
+
+
+def read(
     folder: Folder, catalog: Catalog, trained: Trained, reference: Trained | None
-) -> KeyedVectors:
+) -> WordMatrix:
     reader = ModelReader(folder, trained.main)
     matrix = reader.vectors()
     if reference and catalog.anchors:  # A joint model has none, and its slices share one space.
         anchors = read_anchors(folder, catalog.anchors.attempt_dir)
         theirs = unit_rows(ModelReader(folder, reference.main).vectors_of(anchors))
         matrix = matrix @ rotation(theirs.T @ unit_rows(reader.vectors_of(anchors)))
-    vectors = KeyedVectors(matrix.shape[1])
-    vectors.add_vectors(reader.words().to_pylist(), matrix)
-    if not catalog.imported:
-        vectors.expandos["count"] = reader.counts()
-    return vectors
+    counts = None if catalog.imported else reader.counts()
+    return WordMatrix(reader.words().to_pylist(), matrix.astype("<f4", copy=False), counts)
 
 
-def save(vectors: KeyedVectors, file: str, binary: bool) -> None:
-    """The format cannot hold white space in a word, which imported vectors may have."""
-    vectors.index_to_key = [re.sub(r"[ \t\r\n]", "_", word) for word in vectors.index_to_key]
-    vectors.key_to_index = {word: row for row, word in enumerate(vectors.index_to_key)}
-    # Without counts gensim warns, and with them it reorders words of equal count.
-    vectors.expandos["count"] = -np.arange(len(vectors))
-    vectors.save_word2vec_format(file, binary=binary)
+def for_gensim(vectors: WordMatrix) -> "KeyedVectors":
+    require_gensim("result.vectors", "write the vectors to a file with result.export")
+    from gensim.models import KeyedVectors
+
+    keyed = KeyedVectors(vectors.matrix.shape[1])
+    keyed.add_vectors(vectors.words, vectors.matrix)
+    if vectors.counts is not None:
+        keyed.expandos["count"] = vectors.counts
+    return keyed
+
+
+def save(vectors: WordMatrix, file: str, binary: bool) -> None:
+    """In word2vec's format, compressed if the file's name says so."""
+    with fsspec.open(file, "wb", compression="infer", auto_mkdir=False, expand=False) as stream:
+        stream.write(b"%d %d\n" % vectors.matrix.shape)
+        for word, row in zip(vectors.words, vectors.matrix, strict=True):
+            # The format cannot hold white space in a word, which imported vectors may have.
+            name = re.sub(r"[ \t\r\n]", "_", word)
+            numbers = row.tobytes() if binary else " ".join(map(str, row)).encode() + b"\n"
+            stream.write(name.encode() + b" " + numbers)

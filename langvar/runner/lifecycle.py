@@ -5,12 +5,13 @@ import platform
 import shlex
 from collections.abc import Callable, Iterator
 from importlib import metadata
+from importlib.util import find_spec
 from typing import Any
 
 from msgspec import structs
 
 from langvar.analyses import registry
-from langvar.errors import LangvarError
+from langvar.errors import LangvarError, require_gensim
 from langvar.filesystem import reason
 from langvar.job import Job, reaches
 from langvar.read.wordlists import read_words
@@ -46,6 +47,8 @@ def run(
     for analysis in registry.of_job(job):  # A wrong name or setting fails before any work.
         if analysis.check:
             analysis.check(job)
+    if job.train.engine == "gensim":
+        require_gensim("train.engine=gensim", "use train.engine=simd")
     with _explained(folder), contextlib.ExitStack() as stack:
         check_usable(folder)
         lists = _read_lists(job)
@@ -140,7 +143,7 @@ def _finish(context: Context, report: Report) -> None:
     summary.versions = {
         "langvar": __version__,
         "python": platform.python_version(),
-        **{library: metadata.version(library) for library in _LIBRARIES},
+        **{library: metadata.version(library) for library in filter(find_spec, _LIBRARIES)},
     }
     if until is None:
         with context.timed("report"):

@@ -1,6 +1,7 @@
 """What is particular to a language: its code, its elided words and its stop words."""
 
 import re
+import sys
 from collections import Counter
 from functools import cache
 
@@ -67,12 +68,11 @@ def elided(language: str | None) -> list[str]:
 
 def stop_words(language: str | None) -> frozenset[str]:
     """As their list spells them. Empty for a language that has no list."""
-    if language in (None, "en"):
+    if language in (None, "en") and sys.version_info < (3, 14):  # gensim has no later builds.
         from gensim.parsing.preprocessing import STOPWORDS
 
         return frozenset(STOPWORDS)
-    assert language is not None
-    return _listed(language)
+    return _listed(language or "en")
 
 
 @cache

@@ -3,6 +3,7 @@
 import gzip
 import io
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -95,7 +96,7 @@ def test_the_command_says_that_controls_are_not_possible(command, files, tmp_pat
     )
 
 
-@pytest.mark.parametrize("name", ["out.txt", "out.bin"])
+@pytest.mark.parametrize("name", ["out.txt", "out.bin", "out.txt.gz"])
 def test_gensim_loads_an_export(result, models, command, tmp_path, name):
     file = str(tmp_path / name)
     assert command("export", result.location, "2000", file).returncode == 0
@@ -106,6 +107,22 @@ def test_gensim_loads_an_export(result, models, command, tmp_path, name):
     loaded = KeyedVectors.load_word2vec_format(file, binary=name.endswith("bin"))
     cosines = (loaded.get_normed_vectors() * models["1990"].get_normed_vectors()).sum(axis=1)
     assert np.flatnonzero(cosines < 0.95).tolist() == [40]
+
+
+def test_without_gensim_vectors_are_exported_and_the_rest_says_why_not(
+    result, models, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "gensim", None)
+    result.export("2000", tmp_path / "out.txt")
+    words, *numbers = np.loadtxt(tmp_path / "out.txt", str, skiprows=1, unpack=True)
+    assert words.tolist() == WORDS
+    assert np.array_equal(np.array(numbers, np.float32).T, models["2000"].vectors)
+    with pytest.raises(langvar.LangvarError, match=r"needs gensim.*result\.export"):
+        result.vectors("2000")
+    with pytest.raises(langvar.LangvarError, match=r"needs gensim.*train\.engine=simd"):
+        langvar.run(tmp_path / "out.txt", by="file", out=tmp_path / "o", train={"engine": "gensim"})
+    with pytest.raises(langvar.LangvarError, match="Cannot write"):
+        result.export("2000", tmp_path / "absent" / "out.txt")
 
 
 def read(content):

@@ -135,7 +135,9 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
             found += _scanned_usage(Corpus(run), sorted(missing), neighbours)
     rows = pa.concat_tables(found)
     changed = {"slice": pa.array(state.names, pa.large_string()).take(rows["slice"])}
-    if neighbours < NEIGHBOURS:
+    if neighbours == 0:  # Older versions of Arrow refuse an empty slice.
+        changed["neighbours"] = pa.array([[]] * len(rows), rows["neighbours"].type)
+    elif neighbours < NEIGHBOURS:
         changed["neighbours"] = pc.list_slice(rows["neighbours"], 0, neighbours)
     return pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
 

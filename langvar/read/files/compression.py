@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import re
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -13,7 +14,10 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from backports import zstd
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 #: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
 DAMAGE = (
