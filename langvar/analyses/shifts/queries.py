@@ -138,7 +138,9 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
 def with_slice_names(run: StoredRun, rows: pa.Table, neighbours: int) -> pa.Table:
     """For stored rows of `usage`, with at most so many nearest words."""
     changed = {"slice": pa.array(state_of(run).names, pa.large_string()).take(rows["slice"])}
-    if neighbours < NEIGHBOURS:
+    if neighbours == 0:  # Older versions of Arrow refuse an empty slice.
+        changed["neighbours"] = pa.array([[]] * len(rows), rows["neighbours"].type)
+    elif neighbours < NEIGHBOURS:
         changed["neighbours"] = pc.list_slice(rows["neighbours"], 0, neighbours)
     return pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
 
