@@ -19,6 +19,8 @@ from langvar.read.state import ReadState
 Table = Mapping[str, Sequence[Any] | pa.Array]
 #: Under this name, which no field has, a table may have the line or the row of each record.
 LINES = ""
+#: Likewise, the kinds of residue that its reader met in each, and any reason to drop each.
+MET, DROPPED = "\0met", "\0dropped"
 
 
 def length(table: Table) -> int:

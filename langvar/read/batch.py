@@ -18,6 +18,8 @@ Metadata = Mapping[str, Any]
 UNIT, ID = "unit", "id"
 #: Where a record without an id is, and any record's date as `slicing.times` gives it.
 FILE, LINE, DAY = "file", "line", "day"
+#: The kinds of residue that a document's reader has met, until cleaning counts them.
+RESIDUE = "residue"
 #: Goes before the folded name of a field that the job keeps.
 KEPT = "kept:"
 #: Goes before a field's name, for the hashes of a field that may turn out to be the unit.

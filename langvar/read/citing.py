@@ -42,7 +42,8 @@ class Citing:
         if fields.id is not None:
             found[ID] = as_text(self._added.column(table, fields.id))
         if ID not in found or not columns.sizes(found[ID]).all():
-            found[FILE] = columns.repeated(member.short_path, count)
+            sheet = member.sheet and f"#{member.sheet}"
+            found[FILE] = columns.repeated(member.short_path + sheet, count)
             found[LINE] = np.asarray(table.get(LINES, [0] * count), np.int64)
         return found
 

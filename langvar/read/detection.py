@@ -1,10 +1,11 @@
 """Telling a file's format."""
 
 from langvar.errors import LangvarError
-from langvar.read.files import naming
+from langvar.read.files import binary, naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format
 from langvar.read.formats import (
+    arrow,
     arxiv,
     coha_ngrams,
     coha_text,
@@ -15,17 +16,19 @@ from langvar.read.formats import (
     jsonl,
     parquet,
     reddit,
+    spreadsheet,
     text,
 )
 from langvar.read.parsing import json_input
 from langvar.read.source import Source
 
 UNKNOWN = "format not recognized; give --format"
+_BINARY_TABLES = [arrow.FORMAT, spreadsheet.FORMAT, parquet.FORMAT]
 
 
 def _container(member: Member) -> Format:
     """A Reddit dump is JSON Lines. With `--format reddit` it may also be a table."""
-    formats = (parquet.FORMAT, jsonl.FORMAT, csv.FORMAT)
+    formats = (*_BINARY_TABLES, jsonl.FORMAT, csv.FORMAT)
     return next((format for format in formats if format.recognizes(member)), jsonl.FORMAT)
 
 
@@ -37,7 +40,7 @@ _REDDIT = Format(
 )
 # The particular comes before the general.
 _ALL = [
-    parquet.FORMAT,
+    *_BINARY_TABLES,
     _REDDIT,
     arxiv.FORMAT,
     jsonl.FORMAT,
@@ -54,10 +57,12 @@ _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])
 
 def detect(member: Member, source: Source) -> Format | None:
     """The member's format. None for a file that does not claim to be in any."""
-    if member.file is not None and source.format not in (None, "parquet", "reddit"):
-        raise LangvarError(f"{member.path} is a Parquet file. Leave out --format {source.format}.")
-    claimed = naming.SUFFIXES.get(naming.suffix(member.path))
-    if _binary(member.head) and member.file is None and "parquet" not in (claimed, source.format):
+    if member.binary:
+        return _of_binary(member, source)
+    claimed = naming.claimed(member.path)
+    if (source.format or claimed) in set(binary.FORMATS) - {"parquet"}:
+        return None
+    if _binary(member.head) and "parquet" not in (claimed, source.format):
         if claimed is None:
             return None
         raise LangvarError(
@@ -71,6 +76,17 @@ def detect(member: Member, source: Source) -> Format | None:
     return found or (choices[-1] if source.format else None)
 
 
+def _of_binary(member: Member, source: Source) -> Format | None:
+    found = next((format for format in _ALL if format.name == member.binary), None)
+    if found and source.format not in (None, found.name):
+        if source.format == "reddit" and found in _BINARY_TABLES:
+            return _REDDIT
+        raise LangvarError(
+            f"{member.path} is in the format {found.name}. Leave out --format {source.format}."
+        )
+    return found
+
+
 def _binary(head: bytes) -> bool:
     start = head.strip(b"\0")[:2048]
     archive = head[257:262] == b"ustar" or head.startswith((b"%PDF-", b"PK\x03\x04"))
@@ -80,8 +96,13 @@ def _binary(head: bytes) -> bool:
 def unknown(path: str) -> LangvarError:
     if reason := naming.unwanted(path):
         return LangvarError(
-            f"Cannot read {path}: {reason}. Give text, JSON Lines, CSV or Parquet, "
-            "plain or as gzip, bzip2, xz, zstd, zip or tar."
+            f"Cannot read {path}: {reason}. Give text, JSON Lines, CSV, Parquet, Excel, XML, "
+            "HTML, .docx or PDF, plain or as gzip, bzip2, xz, zstd, zip or tar."
+        )
+    if naming.claimed(path) in binary.FORMATS:
+        return LangvarError(
+            f"{path} is not what its suffix says. Save it as CSV or as plain text, or name the "
+            "format that it has with --format."
         )
     return LangvarError(
         f"Cannot tell the format of {path}. If it is an archive, unpack it. If it holds text, "

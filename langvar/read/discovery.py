@@ -13,7 +13,6 @@ from msgspec import structs
 from langvar.errors import LangvarError, listing
 from langvar.read import detection, editions, join_table, opening
 from langvar.read.batch import Tally
-from langvar.read.fields import MissingField
 from langvar.read.files import naming
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.listing import File, expand
@@ -22,6 +21,7 @@ from langvar.read.formats import coha_text
 from langvar.read.reading import read_member
 from langvar.read.source import PATHS, Source
 from langvar.read.state import ReadState
+from langvar.read.unusable import Unusable
 
 #: Files up to this size share an input group, which holds at most so many bytes and files.
 SMALL, GROUP_BYTES, GROUP_FILES = 1 << 20, 32 << 20, 1000
@@ -73,16 +73,19 @@ def _inspect_all(
     """Inspect each large file, and one small file of each kind."""
     seen: dict[str, _Inspection] = {}
     inspections: dict[File, _Inspection] = {}
-    lacking: tuple[int, MissingField | None] = 0, None
+    lacking: tuple[int, Unusable | None] = 0, None
     runs = _run_folders(files)
-    for file in files:
-        why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
+    chosen = editions.Editions()
+    for file in sorted(files, key=lambda file: editions.rank(file.location, source)):
+        why = naming.unwanted(file.location, source.format)
+        why = why or (editions.REPEATED if chosen.has_other(file.location) else None)
+        why = "empty" if not file.size else None if file.named else why
         if file.location.startswith(runs):
             why = "the folder of another run"
         kind = _file_kind(file)
         try:
             inspection = why or seen.get(kind) or _inspect(file, source)
-        except MissingField as error:
+        except Unusable as error:
             if error.passed is None:
                 raise
             inspection = error.passed
@@ -94,9 +97,10 @@ def _inspect_all(
             passed[inspection].append(file.location)
             continue
         seen[kind] = inspections[file] = inspection
+        chosen.add(file.location)
     if lacking[1] and not inspections:
         raise lacking[1]
-    return inspections
+    return {file: inspections[file] for file in files if file in inspections}
 
 
 def _run_folders(files: list[File]) -> tuple[str, ...]:
@@ -135,7 +139,7 @@ def _inspect(file: File, source: Source) -> _Inspection | str:
             if format := detection.detect(member, source):
                 try:
                     list(islice(read_member(member, format, state), 1))
-                except MissingField as error:
+                except Unusable as error:
                     if error.passed is None:
                         raise
                     lacking = error  # An archive's next file may have the field.

@@ -1,5 +1,6 @@
-"""Counting a text of COHA once, though users often hold both its plain and its tagged edition."""
+"""Counting a text once, though corpora are often published in several editions side by side."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from langvar.errors import LangvarError
@@ -14,6 +15,45 @@ from langvar.read.source import Source
 from langvar.read.state import ReadState
 
 REPEATED = "another edition of the same texts is read"
+#: Formats that a text or a table is also published in, the best to read first. Others come before.
+_FURTHER = (
+    *(".conllu", ".vrt", ".vert", ".xml", ".tei", ".html", ".htm", ".vtt", ".srt", ".sbv"),
+    *(".arrow", ".feather", ".xlsx", ".ods", ".xls", ".docx", ".pdf"),
+)
+#: What names an edition in a path, as in ParlaMint-GB.TEI.ana/ and pdf/.
+_EDITION = re.compile(
+    r"[./_-](txt|text|tei|ana|xml|conllu|vert|vrt|html|pdf|docx|srt|vtt)(?=[./]|$)", re.IGNORECASE
+)
+
+
+def rank(path: str, source: Source) -> int:
+    """Lower is better. If the job names the text, as with lemmas, plain text is the last choice."""
+    order = (*_FURTHER, ".txt") if source.text else _FURTHER
+    return order.index(suffix) if (suffix := naming.suffix(path)) in order else -1
+
+
+class Editions:
+    """The files that are read. Two are editions of one text if only their formats differ."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, str] = {}
+
+    def add(self, path: str) -> None:
+        self._read.setdefault(*_text_and_edition(path))
+
+    def has_other(self, path: str) -> bool:
+        text, own = _text_and_edition(path)
+        other = self._read.get(text, own)
+        return other != own and (other.endswith(_FURTHER) or own.endswith(_FURTHER))
+
+
+def _text_and_edition(path: str) -> tuple[str, str]:
+    """
+    >>> _text_and_edition("/GB.TEI.ana/2020/day.ana.xml"), _text_and_edition("/GB.txt/2020/day.txt")
+    (('/GB/2020/day', '.ana.xml'), ('/GB/2020/day', '.txt'))
+    """
+    bare = naming.bare(path)
+    return _EDITION.sub("", bare), ".ana" * bare.endswith(".ana") + naming.suffix(path)
 
 
 def repeated_files(files: list[File], source: Source) -> list[File]:
@@ -52,11 +92,15 @@ def _texts(file: File, source: Source) -> set[str]:
 
 def without_repeats(members: Iterable[Member], state: ReadState) -> Iterator[Member]:
     """The members of one archive, with only the first edition of each text."""
-    seen = set()
+    of_coha: set[str] = set()
+    others = Editions()
     for member in members:
-        if coha_text.recognizes(member):
-            if (stem := naming.stem(member.path)) in seen:
-                state.note(member, f"Passed over ({REPEATED}): {{}}.")
-                continue
-            seen.add(stem)
+        stem = naming.stem(member.path) if coha_text.recognizes(member) else None
+        if stem in of_coha or others.has_other(member.path):
+            state.note(member, f"Passed over ({REPEATED}): {{}}.")
+            continue
+        of_coha.update(filter(None, [stem]))
+        before = state.tally.read
         yield member
+        if state.tally.read > before:
+            others.add(member.path)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from langvar.errors import LangvarError, listing, suggest
 from langvar.read.files import naming
 from langvar.read.source import PATHS, PERIODS, TIME, Source, unit_fills_slice
+from langvar.read.unusable import Unusable
 
 TEXT = ("text", "body", "abstract", "content", "selftext")
 NO_TEXT = "no field for the text, so taken for metadata; --text names that field"
@@ -22,19 +23,22 @@ _OTHER_TEXTS = (*TEXT, "title", "full_text", "body_html", "selftext_html", "form
 _MOST_CANDIDATES = 48
 
 
-class MissingField(LangvarError):
+class MissingField(Unusable):
     """A file lacks the field that `flag` names or would have found."""
 
     def __init__(
         self, message: str, flag: str = "", name: str | None = None, passed: str | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, passed)
         self.flag, self.name = flag, name
-        #: Why the file is passed over if others can be read. None if it should stop the run.
-        self.passed = passed
 
     def reworded(self, message: str, passed: str | None = None) -> "MissingField":
         return MissingField(message, self.flag, self.name, passed or self.passed)
+
+    def or_passed_over(self) -> "MissingField":
+        """For a kind of file that a folder may hold beside the corpus."""
+        lacks = f"no field {self.name!r}" if self.name else f"no field for {self.flag}"
+        return self.reworded(str(self), self.passed or lacks)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,11 @@ def line_ranges(member: Member, size: int) -> Ranges:
     return [(at, min(at + size, total), min(size, total - at)) for at in range(0, total, size)]
 
 
+def uncut(member: Member, size: int) -> Ranges:
+    """For a format that cannot be entered midway."""
+    return []
+
+
 def first_lines(member: Member, most: int) -> list[bytes]:
     """Whole lines from the start of the file, without blank ones."""
     lines = member.head.split(b"\n", most)

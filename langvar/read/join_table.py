@@ -105,17 +105,7 @@ def _blocks(member: Member, state: ReadState) -> Iterator[_Block]:
 
 
 def _named(source: Source) -> list[str]:
-    """The names that the job gives for fields."""
-    given = (
-        source.by,
-        *source.variables,
-        source.unit,
-        source.time,
-        source.title,
-        source.id,
-        *source.keep,
-    )
-    return [name.removeprefix(fields.OF_TABLE) for name in given if name]
+    return [name.removeprefix(fields.OF_TABLE) for name in source.named]
 
 
 class _KeyedRows:

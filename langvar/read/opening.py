@@ -13,7 +13,7 @@ from typing import Any
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
-from langvar.read.files import compression, naming, tar
+from langvar.read.files import binary, compression, naming, tar
 from langvar.read.files.decoding import Decoder
 from langvar.read.files.groups import FileRange
 from langvar.read.files.member import HEAD, MAX_RECORD, Member
@@ -34,8 +34,8 @@ def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
             yield from _zip_members(member, file, state)
         elif naming.is_tar(member.path):
             yield from _tar_members(member, file, state)
-        elif kind == "parquet":
-            yield replace(member, file=file)
+        elif not kind and (format := binary.format_of(file.peek(16), member.path)):
+            yield from _as_binary(member, file, format, state)
         else:
             _start(member, file, state)
             member.plain = kind is None and not isinstance(member.stream, io.TextIOWrapper)
@@ -45,6 +45,14 @@ def members(file_range: FileRange, state: ReadState) -> Iterator[Member]:
                 state.produced, state.consumed, member.cut, member.unread = 0, 0.0, False, b""
                 member.stream = io.BufferedReader(_Metered(file, file, member, state, stop=stop))
             yield member
+
+
+def _as_binary(member: Member, file: Any, format: str, state: ReadState) -> Iterator[Member]:
+    file.seek(0)
+    yield replace(member, file=file, binary=format, head=file.peek(16)[:16])
+    if format not in ("parquet", "arrow"):  # Their readers count as they go.
+        state.produced += member.file_range.size
+        state.consumed += member.file_range.size
 
 
 def _open(location: str, state: ReadState) -> io.BufferedReader:
@@ -66,7 +74,18 @@ def _start(
 ) -> None:
     """Give a member its stream and its head. Its progress is that of `file`, or of any `outer`."""
     content = _Metered(compression.decompressed(file), outer or file, member, state, scale)
-    member.stream = member.decoder.open(io.BufferedReader(content, HEAD))
+    buffered = io.BufferedReader(content, HEAD)
+    if (format := binary.format_of(buffered.peek(16), member.path)) not in (None, "parquet"):
+        # Its library needs to move about in it.
+        if len(data := buffered.read(MAX_RECORD + 1)) > MAX_RECORD:
+            raise LangvarError(
+                f"{member.path} is packed, and larger than the limit of {MAX_RECORD >> 20} MiB "
+                "for packed files of its format. Unpack it."
+            )
+        if not member.cut:
+            member.file, member.binary, member.head = io.BytesIO(data), format, data[:16]
+        return
+    member.stream = member.decoder.open(buffered)
     member.head = member.unread = member.read(HEAD)
     if member.head.lstrip().startswith(b"{") and b"\n" not in member.head:
         # Fields can be told only from a whole JSON record.
@@ -122,9 +141,15 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
     file_range = whole.file_range
     try:
         archive = zipfile.ZipFile(file)
-    except (*compression.DAMAGE, ValueError, NotImplementedError) as error:
+        format = binary.format_of_zip(archive)
+    except (*compression.DAMAGE, ValueError, RuntimeError) as error:
         state.damaged(whole, error)
         return
+    if format:
+        yield from _as_binary(whole, file, format, state)
+        return
+    unpacked = sum(entry.file_size for entry in archive.infolist())
+    compression.refuse_bomb(whole.path, unpacked, file_range.size)
     # PowerShell writes backslashes.
     found = [(e, e.filename.replace("\\", "/")) for e in archive.infolist() if e.file_size]
     entries = {entry: path for entry, path in found if not naming.hidden(path)}
@@ -136,7 +161,7 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
             return
         names = {by: inner[by][path] for by in inner}
         member = _new_member(file_range, f"{whole.path}/{path}", names, state)
-        if reason := naming.unwanted(path):
+        if reason := naming.unwanted(path, state.source.format):
             state.note(member, f"Passed over ({reason}): {{}}.")
             state.consumed += scale * entry.compress_size
             continue
@@ -153,9 +178,9 @@ def _zip_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
 
 def _tar_members(whole: Member, file: io.BufferedReader, state: ReadState) -> Iterator[Member]:
     # Telling namesakes apart takes a pass of its own, which is too much for a sample.
-    paths = _tar_paths(file) if state.source.paths and state.limit is None else []
+    paths = _tar_paths(whole, file) if state.source.paths and state.limit is None else []
     inner = {by: _inner_names(whole, paths, by) for by in state.source.paths}
-    before, entries = state.consumed, tar.files(file)
+    before, entries = state.consumed, tar.files(file, whole.path, whole.file_range.size)
     while True:
         try:
             path, stream = next(entries)
@@ -165,7 +190,7 @@ def _tar_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
                 return
             names = {by: inner[by].get(path) or _sampled_name(whole, path, by) for by in inner}
             member = _new_member(whole.file_range, f"{whole.path}/{path}", names, state)
-            if reason := naming.unwanted(path):
+            if reason := naming.unwanted(path, state.source.format):
                 state.note(member, f"Passed over ({reason}): {{}}.")
                 continue
             _start(member, stream, state, outer=file)
@@ -180,10 +205,10 @@ def _tar_members(whole: Member, file: io.BufferedReader, state: ReadState) -> It
         state.consumed = before + file.tell()
 
 
-def _tar_paths(file: io.BufferedReader) -> list[str]:
+def _tar_paths(whole: Member, file: io.BufferedReader) -> list[str]:
     paths = []
     with suppress(*compression.DAMAGE):  # Reading reports it.
-        for path, _ in tar.files(file):
+        for path, _ in tar.files(file, whole.path, whole.file_range.size):
             paths.append(path)
     file.seek(0)
     return list(filterfalse(naming.hidden, paths))

@@ -14,12 +14,12 @@ from msgspec import structs
 from langvar import columns
 from langvar.read import detection, editions, opening
 from langvar.read.batch import Batch, Tally
-from langvar.read.fields import MissingField
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.member import Member
 from langvar.read.format import Format
 from langvar.read.source import Source
 from langvar.read.state import ReadState
+from langvar.read.unusable import Unusable
 
 #: A batch holds between one and two times this many bytes of text, where the input allows.
 BATCH = 4 << 20
@@ -86,14 +86,16 @@ def _detect_and_read(
 ) -> Iterator[RawBatch]:
     format = None if member.empty else detection.detect(member, state.source)
     if format is None:
-        state.note(member, f"Passed over ({'empty' if member.empty else detection.UNKNOWN}): {{}}.")
+        if not member.cut:  # It is reported as damaged, or a sample ends inside it.
+            why = "empty" if member.empty else detection.UNKNOWN
+            state.note(member, f"Passed over ({why}): {{}}.")
     elif format.weighted != input_group.weighted:
         raise detection.mixture(member.path, input_group.label)
     else:
         try:
             for batch in read_member(member, format, state):
                 yield format, batch
-        except MissingField as error:
+        except Unusable as error:
             if error.passed is None:
                 raise
             state.note(member, f"Passed over ({error.passed}): {{}}.")

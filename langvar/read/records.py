@@ -10,13 +10,21 @@ import pyarrow as pa
 from langvar import columns
 from langvar.errors import LangvarError
 from langvar.read import units
-from langvar.read.added import AddedFields, Table, length
-from langvar.read.batch import CANDIDATE, UNIT, Batch, Metadata
+from langvar.read.added import DROPPED, LINES, MET, AddedFields, Table, length
+from langvar.read.batch import CANDIDATE, RESIDUE, UNIT, Batch, Metadata
 from langvar.read.citing import Citing
 from langvar.read.fields import ChosenVariable, Fields
 from langvar.read.files.member import Member
 from langvar.read.slicing import dating, times
-from langvar.read.slicing.slicer import COUNTED, NO_SLICE, NO_TIME, REASONS, UNJOINED, Slicer
+from langvar.read.slicing.slicer import (
+    COUNTED,
+    NO_SLICE,
+    NO_TIME,
+    REASONS,
+    SEVERAL,
+    UNJOINED,
+    Slicer,
+)
 from langvar.read.source import PATHS
 from langvar.read.state import ReadState
 
@@ -35,14 +43,15 @@ class Records:
 
     def batch(self, table: Table) -> Batch:
         """The records of a table that has a column for each field."""
-        title = self._fields.title
-        return select(
-            self._state,
-            self.codes(table, len(table[self._fields.text])),
-            self.strings(table, self._fields.text),
-            None if title is None else self.strings(table, title),
-            metadata=self.metadata(table),
-        )
+        state, title, reasons = self._state, self._fields.title, table.get(DROPPED, ())
+        codes = self.codes(table, len(table[self._fields.text]))
+        text = self.strings(table, self._fields.text)
+        for reason in sorted(filter(None, set(reasons))):
+            drop(state, codes, np.array([own == reason for own in reasons]), reason)
+        if LINES in table and not state.source.options.retweets:  # A whole file is no tweet.
+            drop(state, codes, _are_retweets(text), "retweet")
+        titles = None if title is None else self.strings(table, title)
+        return select(state, codes, text, titles, metadata=self.metadata(table))
 
     @property
     def required(self) -> list[str]:
@@ -58,6 +67,8 @@ class Records:
     def metadata(self, table: Table) -> Metadata:
         """What is known of each record beside its text and slice. It is called after `codes`."""
         found = self._citing.metadata(table)
+        if MET in table:
+            found[RESIDUE] = np.array([kinds or 0 for kinds in table[MET]], np.int64)
         if (unit := self._units(table)) is not None:
             found[UNIT] = unit
         for name in list(self._candidates):
@@ -118,12 +129,21 @@ class Records:
         try:
             if variable.is_time:
                 return self._of_times(slicer, name, self.added.column(table, name))
-            return _by_value(slicer.of_values, self.added.column(table, name))
+            return self._of_values(slicer, name, self.added.column(table, name))
         except TypeError:
             raise LangvarError(
-                f"{self._member.path}: the field {name!r} holds lists or objects. Give --by a "
+                f"{self._member.path}: the field {name!r} holds objects. Give --by a "
                 "field with one value a record. A nested field is written as outer.inner."
             ) from None
+
+    def _of_values(self, slicer: Slicer, name: str, values: Sequence[Any]) -> np.ndarray:
+        codes = _by_value(slicer.of_values, values)
+        if SEVERAL in codes:
+            self._state.tally.warn(
+                f"Records whose {name!r} lists several values belong to no one slice. They were "
+                "dropped, and counted as `several values`. To use them, give each one value."
+            )
+        return codes
 
     def _day_of_path(self) -> int:
         member, only = self._member, self._state.source.time
@@ -230,6 +250,15 @@ def _by_value(function: Callable[[Sequence[Any]], np.ndarray], column: Any) -> n
         return function(column)
     encoded = column.dictionary_encode()
     return function(encoded.dictionary.to_pylist())[columns.integers(encoded.indices)]
+
+
+def _are_retweets(text: pa.Array) -> np.ndarray:
+    """Which texts start as another's tweet does, in whatever kind of file."""
+    start = np.frombuffer(b"RT @", np.uint8)
+    found = columns.sizes(text) > len(start)
+    places = columns.bounds_of(text)[:-1][found, None] + np.arange(len(start))
+    found[found] = (columns.bytes_of(text)[places] == start).all(axis=1)
+    return found
 
 
 def first_filled(texts: list[pa.Array]) -> pa.Array:

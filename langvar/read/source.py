@@ -16,6 +16,8 @@ FORMATS = (
     "jsonl",
     "csv",
     "parquet",
+    "arrow",
+    "spreadsheet",
     "conllu",
     "reddit",
     "google-ngrams",
@@ -35,6 +37,9 @@ TIME = (
     "year",
     "time",
     "timestamp_ms",
+    "createdat",
+    "creationdate",
+    "pubdate",
 )
 TIME_FORMATS = ("day-first", "month-first", "seconds", "milliseconds")
 BOTS = (
@@ -63,6 +68,8 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     latest_year: Annotated[int, Meta(ge=100, le=9999)] | None = None
     #: Reddit authors to leave out, in any letter case.
     bots: tuple[str, ...] = BOTS
+    #: Whether to keep the texts that start with "RT @".
+    retweets: bool = False
     anonymous: bool = False
     max_bad: Annotated[float, Meta(ge=0, le=1)] = 0.01
     truncated: Literal["fail", "keep"] = "fail"
@@ -137,6 +144,12 @@ class Source(Struct, frozen=True, kw_only=True):
     def paths(self) -> list[str]:
         """Which of "file" and "folder" are a variable or the unit."""
         return [name for name in PATHS if name in (*self.variables, self.unit)]
+
+    @property
+    def named(self) -> list[str]:
+        """The names that the job gives for fields other than the text."""
+        given = (self.by, *self.variables, self.unit, self.time, self.title, self.id, *self.keep)
+        return [name for name in given if name]
 
     def alone(self, variable: str) -> "Source":
         """The settings whose slices are all the levels of one variable."""

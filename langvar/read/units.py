@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
+from langvar.read.slicing.slicer import spelled
 from langvar.tokens import BIN_SHIFT, BINS, FOLD_SHIFT, FOLDS
 
 #: A field whose first values are longer than this on average holds text, not names.
@@ -76,7 +78,7 @@ def _spelling(value: Any) -> str:
         return _spelling(value.decode(errors="backslashreplace"))
     if value is None or (value == value) is not True:  # NaN, and the NA and NaT of pandas.
         return ""
-    return _spelling(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+    return _spelling(spelled(value) if isinstance(value, float | Decimal) else str(value))
 
 
 def _hash(text: pa.Array) -> tuple[np.ndarray, bool]:

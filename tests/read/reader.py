@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hypothesis import HealthCheck, settings
 
 from langvar.read.batch import Tally
+from langvar.read.cleaning import residue
 from langvar.read.discovery import discover
 from langvar.read.join_table import attach
 from langvar.read.reading import read
@@ -33,6 +34,13 @@ class Outcome:
     unit: str | None
     unmatched: dict
     candidates: set
+    #: By kind of residue, the documents that had it.
+    residue: dict
+
+    @property
+    def words(self):
+        """The rows, with single spaces for all white space."""
+        return [(name, " ".join(text.split())) for name, text in self.rows]
 
 
 def source(by, **keys):
@@ -72,6 +80,11 @@ def load(inputs, by, skip="", **keys):
         tally.unit,
         tally.unmatched,
         tally.candidates,
+        {
+            kind: sum(tally.by_slice[kind].values())
+            for kind in residue.NAMES.values()
+            if kind in tally.by_slice
+        },
     )
 
 

@@ -196,3 +196,46 @@ def test_no_broken_word_is_missed_by_looking_only_at_documents_with_a_sign():
     expected, rows = hyphens.rejoin(texts, np.arange(len(texts)))
     assert set(pieces[1][rows]) == set(marks)
     assert web.clean(texts).text.equals(expected)
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "[[The sitting is suspended at 5 [sic] o'clock]]",
+        "[[Ploskanje]] [[Izklop mikrofona]]",
+        "(Applause.)",
+        "[ APPLAUSE ]",
+        "(laughter and applause)",
+        "[inaudible 00:12:03]",
+        "[Music]",
+        "(Lebhafter Beifall bei der SPD)",
+        "(Аплодисменты.)",
+    ],
+)
+def test_a_transcriber_s_note_is_removed(note):
+    texts, kinds = clean("plain", f"We agree. {note} They do not.", "")
+    assert (texts[1].split(), kinds) == (
+        ["We", "agree.", "They", "do", "not."],
+        [set(), {"notes"}, set()],
+    )
+
+
+def test_other_brackets_are_the_writer_s():
+    texts = [
+        "the arts (music) and (laughter is good for you) and (Laughter is good) [the minister]",
+        "[[Paris]] lies on the [[Seine]], in [[France]].",
+        "See also. [[Paris|the capital]]",
+        "The matrix: [[1, 2], [3, 4]]",
+        "ends in (",
+    ]
+    assert clean(*texts) == (texts, [set()] * len(texts))
+    assert clean("Good. [[Black Lotus]]", quotes=True)[0] == ["Good. [[Black Lotus]]"]
+
+
+def test_the_markup_of_discord_and_slack_is_removed():
+    number = "812345678901234500"
+    marks = [f"<{start}{number}>" for start in ("@", "@!", "@&", "#", ":blob:", "a:b_2:", "/roll:")]
+    marks += ["<t:1618953630:R>", "<@U024BE7LH>", "<#C024BE7LR|general>", "<!here>"]
+    texts, kinds = clean(*(f"so{mark}true" for mark in marks), "i <3 <@ you")
+    assert texts == ["so true"] * len(marks) + ["i <3 <@ you"]
+    assert kinds == [{"chat markup"}] * len(marks) + [set()]

@@ -92,8 +92,8 @@ def test_values_of_every_type(tmp_path):
     outcome = load(write(tmp_path / "a.jsonl", content), "kind")
     assert outcome.rows == [("1", "two\nparts"), ("true", "5"), ("1", "lone ?"), ("é", "x")]
     assert outcome.dropped == {"no slice": 1, "no text": 1}
-    with pytest.raises(LangvarError, match="'kind' holds lists"):
-        load(write(tmp_path / "b.jsonl", '{"kind": ["a"], "text": "x"}'), "kind")
+    with pytest.raises(LangvarError, match="'kind' holds objects"):
+        load(write(tmp_path / "b.jsonl", '{"kind": [{"a": 1}], "text": "x"}'), "kind")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from langvar import columns
-from langvar.read.batch import DOCUMENTS, Batch, Tally
+from langvar.read.batch import DOCUMENTS, RESIDUE, Batch, Tally
 from langvar.read.cleaning import residue, suspects, web
 from langvar.read.format import Format
 from langvar.read.source import Source
@@ -22,7 +22,9 @@ def clean(batch: Batch, format: Format, source: Source, tally: Tally) -> Batch:
     def cleaned(text: pa.Array) -> web.Cleaned:
         return web.clean(format.clean(text) if format.clean else text, batch.has_quotes)
 
-    result = cleaned(batch.text)
+    result, metadata = cleaned(batch.text), dict(batch.metadata)
+    result = replace(result, found=result.found | metadata.pop(RESIDUE, 0))
+    batch = replace(batch, metadata=metadata)
     _count(tally, batch, result)
     if not tally.languages:  # A task's first batch stands for the rest.
         data = columns.bytes_of(result.text)

@@ -3,6 +3,7 @@
 #: A document's kinds are the bits of a number.
 LINK, TAG, ENTITY, TERMINAL, ESCAPE, MEDIA, QUOTE, NOTICE, BROKEN = (1 << bit for bit in range(9))
 MOJIBAKE, LOST, BYTES, CUT, LICENCE = (1 << bit for bit in range(9, 14))
+NOTE, CHAT, LAYOUT = (1 << bit for bit in range(16, 19))
 
 #: The names in `summary.json` of the kinds that cleaning removes.
 REMOVED = {
@@ -15,6 +16,9 @@ REMOVED = {
     QUOTE: "quoted lines",
     NOTICE: "removal notices",
     BROKEN: "broken words",
+    NOTE: "notes",
+    CHAT: "chat markup",
+    LAYOUT: "layout",
 }
 #: And of those that cannot be mended safely.
 LEFT = {

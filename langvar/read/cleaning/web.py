@@ -8,11 +8,13 @@ import pyarrow as pa
 
 from langvar import columns
 from langvar.read.cleaning import (
+    chat,
     copying,
     entities,
     escapes,
     hyphens,
     links,
+    notes,
     notices,
     residue,
     signs,
@@ -56,10 +58,13 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
                 data[start : start + len(shorter)], spans[row, 1] = shorter, start + len(shorter)
                 found[row] |= kind
 
+    if not quotes:  # On Reddit, "(applause)" and "[[a card's name]]" are the writer's own.
+        apply(notes.strip, residue.NOTE, notes.possible(data, bounds))
     apply(escapes.without_terminal_codes, residue.TERMINAL, seen & signs.ESCAPES)
     apply(escapes.unescaped, residue.ESCAPE, seen & signs.ESCAPES)
     if len(chosen := rows(signs.ENTITIES)):
         entities.resolve(data, spans, chosen, found, seen)
+    apply(chat.strip, residue.CHAT, seen & signs.TAGS)
     apply(tags.strip, residue.TAG, seen & signs.TAGS | found & residue.ESCAPE)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)

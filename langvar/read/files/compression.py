@@ -15,6 +15,8 @@ from typing import Any
 
 from backports import zstd
 
+from langvar.errors import LangvarError
+
 #: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
 DAMAGE = (
     EOFError,
@@ -25,6 +27,8 @@ DAMAGE = (
     zipfile.BadZipFile,
     tarfile.TarError,
 )
+#: Past so many bytes, an archive may unpack to only so many times its size.
+ANY_EXPANSION_UP_TO, MAX_EXPANSION = 256 << 20, 200
 #: The compressed bytes that are taken at a time.
 _STEP = 64 << 10
 
@@ -34,7 +38,6 @@ _MAGIC = {
     "xz": re.compile(rb"\xfd7zXZ\x00"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
     "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
-    "parquet": re.compile(rb"PAR1[\x00-\x1f]"),
 }
 _DECOMPRESSORS: dict[str | None, Callable[[], Any]] = {
     "bzip2": bz2.BZ2Decompressor,
@@ -47,7 +50,7 @@ _DECOMPRESSORS: dict[str | None, Callable[[], Any]] = {
 
 
 def container(file: Any) -> str | None:
-    """The compression or binary format of a buffered file. None for a plain file."""
+    """The compression of a buffered file. None for a plain file."""
     start = file.peek(16)
     return next((name for name, magic in _MAGIC.items() if magic.match(start)), None)
 
@@ -104,3 +107,12 @@ class _Streams(io.RawIOBase):
             content = self._decompressor.decompress(data, len(buffer))
         buffer[: len(content)] = content
         return len(content)
+
+
+def refuse_bomb(path: str, unpacked: int, packed: int) -> None:
+    """For an archive, by the sizes that it declares for its files."""
+    if unpacked > max(ANY_EXPANSION_UP_TO, MAX_EXPANSION * packed):
+        raise LangvarError(
+            f"{path} unpacks to {unpacked >> 20:,} MiB or more, which is over the limit of "
+            f"{MAX_EXPANSION} times its size. If you trust it, unpack it and give its files."
+        )

@@ -28,9 +28,12 @@ class Member:
     #: What its "file" and its "folder" are called, if the job takes them as slices or units.
     names: dict[str, str]
     decoder: Decoder
-    #: The content, decompressed. A Parquet file is read from `file` instead.
+    #: The content, decompressed. A file in a `binary` format is read from `file` instead.
     stream: IO[Any] = field(default_factory=io.BytesIO)
     file: IO[bytes] | None = None
+    binary: str | None = None
+    #: The sheet that is being read, in a workbook that has several.
+    sheet: str = ""
     #: The start of the file's content, also when the member is a later range.
     head: bytes = b""
     #: What was taken from the stream to be the head, until it is read.
@@ -57,6 +60,11 @@ class Member:
         return self.file is None and len(self.head) < HEAD and not self.head.strip()
 
     @property
+    def is_in_memory(self) -> bool:
+        """Whether `file` was unpacked, and so is already counted as read."""
+        return isinstance(self.file, io.BytesIO)
+
+    @property
     def folders(self) -> list[str]:
         """The names of its folders within the input, or at least its own. The nearest is last."""
         inner = self.path.count("/") - self.file_range.location.count("/")
@@ -71,7 +79,7 @@ class Member:
     def place(self, number: int, unit: str = "line") -> str:
         start = "row group" if self.file else "byte"
         after = f" counted from {start} {self.file_range.start:,}" if self.file_range.start else ""
-        return f"{self.path}, {unit} {number:,}{after}"
+        return f"{self.path}{self.sheet and f', sheet {self.sheet}'}, {unit} {number:,}{after}"
 
     def too_large(self, number: int, unit: str = "line") -> LangvarError:
         return LangvarError(
@@ -105,6 +113,18 @@ class Member:
             return self.decoder.utf8(_LAST_CHARACTER.sub(b"", block) if self.cut else block)
         except UnicodeError as error:
             raise self.wrong_encoding(error) from error
+
+    def whole(self) -> str:
+        """All the text of a file that is one record."""
+        content = bytearray()
+        while block := self.read():
+            content += block
+            if len(content) > MAX_RECORD:
+                raise LangvarError(
+                    f"{self.path} is one document, and larger than the limit of "
+                    f"{MAX_RECORD >> 20} MiB. Split it, or check --format."
+                )
+        return content.decode()
 
     def blocks(self) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines that each end in a newline, with the number of the first."""

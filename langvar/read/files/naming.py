@@ -11,14 +11,23 @@ _TAR = "tar|tgz|tbz2?|txz|tzst"
 _COMPRESSED = re.compile(rf"(\.(gz|gzip|bz2|xz|zst|zstd|zip|{_TAR}))+$", re.IGNORECASE)
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
 _NOTES = re.compile(
-    r"(\d*_?readme([-_].*)?|licen[cs]e|copying|citation|changelog|metadata|(md5|sha\d+)sums?)"
-    r"(\.(txt|md|rst))?",
+    r"(\d*_?readme([-_].*)?|(.*\.js\.)?licen[cs]e|copying|citation|changelog|metadata"
+    r"|(md5|sha\d+)sums?)"
+    r"(\.(txt|md|rst|pdf|docx|html?|xml))?"
+    r"|(.*[-_ ])?(codebook|documentation)([-_ ].*)?\.(pdf|docx|html?|xlsx?)"
+    r"|dataset_(info|infos|dict)\.json|your archive\.html",
     re.IGNORECASE,
 )
+_OF_DATASETS = re.compile(r"cache-[0-9a-f]{16}\w*\.arrow")
+_OF_X = re.compile(r"(^|/)(Your archive\.html$|assets/(js|fonts|images)/)")
+_OF_LEIPZIG = re.compile(
+    r".*\d[KM]-(words(_pos_base)?|sources|inv_(w|so)|co_[ns]|sentences_tagged|meta)\.txt"
+)
+_OF_LEIPZIG = re.compile(r"[a-z]{3}[\w-]*_\d+[KM]-(words|sources|meta|[a-z]+_\w+)\.txt")
 _OF_SPARK = re.compile(r"(^|/)(_temporary/|_spark_metadata/|_(committed|started)_\w+$)")
 _FOREIGN = re.compile(
-    r"\.(pdf|docx?|xls[xm]?|pptx?|od[tsp]|rtf|epub|html?|xml|png|jpe?g|gif|svg|tiff?|mp[34]|wav"
-    r"|7z|rar|py|ipynb|r|sh|toml|ya?ml|ini|pkl|np[yz]|torrent|crdownload|part)"
+    r"\.(doc|pptx?|od[tp]|rtf|epub|png|jpe?g|gif|svg|tiff?|mp[34]|wav|7z|rar|py|ipynb|r|sh|sql"
+    r"|css|dtd|xsd|xslt?|rng|toml|ya?ml|ini|pkl|np[yz]|torrent|crdownload|part)"
 )
 
 #: The format that each suffix stands for.
@@ -28,13 +37,28 @@ SUFFIXES = {
     **dict.fromkeys([".csv", ".tsv", ".tab", ".psv"], "csv"),
     **dict.fromkeys([".parquet", ".pq"], "parquet"),
     ".conllu": "conllu",
+    **dict.fromkeys([".arrow", ".arrows", ".feather", ".ipc"], "arrow"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"], "spreadsheet"),
+    **dict.fromkeys([".vrt", ".vert"], "vertical"),
+    **dict.fromkeys([".xml", ".tei"], "xml"),
+    **dict.fromkeys([".vtt", ".srt", ".sbv"], "captions"),
+    ".docx": "word",
+    **dict.fromkeys([".html", ".htm", ".xhtml"], "html"),
+    ".pdf": "pdf",
 }
+#: Formats that a folder often holds beside the corpus, or that the corpus was converted from.
+_OFTEN_BESIDE = ("arrow", "spreadsheet", "vertical", "xml", "captions", "word", "html", "pdf")
 
 
 @lru_cache(maxsize=64)  # Every format asks about every file.
 def suffix(path: str) -> str:
     """The last suffix before those of compression, in lower case."""
     return posixpath.splitext(uncompressed(path))[1].lower()
+
+
+def claimed(path: str) -> str | None:
+    """The format that a file's suffix stands for."""
+    return SUFFIXES.get(suffix(path))
 
 
 def uncompressed(path: str) -> str:
@@ -74,8 +98,11 @@ def hidden(relative: str) -> bool:
     return any(_HIDDEN.match(name) for name in relative.split("/") if name not in (".", ".."))
 
 
-def unwanted(path: str) -> str | None:
-    """Why a file that a folder or an archive happens to hold is not part of the corpus."""
+def unwanted(path: str, format: str | None = None) -> str | None:
+    """Why a file that a folder or an archive happens to hold is not part of the corpus.
+
+    `format` is the one that the job names.
+    """
     name = posixpath.basename(path)
     if _OF_SPARK.search(path):
         return "Spark's working files"
@@ -85,8 +112,18 @@ def unwanted(path: str) -> str | None:
         return "notes about the corpus"
     if "totalcounts" in name.lower().replace("_", ""):
         return "totals, not n-grams"
+    if _OF_X.search(path):
+        return "the viewer in an archive of X"
+    if _OF_LEIPZIG.fullmatch(uncompressed(name)):
+        return "Leipzig's word lists and tables"
+    if _OF_DATASETS.fullmatch(name):
+        return "Hugging Face's working files"
+    if _OF_LEIPZIG.fullmatch(name):
+        return "Leipzig's lists, not its sentences"
     if is_foreign(name):
         return "not a format that langvar reads"
+    if format not in (None, claimed(name)) and claimed(name) in _OFTEN_BESIDE:
+        return f"not {format}, which --format names"
     return None
 
 

@@ -28,7 +28,7 @@ _ALSO_WORDS = {b"at", b"to", b"if", b"ex", b"uh"}
 
 
 def recognizes(member: Member) -> bool:
-    if naming.SUFFIXES.get(naming.suffix(member.path)) == "csv":
+    if naming.claimed(member.path) == "csv":
         return False
     lines = first_lines(member, 200)
     return sum(bool(_LINE.fullmatch(line)) for line in lines) > 0.6 * len(lines)

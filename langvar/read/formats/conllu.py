@@ -10,7 +10,7 @@ from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.format import Format, first_lines
+from langvar.read.format import Format, first_lines, uncut
 from langvar.read.parsing.look_ahead import LookAhead
 from langvar.read.records import Records
 from langvar.read.state import ReadState
@@ -27,7 +27,7 @@ _Sentence = dict[str, Any]
 
 
 def recognizes(member: Member) -> bool:
-    claimed = naming.SUFFIXES.get(naming.suffix(member.path))
+    claimed = naming.claimed(member.path)
     first = next((line for line in first_lines(member, 200) if not line.startswith(b"#")), b"")
     return claimed == "conllu" or (claimed != "csv" and bool(_FIRST_WORD.fullmatch(first)))
 
@@ -40,7 +40,7 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
             name = _comment(f"#{start.decode()}")[0]
             known.update(dict.fromkeys([name, "newdoc"] if name == "newdoc_id" else [name]))
 
-    def choose() -> fields.Fields:
+    def choose(_: bool) -> fields.Fields:
         # A slice that is one document has to be divided by its sentences.
         by_document = fields.find(["newdoc_id"], state.source.variables)
         unit = "newdoc" if "newdoc" in known and not by_document else None
@@ -125,4 +125,4 @@ class _Parser:
         return [self._of_document | self._of_paragraph | comments | own]
 
 
-FORMAT = Format("conllu", recognizes, read, split=lambda member, size: [])
+FORMAT = Format("conllu", recognizes, read, split=uncut)

@@ -1,13 +1,14 @@
 """Delimited tables with a header, as programs and spreadsheets write them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from langvar.read import fields
 from langvar.read.added import LINES
 from langvar.read.batch import Batch
 from langvar.read.files import naming
 from langvar.read.files.member import Member
-from langvar.read.format import Format, first_lines
+from langvar.read.format import Format, first_lines, uncut
 from langvar.read.formats import sites
 from langvar.read.parsing import delimited
 from langvar.read.source import TIME, Source
@@ -18,7 +19,7 @@ _ARROW_FROM = 4_000_000
 
 
 def recognizes(member: Member) -> bool:
-    return naming.SUFFIXES.get(naming.suffix(member.path)) == "csv"
+    return naming.claimed(member.path) == "csv"
 
 
 def is_table(member: Member, source: Source) -> bool:
@@ -39,7 +40,9 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
     layout = _layout(member, state.source)
     header = layout.header
     try:
-        records = sites.records(header, member, state)
+        records = sites.records(
+            header, member, state, partial(delimited.first_cells, member, layout)
+        )
     except fields.MissingField as error:
         raise error.reworded(
             f"{error} If those are not the columns' names, add a header row or give "
@@ -60,9 +63,13 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         yield records.batch({**cells, LINES: lines})
 
 
+def header_fields(source: Source) -> list[Sequence[str]]:
+    """The fields that a header is known by, each with the names that it may have."""
+    return [[source.text] if source.text else fields.TEXT, [source.by, *source.variables], TIME]
+
+
 def _layout(member: Member, source: Source) -> delimited.TableLayout:
-    wanted = [[source.text] if source.text else fields.TEXT, [source.by, *source.variables], TIME]
-    return delimited.layout(member, source.options, wanted)
+    return delimited.layout(member, source.options, header_fields(source))
 
 
-FORMAT = Format("csv", recognizes, read, split=lambda member, size: [])
+FORMAT = Format("csv", recognizes, read, split=uncut)

@@ -26,7 +26,7 @@ _TAGGED = rf"(?:[^ ]_{_TAG}|(?:^| )_(?:{_TAG}|ROOT)_)(?: |$)|[^ ]=>[^ ]"
 def recognizes(member: Member) -> bool:
     lines = first_lines(member, 20)
     good = [bool(_LINE.fullmatch(line)) for line in lines]
-    table = naming.SUFFIXES.get(naming.suffix(member.path)) == "csv"
+    table = naming.claimed(member.path) == "csv"
     # A table of the same shape has a header.
     return sum(good) > len(good) / 2 and (good[0] or not table)
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from langvar.read.added import LINES
+from langvar.read.added import LINES, MET
 from langvar.read.batch import Batch
+from langvar.read.cleaning import notes, residue
 from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, first_lines
@@ -32,7 +33,11 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         }
         rows = [line.split("\t", 1) if "\t" in line else ["", line] for line in lines.values()]
         ids, texts = [row[0] for row in rows], [row[1].strip() for row in rows]
-        yield records.batch({"id": ids, "text": texts, LINES: list(lines)})
+        # Here double brackets are never a wiki's links, so they need no judging.
+        spoken = [notes.DOUBLE_BRACKETS.sub(" ", one) if "[[" in one else one for one in texts]
+        met = [residue.NOTE * (one != other) for one, other in zip(texts, spoken, strict=True)]
+        texts = spoken if state.source.clean else texts
+        yield records.batch({"id": ids, "text": texts, LINES: list(lines), MET: met})
 
 
 FORMAT = Format("id-text", recognizes, read)

@@ -1,5 +1,6 @@
 """Tweets, from the API or an archive, in any kind of file."""
 
+import re
 from collections.abc import Sequence
 
 from langvar.read import fields
@@ -9,9 +10,22 @@ from langvar.read.fields import present
 from langvar.read.files.member import Member
 from langvar.read.records import Records, first_filled
 from langvar.read.state import ReadState
+from langvar.read.unusable import Unusable
 
 #: Where a tweet's text may be, the most complete first. `text` is cut at 140 characters.
 _TWEET_TEXTS = ("extended_tweet.full_text", "note_tweet.text", "full_text", "text")
+#: Each file in an account's archive starts by naming its part.
+_OTHER_PART = re.compile(rb"\s*window\.YTD\.(?!(?:community_)?tweets?\.)(\w+)\.")
+
+
+def refuse_other_parts(member: Member) -> None:
+    """An archive also holds likes, direct messages and settings."""
+    if part := _OTHER_PART.match(member.head):
+        raise Unusable(
+            f"{member.path} is the part {part[1].decode()!r} of an archive of X. The tweets are in "
+            "data/tweets.js. To read this part, name its text with --text.",
+            "in an archive of X, but not its tweets",
+        )
 
 
 def are_tweets(known: Sequence[str]) -> bool:

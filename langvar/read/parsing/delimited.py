@@ -76,14 +76,32 @@ def layout(member: Member, options: ReadOptions, wanted: Sequence[Sequence[str]]
     for separator in separators:
         reader = _reader(io.StringIO(head, newline=""), separator, options.quoting, strict=False)
         for row in map(header_names, islice(reader, _HEADER_WITHIN)):
-            named = sum(fields.find(names, row) is not None for names in wanted)
-            width = sum(0 < len(cell) < LONGEST_NAME for cell in row)
+            named, width = _as_header(row, wanted)
             is_other = named > best[0] or not named or separator != found.separator
             if (named, width) > best and is_other:
                 best, found = (named, width), TableLayout(separator, reader.line_num, row)
     if _has_row_names(head, found):
         return replace(found, header=["", *found.header], has_row_names=True)
     return found
+
+
+def header_among(
+    rows: dict[int, list[str]], wanted: Sequence[Sequence[str]]
+) -> tuple[int, list[str]]:
+    """The number and the names of the header, by the rule of `layout`, among rows of cells."""
+
+    def score(number: int) -> tuple[int, int]:
+        named, width = _as_header(rows[number], wanted)
+        return named, min(width, 2) if named else width  # A title has no cell beside it.
+
+    number = max(islice(rows, _HEADER_WITHIN), key=score)
+    return number, header_names(rows[number])
+
+
+def _as_header(row: list[str], wanted: Sequence[Sequence[str]]) -> tuple[int, int]:
+    """The fields that a row names, and its cells that could be names."""
+    named = sum(fields.find(names, row) is not None for names in wanted)
+    return named, sum(0 < len(cell) < LONGEST_NAME for cell in row)
 
 
 def _has_row_names(head: str, found: TableLayout) -> bool:
@@ -96,6 +114,13 @@ def _has_row_names(head: str, found: TableLayout) -> bool:
     labels = {row[0] for row in rows if row[0].isdigit() or is_quoted}
     wider = all(len(row) == len(found.header) + 1 for row in rows)
     return wider and len(labels) == len(rows) > 1 and any(row[-1].strip() for row in rows)
+
+
+def first_cells(member: Member, table: TableLayout, name: str) -> list[str]:
+    """A column, as far as it is in the file's head."""
+    lines = islice(io.StringIO(member.head.decode(), newline=""), table.skipped, None)
+    rows, at = _reader(lines, table.separator, None, strict=False), table.header.index(name)
+    return [row[at] for row in islice(rows, 1000) if len(row) > at]
 
 
 def header_names(row: list[str]) -> list[str]:

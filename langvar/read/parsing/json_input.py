@@ -36,7 +36,7 @@ def first_record(member: Member) -> dict[str, Any]:
     """The first record that can be read from the head, else an empty one."""
     start = _start(member)
     # A damaged first line is forgiven, but prose that quotes JSON is still prose.
-    claimed = naming.SUFFIXES.get(naming.suffix(member.path), "jsonl")
+    claimed = naming.claimed(member.path) or "jsonl"
     lines = first_lines(member, 5) if claimed == "jsonl" or start.startswith((b"{", b"[")) else []
     return next(_records([start.removeprefix(b"["), *lines]), {})
 
@@ -79,7 +79,11 @@ class JsonInput:
         self._threads = replies.Threads(source.text, source.title, outer) if with_replies else None
         #: Blocks are flattened where one of these keys has objects in it, or else all of them.
         self._reply_keys = sorted({*replies.NAMES, *filter(replies.holds_replies, outer)})
-        self._all_nested = False
+        self._all_nested, self._first_records = False, records
+        #: The one key that all of each record is under, as in {"tweet": {...}}.
+        self._envelope = outer[0] if with_replies and len(outer) == 1 else None
+        given = [source.text, *source.named, source.joined and source.joined.key]
+        self._given = {fields.fold(name) for name in given if isinstance(name, str)}
         self._note(sample)
         if not self.paths and (records or (self._unit == "record" and head)):
             raise fields.MissingField(
@@ -131,7 +135,13 @@ class JsonInput:
             if isinstance(value, dict) and len(path) < _DEPTH:
                 self._collect(value, path)
             elif key and key.isprintable():
-                self.paths.setdefault(".".join(path), path)
+                # The envelope is left out of a field's name, unless the job spells it out.
+                is_short = above[:1] == (self._envelope,)
+                is_short &= fields.fold(".".join(path)) not in self._given
+                self.paths.setdefault(".".join(path[is_short:]), path)
+
+    def first_values(self, name: str) -> list[Any]:
+        return _inner(self._first_records, ("", *self.paths[name]))
 
     def tables(self, wanted: Callable[[], Sequence[str]]) -> Iterator[dict[str, Any]]:
         """For each run of records, a column for each name that is `wanted` at the time."""

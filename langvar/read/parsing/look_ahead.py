@@ -44,13 +44,18 @@ class LookAhead(Iterator[Block]):
         self._note_fields(block[1])
         return True
 
-    def until_found(self, choose: Callable[[], _Chosen]) -> _Chosen:
-        """Search until `choose` finds the fields that it needs among those noted."""
+    def until_found(self, choose: Callable[[bool], _Chosen]) -> _Chosen:
+        """Search until `choose` finds the fields that it needs among those noted.
+
+        It is told whether the search is complete.
+        """
+        complete = False
         while True:
             try:
-                return choose()
+                return choose(complete)
             except MissingField as error:
-                if self.search():
+                if not complete:
+                    complete = not self.search()
                     continue
                 if self._state.stopped and self._state.tally.read:
                     raise error.reworded(str(error), "the sample ends before its fields") from None

@@ -23,6 +23,11 @@ def of_member(member: Member, only: str | None, needs: str) -> tuple[int, bool]:
     return of_path(stem, [] if only == "file" else member.folders, needs)
 
 
+def is_dated(member: Member) -> bool:
+    day, is_doubtful = of_member(member, None, "year")
+    return day > 0 and not is_doubtful
+
+
 def of_path(stem: str, folders: Sequence[str], needs: str) -> tuple[int, bool]:
     """A file's day, and whether its names leave that in doubt. The nearest folder is the last.
 

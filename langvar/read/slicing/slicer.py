@@ -4,6 +4,7 @@ import fnmatch
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from langvar.read.slicing.periods import Periods, extent
 from langvar.read.source import PATHS, Source
 
 #: Codes of records that are in no slice, and the reasons that they are counted under.
-UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, UNJOINED, COUNTED = -1, -2, -3, -4, -5, -6
+UNCHOSEN, NO_SLICE, NO_TIME, OUTSIDE, UNJOINED, SEVERAL, COUNTED = range(-1, -8, -1)
 REASONS = {
     UNCHOSEN: "slice not chosen",
     NO_SLICE: "no slice",
     NO_TIME: "no time",
     OUTSIDE: "outside the edges",
     UNJOINED: "no row to join",
+    SEVERAL: "several values",
 }
 #: A name is repeated in every table, message and chart.
 _LONGEST_NAME = 500
@@ -56,8 +58,17 @@ class Slicer(dict[Any, int]):
         return self[name]
 
     def of_values(self, values: Sequence[Any]) -> np.ndarray:
-        """Raises TypeError for lists and objects."""
-        return np.fromiter(map(self.__getitem__, values), np.int32, len(values))
+        """A list of one value is that value. Raises TypeError for objects."""
+        try:
+            return np.fromiter(map(self.__getitem__, values), np.int32, len(values))
+        except TypeError:
+            return np.fromiter(map(self._of_any, values), np.int32, len(values))
+
+    def _of_any(self, value: Any) -> int:
+        if not isinstance(value, list):
+            return self[value]
+        names = set(map(self._name, set(value))) - {""}
+        return SEVERAL if len(names) > 1 else self[min(names, default="")]
 
     def of_days(self, days: np.ndarray) -> np.ndarray:
         distinct, inverse = np.unique(days, return_inverse=True)
@@ -122,6 +133,11 @@ def spelled(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
+    if isinstance(value, list):
+        return "+".join(dict.fromkeys(filter(None, map(spelled, value))))
+    if isinstance(value, Decimal):  # Its column's scale pads it: 0E-9 is 0.
+        whole, _, fraction = f"{value:f}".partition(".")
+        return f"{whole}.{fraction.rstrip('0')}".removesuffix(".")
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from itertools import takewhile
 from typing import Any
@@ -17,6 +18,7 @@ import pyarrow as pa
 
 from langvar import columns
 from langvar.read.files.member import Member
+from langvar.read.slicing.slicer import spelled
 from langvar.read.source import ReadOptions
 
 #: In place of a day: there is no value, or it cannot be read, or day and month could be swapped.
@@ -35,6 +37,8 @@ _YEAR_MONTH_DAY = re.compile(r"(?!00)(?:\d{4}/(?:[a-z]+|0?[1-9]|1[0-2])(/\d\d?)?
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 _QUARTER = re.compile(r"(\d{4})[- ]?q[1-4]")
 _IN_NAME = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:([-_.]?)(\d\d)\2(\d\d)|-(\d\d))?(?!\d)")
+#: Six digits are often an id, so they are a month only from 1900 on, and in want of another date.
+_MONTH_IN_NAME = re.compile(r"(?<![^\W_])((?:19|20)\d\d)(0[1-9]|1[0-2])(?![^\W_])")
 
 
 class MixedOrders(Exception):
@@ -112,7 +116,7 @@ class Clock:
         return days
 
     def _from_texts(self, values: Sequence[Any]) -> np.ndarray:
-        texts = ["" if value is None else str(value).strip().lower() for value in values]
+        texts = [_as_text(value).strip().lower() for value in values]
         distinct = set(texts)
         found = dict.fromkeys(distinct & ABSENT, MISSING)
         distinct -= ABSENT
@@ -161,6 +165,13 @@ def written(day: int) -> str:
     return "-".join(takewhile(int, parts))
 
 
+def _as_text(value: Any) -> str:
+    """A list of several times stays a list, which is no time."""
+    if value is None or (isinstance(value, list) and len(value) < 2):
+        return _as_text(value[0]) if value else ""
+    return spelled(value) if isinstance(value, bytes | Decimal) else str(value)
+
+
 def _without_clock(text: str) -> str:
     return _WITH_CLOCK.sub(lambda found: found[1] or " ", text[:100])
 
@@ -197,12 +208,14 @@ def in_name(name: str) -> list[int]:
 
     >>> in_name("1790_washington"), in_name("news-2016-11-08_1742"), in_name("speech17")
     ([17900000], [20161108, 17420000], [])
+    >>> in_name("41320_200509")
+    [20050900]
     """
     days = []
     for found in _IN_NAME.finditer(name):
         day = _day(*(int(number) for number in found.group(1, 3, 4, 5) if number))
         days.append(day if day != BAD else _day(int(found[1])))
-    return days
+    return days or [_day(int(year), int(month)) for year, month in _MONTH_IN_NAME.findall(name)]
 
 
 def coarse(days: np.ndarray, needs: str) -> np.ndarray:
