@@ -93,7 +93,7 @@ JOB = {
     "": "inputs out by text title time unit id keep join language format preset analyses "
     "controls seed until scheduler cores",
     "read.": "encoding separator time_format bots anonymous max_bad truncated quoting latest_year "
-    "retweets",
+    "retweets remove split join_key",
     "tokens.": "tokenizer duplicates examples clean",
     "slices.": "span edges include exclude top tokens min_tokens weights",
     "train.": "model engine vector_size window min_count negative sample alpha epochs seed threads",

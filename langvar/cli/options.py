@@ -51,7 +51,7 @@ Keep = Annotated[
 ]
 Join = Annotated[
     str | None,
-    text("TABLE", "Add this table's columns to each record. Its first names a field, or file."),
+    text("TABLE", "Add this table's columns to each record. One matches a field, or the file."),
 ]
 Language = Annotated[
     str | None, text("CODE", "The text's language, such as fr: casing, elision and stop words.")
@@ -60,8 +60,8 @@ Format = Annotated[
     str | None,
     text(
         "NAME",
-        "text, id-text, jsonl, csv, parquet, conllu, reddit, google-ngrams, coha or arxiv. "
-        "Detected.",
+        "text, id-text, jsonl, csv, parquet, arrow, spreadsheet, conllu, vertical, tagged, xml, "
+        "html, word, pdf, whatsapp, captions, reddit, google-ngrams, coha or arxiv. Detected.",
     ),
 ]
 Preset = Annotated[
@@ -93,7 +93,7 @@ Mentions = Annotated[
 ]
 ViewJoin = Annotated[
     str | None,
-    text("TABLE", "Add this table's columns. Its first is a kept field, the id or the unit."),
+    text("TABLE", "Add this table's columns. One is named for a kept field, the id or the unit."),
 ]
 Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]

@@ -7,17 +7,25 @@ from langvar.read.format import Format
 from langvar.read.formats import (
     arrow,
     arxiv,
+    captions,
     coha_ngrams,
     coha_text,
     conllu,
     csv,
     google_ngrams,
+    html,
     id_text,
     jsonl,
     parquet,
+    pdf,
     reddit,
     spreadsheet,
+    tagged,
     text,
+    vertical,
+    whatsapp,
+    word,
+    xml,
 )
 from langvar.read.parsing import json_input
 from langvar.read.source import Source
@@ -41,6 +49,8 @@ _REDDIT = Format(
 # The particular comes before the general.
 _ALL = [
     *_BINARY_TABLES,
+    word.FORMAT,
+    pdf.FORMAT,
     _REDDIT,
     arxiv.FORMAT,
     jsonl.FORMAT,
@@ -49,7 +59,13 @@ _ALL = [
     coha_text.FORMAT,
     conllu.FORMAT,
     csv.FORMAT,
+    captions.FORMAT,
+    whatsapp.FORMAT,
+    html.FORMAT,
+    vertical.FORMAT,
+    xml.FORMAT,
     id_text.FORMAT,
+    tagged.FORMAT,
     text.FORMAT,
 ]
 _CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A)])

@@ -11,10 +11,10 @@ from itertools import islice
 from msgspec import structs
 
 from langvar.errors import LangvarError, listing
-from langvar.read import detection, editions, join_table, opening
+from langvar.read import detection, editions, join_key, join_table, opening
 from langvar.read.batch import Tally
 from langvar.read.files import naming
-from langvar.read.files.groups import FileRange, InputGroup
+from langvar.read.files.groups import FileRange, InputGroup, JoinKey
 from langvar.read.files.listing import File, expand
 from langvar.read.format import Format
 from langvar.read.formats import coha_text
@@ -47,10 +47,18 @@ def discover(
 ) -> tuple[list[InputGroup], list[str]]:
     """The input groups in a stable order, and warnings about files that were passed over."""
     passed: dict[str, list[str]] = defaultdict(list)
-    source, warnings = join_table.attach(source)
     tables = {file.location for file in join_table.files(source)}
-    files = expand(inputs, skip, source.options.anonymous)
-    inspections = _inspect_all([f for f in files if f.location not in tables], source, passed)
+    files = [f for f in expand(inputs, skip, source.options.anonymous) if f.location not in tables]
+    key: JoinKey | None = None
+    warnings: list[str] = []
+    if source.join:
+        table, warnings = join_table.read(source)
+        key, said = join_key.choose(table, files, source)
+        source, warnings = (
+            structs.replace(source, joined=table.joined(source, key)),
+            warnings + said,
+        )
+    inspections = _inspect_all(files, source, passed)
     warnings += [f"Passed over ({why}): {listing(paths, 3)}." for why, paths in passed.items()]
     if not inspections:
         raise LangvarError(f"No input found in {listing(inputs, 3)}. {' '.join(warnings)}")
@@ -64,7 +72,8 @@ def discover(
     kinds = {inspection.format.weighted: file.location for file, inspection in inspections.items()}
     if len(kinds) > 1:
         raise detection.mixture(kinds[True], kinds[False])
-    return _input_groups(inspections, source), warnings
+    groups = _input_groups(inspections, source)
+    return [structs.replace(group, join_key=key) for group in groups], warnings
 
 
 def _inspect_all(

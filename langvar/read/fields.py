@@ -211,9 +211,10 @@ def _joined(known: Sequence[str], source: Source, path: str) -> tuple[str | None
     key = find([source.joined.key], known)
     if key is None and fold(source.joined.key) not in PATHS:
         raise MissingField(
-            f"The first column of {source.join} is {source.joined.key!r}, but {path} has no such "
-            f"field.{suggest(source.joined.key, known)} Its fields are: {_shown(known)}. Put a "
-            "column named for one of them first, or one named file that holds the files' names.",
+            f"The key of {source.join}, or else its first column, is {source.joined.key!r}, but "
+            f"{path} has no such field.{suggest(source.joined.key, known)} Its fields are: "
+            f"{_shown(known)}. Say which column holds one of them, or the files' names, with "
+            "--set read.join_key=COLUMN=FIELD or COLUMN=file.",
             "--join",
             source.joined.key,
         )

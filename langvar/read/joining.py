@@ -34,15 +34,19 @@ class Lookup:
 
     def row_of_path(self, path: str) -> int:
         """The row that spells the longest end of a path, with or without its suffixes."""
-        forms = [path, naming.uncompressed(path), naming.bare(path)]
-        depths = range(path.count("/") + 1)
-        ends = [form.split("/", depth)[-1] for depth in depths for form in dict.fromkeys(forms)]
-        ends += [posixpath.join(".", end) for end in ends]
-        spellings = [text for end in ends for text in (end, end.replace("/", "\\"))]
-        return next((row for row in self.rows(spellings).tolist() if row != NO_ROW), NO_ROW)
+        return next((row for row in self.rows(spellings(path)).tolist() if row != NO_ROW), NO_ROW)
 
     def cells(self, column: str, rows: np.ndarray) -> pa.Array:
         return columns.take(self._cells[column], rows)
+
+
+def spellings(path: str) -> list[str]:
+    """The keys that a table may have for a path, the longest first."""
+    forms = [path, naming.uncompressed(path), naming.bare(path)]
+    depths = range(path.count("/") + 1)
+    ends = [form.split("/", depth)[-1] for depth in depths for form in dict.fromkeys(forms)]
+    ends += [posixpath.join(".", end) for end in ends]
+    return [text for end in ends for text in (end, end.replace("/", "\\"))]
 
 
 def ordered(keys: Sequence[int], cells: dict[str, Sequence[str]]) -> pa.Table:

@@ -74,7 +74,7 @@ def _start(
 ) -> None:
     """Give a member its stream and its head. Its progress is that of `file`, or of any `outer`."""
     content = _Metered(compression.decompressed(file), outer or file, member, state, scale)
-    buffered = io.BufferedReader(content, HEAD)
+    buffered: io.BufferedReader = io.BufferedReader(content, HEAD)
     if (format := binary.format_of(buffered.peek(16), member.path)) not in (None, "parquet"):
         # Its library needs to move about in it.
         if len(data := buffered.read(MAX_RECORD + 1)) > MAX_RECORD:

@@ -69,6 +69,11 @@ def preview(
     return batches, min(state.consumed / input_group.size, 1.0) if state.stopped else 1.0
 
 
+def start_of(input_group: InputGroup, source: Source, tally: Tally, limit: int) -> list[Batch]:
+    """As `preview`, but without cleaning."""
+    return [batch for _, batch in _uncleaned(input_group, ReadState(source, tally, limit))]
+
+
 def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[RawBatch]:
     for file_range in input_group.file_ranges:
         if state.enough():

@@ -19,6 +19,14 @@ FORMATS = (
     "arrow",
     "spreadsheet",
     "conllu",
+    "vertical",
+    "tagged",
+    "xml",
+    "html",
+    "word",
+    "pdf",
+    "whatsapp",
+    "captions",
     "reddit",
     "google-ngrams",
     "coha",
@@ -70,6 +78,11 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     bots: tuple[str, ...] = BOTS
     #: Whether to keep the texts that start with "RT @".
     retweets: bool = False
+    #: Regular expressions for the layout in a text: what to take out, and what starts a document.
+    remove: str | None = None
+    split: str | None = None
+    #: The joined table's key: a column, or COLUMN=FIELD if the records call it otherwise.
+    join_key: str | None = None
     anonymous: bool = False
     max_bad: Annotated[float, Meta(ge=0, le=1)] = 0.01
     truncated: Literal["fail", "keep"] = "fail"
@@ -83,7 +96,7 @@ class ReadOptions(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 class Joined(Struct, frozen=True):
     """A table whose columns are added to each record."""
 
-    #: The name of its first column, and of the others.
+    #: The name that the records have for its key, and the names of its other columns.
     key: str
     columns: tuple[str, ...]
     #: An Arrow table, or the location of its copy in Parquet. See `joining`.
@@ -250,6 +263,11 @@ def _check_options(options: ReadOptions) -> None:
         raise LangvarError(
             f"read.separator is {options.separator!r}. Give one character, such as ';', or 'tab'."
         )
+    for key, expression in ("remove", options.remove), ("split", options.split):
+        try:
+            re.compile(expression or "")
+        except re.error as error:
+            raise LangvarError(f"read.{key} is not a regular expression: {error}.") from None
     pattern = options.time_format
     if pattern is not None and pattern not in TIME_FORMATS and not _reads_years(pattern):
         raise LangvarError(

@@ -170,7 +170,7 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
     groups = np.array_split(
         np.arange(len(input_groups)), min(len(input_groups), _MOST_INPUT_GROUPS)
     )
-    source, _ = join_table.attach(job.source)
+    source = join_table.attach(job.source, input_groups)
     for group in groups:
         input_group, tally = input_groups[group[len(group) // 2]], Tally()
         batches, fraction = preview(input_group, source, tally, _SAMPLE_BYTES // len(groups))

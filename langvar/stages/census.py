@@ -21,7 +21,8 @@ _SCHEMA = pa.schema({"slice": pa.string(), "size": pa.int64()})
 
 def largest(context: Context, input_groups: list[InputGroup], top: int) -> frozenset[str]:
     """The `top` slices with the most text."""
-    task = partial(_ensure_input_group, code_version(__name__), join.shared_source(context))
+    source = join.shared_source(context, input_groups)
+    task = partial(_ensure_input_group, code_version(__name__), source)
     work = tokenize.readings(input_groups, tokenize.local_cores(context))
     outputs = context.map("count", task, work, lambda one: one.memory, as_bag=True)
     context.keep("count", outputs)

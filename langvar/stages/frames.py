@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from msgspec import structs
 
 from langvar.errors import LangvarError
 from langvar.filesystem import locate
@@ -36,19 +37,11 @@ def store_frame(folder: Folder, frame: Any, source: Source, client: Any) -> str:
 
 def _with_hashed_units(frame: Any, source: Source) -> Any:
     """The copy in the run's folder names no unit, unless the job needs that column otherwise."""
-    joined = join_table.attach(source)[0].joined
-    needed = (
-        source.by,
-        *source.variables,
-        source.text,
-        source.title,
-        source.time,
-        source.id,
-        *source.keep,
-    )
+    # Any of a joined table's columns may turn out to be its key.
+    keys = join_table.read(source)[0].names if source.join else []
     unit, *others = (
         given and find([given], list(frame.columns))
-        for given in (source.unit, *needed, joined.key if joined else None)
+        for given in (source.unit, source.text, *structs.replace(source, unit=None).named, *keys)
     )
     if not unit or unit in others or "*" in source.keep:
         return frame

@@ -28,7 +28,7 @@ _NOTABLE_FAMILY, _NOTABLE_SHARE = 5, 0.01
 
 def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> list[str]:
     """Enter the slices and the documents in the catalog. Gives the digests of the parts."""
-    job, source = context.job, join.shared_source(context)
+    job, source = context.job, join.shared_source(context, input_groups)
     if job.slices.top:
         with context.timed("count"):
             source = structs.replace(

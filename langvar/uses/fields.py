@@ -141,16 +141,20 @@ class DocumentFields:
         return [one.name for one in self._run.catalog.variables] + [one.name for one in self.kept]
 
     def joining(self, table: Any) -> "DocumentFields":
-        """With the columns of a file or a DataFrame, whose first column is the key."""
-        joined, warnings = join_table.whole(table)
+        """With the columns of a file or a DataFrame, one of which is named for a field."""
+        documents = self._documents
+        ids = [documents.id, "document", ID] if documents and documents.id else []
+        units = [self._run.unit] if self._run.unit != "document" else []
+        joined, warnings = join_table.whole(
+            table, lambda name: bool(self._find(name) or find([name], [*ids, *units]))
+        )
         for warning in warnings:
             logging.getLogger("langvar").warning("%s", warning)
-        documents, key = self._documents, self._find(joined.key)
-        is_id = documents and documents.id and find([joined.key], [documents.id, "document", ID])
-        if not key and find([joined.key], [self._run.unit]) and self._run.unit != "document":
+        key = self._find(joined.key)
+        if not key and find([joined.key], units):
             seed = documents.seed if documents else self._run.job.get("seed", 1)
             return self._with(_with_seeded_keys(joined, seed), "unit")
-        if not key and not is_id:
+        if not key and not find([joined.key], ids):
             raise self._lacking(joined.key, f"The first column of the table is {joined.key!r}. ")
         return self._with(joined, key or ID)
 

@@ -56,7 +56,7 @@ def load(inputs, by, skip="", **keys):
     units = []
     inputs = inputs if isinstance(inputs, list) else [inputs]
     input_groups, warnings = discover([str(path) for path in inputs], job, str(skip))
-    job, _ = attach(job)
+    job = attach(job, input_groups)
     for input_group in input_groups:
         for batch in read(input_group, job, tally):
             batch.text.validate(full=True)

@@ -56,3 +56,86 @@ def test_the_whole_archive_of_x_gives_its_owner_s_tweets(tmp_path):
     assert load(tmp_path / "data/like.js", "file", text="like.fullText").rows[0][1] == "liked"
     with pytest.raises(LangvarError, match=r"like\.js is the part 'like'.*--text"):
         load(tmp_path / "data/like.js", "file")
+
+
+STAMPS = {
+    "Android": "13/03/2021, 09:10 - ",
+    "American": "3/13/21, 9:10\u202fPM - ",
+    "German": "13.03.21, 09:10 - ",
+    "Spanish": "13/3/21 9:10 p. m. - ",
+    "iOS": "\u200e[13/03/2021, 09:10:11] ",
+    "Finnish": "[13.3.2021 klo 9.10.11] ",
+    "Chinese": "2021/3/13 下午9:10 - ",
+    "Arabic": "١٣/٣/٢٠٢١، ٩:١٠ م - ",
+    "copied": "[09:10, 13/03/2021] ",
+}
+
+
+@pytest.mark.parametrize("locale", STAMPS)
+def test_a_chat_gives_its_messages_with_author_and_date(tmp_path, locale):
+    messages = [
+        "Messages and calls are end-to-end encrypted.",
+        'Ana changed the subject to "Plan: boats"',
+        "Group: \u200eBo joined using this group's invite link",
+        "Ana: Note: it sank\n\nat 10:30 - really",
+        "Bo: <Media omitted>",
+        "Bo: <Medien ausgeschlossen>",
+        "Bo: \u200eimage omitted",
+        "Bo: This message was deleted",
+        "~\u202fCy Li: IMG-1.jpg (file attached)\nLook <This message was edited>",
+    ]
+    path = write(tmp_path / "_chat.txt", "".join(f"{STAMPS[locale]}{one}\r\n" for one in messages))
+    outcome = load(path, "author,month")
+    assert outcome.words == [
+        ("Ana/2021-03", "Note: it sank at 10:30 - really"),
+        ("Cy Li/2021-03", "Look"),
+    ]
+    outcome = load(path, "file")
+    assert outcome.dropped == {"system notice": 3, "media": 3, "deleted": 1}
+    assert (outcome.unit, outcome.warnings) == ("author", "")
+
+
+def test_a_chat_whose_dates_show_no_order_asks_for_it(tmp_path):
+    path = write(tmp_path / "a.txt", "01/02/21, 09:10 - Ana: hi\n")
+    with pytest.raises(LangvarError, match="day-first or month-first"):
+        load(path, "month")
+    assert load(path, "month", time_format="day-first").rows == [("2021-02", "hi")]
+
+
+def captions(kind, cues):
+    blocks = {
+        "vtt": "00:00:{0:02}.000 --> 00:00:{1:02}.000 align:start\n{2}",
+        "srt": "{1}\n00:00:{0:02},000 --> 00:00:{1:02},000\n{2}",
+        "sbv": "0:00:{0:02}.000,0:00:{1:02}.000\n{2}",
+    }
+    start = ["WEBVTT\nKind: captions", "NOTE made up"] * (kind == "vtt")
+    return "\n\n".join(start + [blocks[kind].format(n, n + 1, cue) for n, cue in enumerate(cues)])
+
+
+@pytest.mark.parametrize("name", ["a.vtt", "a.srt", "a.sbv", "srt.txt"])
+def test_captions_give_what_was_said(tmp_path, name):
+    cues = ["[door slams]", "<i>The boats</i>\nsank.", "No.", "No.", "{\\an8}♪ 1999 ♪", "Why?"]
+    path = write(tmp_path / name, captions(name.strip("a.")[:3], cues).replace("\n", "\r\n"))
+    outcome = load(path, "file")
+    assert [text for _, text in outcome.words] == ["The boats sank. No. No. 1999 Why?"]
+    assert (outcome.residue, outcome.warnings) == ({"notes": 1, "layout": 1}, "")
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        [" \nthe<00:00:00.500><c> boats</c>", "the boats\n ", "the boats\nsank in", "sank in\n "],
+        ["the boats", "the boats\nsank", "sank\nin"],
+        ["the", "the boats", "the boats sank", "in"],
+    ],
+)
+def test_automatic_captions_give_each_line_once(tmp_path, cues):
+    outcome = load(write(tmp_path / "a.vtt", captions("vtt", cues)), "file")
+    assert (outcome.words, outcome.dropped) == ([("a", "the boats sank in")], {})
+
+
+def test_voices_are_a_field_and_broken_cues_are_counted(tmp_path):
+    content = captions("vtt", ["<v Ann>One", "<v Ann>two", "<v Bo>three", "<v Bo>lost"])
+    outcome = load(write(tmp_path / "a.vtt", content.replace("00:00:03.000 -", "3 -")), "speaker")
+    assert outcome.words == [("Ann", "One two"), ("Bo", "three")]
+    assert outcome.dropped == {"bad cue": 1} and "a.vtt" in outcome.warnings

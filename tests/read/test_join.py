@@ -26,6 +26,9 @@ SAVED = {
     "repeated.csv.gz": lambda path: pd.concat([BLOCS, BLOCS]).to_csv(path, index=False),
     "plain.parquet": BLOCS.to_parquet,
     "indexed.parquet": BLOCS.set_index("Country").to_parquet,
+    "book.xlsx": lambda path: BLOCS.to_excel(path, engine="xlsxwriter"),
+    "plain.feather": BLOCS.to_feather,
+    "key-last.csv": lambda path: BLOCS.iloc[:, ::-1].to_csv(path, index=False),
     "lines.jsonl": lambda path: BLOCS.to_json(path, orient="records", lines=True),
 }
 
@@ -131,3 +134,60 @@ def test_a_run_joins_a_copy_that_follows_the_table(tmp_path, monkeypatch):
     assert run("a,x\nb,z\n").slices["slice"].tolist() == ["x", "z"]
     with pytest.raises(LangvarError, match=r"4 of 4 records.*Spell"):
         run("A,x\n")
+
+
+POSTS = "id,speaker,text\n" + "".join(f"p{n},m{n % 2},t{n}\n" for n in range(4))
+PARTIES = [("red", "t0"), ("blue", "t1"), ("red", "t2"), ("blue", "t3")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "column", "field"),
+    [
+        ("party,Speaker\nred,m0\nblue,m1\nblue,m2\n", "Speaker", "speaker"),
+        ("row,party,member\n1,red,m0\n2,blue,m1\n", "member", "speaker"),
+        ("id,party,speaker\n1,red,m0\n2,blue,m1\n", "speaker", "speaker"),
+        ("speaker,post,party\nm0,p0,red\nm1,p1,blue\nm0,p2,red\nm1,p3,blue\n", "post", "id"),
+    ],
+)
+def test_the_key_is_found_by_name_or_by_values_and_is_named(tmp_path, rows, column, field):
+    table = str(write(tmp_path / "t.csv", rows))
+    outcome = load(write(tmp_path / "a.csv", POSTS), "party", join=table)
+    assert outcome.rows == PARTIES
+    assert f"column {column!r}, which matches the records' {field!r}" in outcome.warnings
+
+
+def test_a_key_that_is_in_doubt_is_asked_for(tmp_path):
+    rows = "party,member,deputy\nred,m0,m1\nblue,m1,m0\n"
+    path, table = write(tmp_path / "a.csv", POSTS), str(write(tmp_path / "t.csv", rows))
+    with pytest.raises(LangvarError, match=r"join_key=member=speaker.*join_key=deputy=speaker"):
+        load(path, "party", join=table)
+    outcome = load(path, "party", join=table, join_key="member=speaker")
+    assert (outcome.rows, outcome.warnings) == (PARTIES, "")
+    with pytest.raises(LangvarError, match="Did you mean 'member'"):
+        load(path, "party", join=table, join_key="membre=speaker")
+
+
+def test_files_and_documents_of_conllu_are_found_by_values(tmp_path):
+    for name in "a", "b":
+        word = "\t".join(["1", name, *"_" * 8])
+        write(tmp_path / f"in/{name}.conllu", f"# newdoc id = {name}.u1\n# sent_id = 1\n{word}\n")
+    for suffix in ".u1", ".conllu", "":
+        table = write(tmp_path / "t.tsv", f"Term\tID\tparty\n9\ta{suffix}\tx\n9\tb{suffix}\ty\n")
+        assert sorted(load(tmp_path / "in", "party", join=str(table)).rows) == [
+            ("x", "a"),
+            ("y", "b"),
+        ]
+
+
+def test_a_run_and_its_views_join_by_a_later_column(tmp_path):
+    frame = pd.DataFrame({"speaker": ["m0", "m1"] * 2, "text": ["a b", "c", "d e", "f"]})
+    table = write(tmp_path / "t.csv", "party,member\nred,m0\nblue,m1\n")
+    job = {"by": "party", "keep": "speaker", "until": "tokens", "cores": 1, "slices.top": 2}
+    result = langvar.run(frame, join=table, out=tmp_path / "out", **job)
+    assert result.slices[["slice", "tokens"]].to_numpy().tolist() == [["blue", 2], ["red", 4]]
+    assert any("its column 'member'" in text for text in result.summary["warnings"])
+    ages = pd.DataFrame({"age": ["old", "young"], "speaker": ["m0", "m1"]})
+    groups = result.view("age", join=ages).slices
+    assert dict(zip(groups["slice"], groups["tokens"], strict=True)) == {"old": 4, "young": 2}
+    with pytest.raises(LangvarError, match="Any of speaker, party could be"):
+        result.view("age", join=ages.assign(party=["red", "blue"]))

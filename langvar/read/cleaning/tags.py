@@ -41,4 +41,9 @@ def _what_is_left(tag: re.Match[str]) -> str:
         is_tag = re.search("=[\"']|[A-Za-z]=" if _ELEMENT.fullmatch(name) else "=[\"']", tag[0])
     if not (is_tag or tag["declares"]):
         return tag[0]
+    return separator(name)
+
+
+def separator(name: str) -> str:
+    """What stands in the text for the tag of an element."""
     return "" if _INLINE.fullmatch(name) else "\n" if _LINE.fullmatch(name) else " "

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -12,6 +13,10 @@ from langvar import columns
 
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _ASCII = bytes(range(0x80))
+#: Where XML and HTML name their own encoding.
+_DECLARATION = re.compile(
+    rb"""\s*(?:<\?xml[^>]*encoding|<(?s:.*?)<meta[^<>]*charset) *= *["']?([\w-]+)""", re.IGNORECASE
+)
 _STRAY = "UTF-8, with \N{REPLACEMENT CHARACTER} for its invalid bytes"
 
 
@@ -31,6 +36,8 @@ class Decoder:
     encoding: str | None = None
     #: What it was read as instead of UTF-8, if nobody said so.
     guess: str | None = None
+    #: The encoding that the file declares. Files are often saved again as UTF-8, so that wins.
+    declared: str | None = None
 
     def open(self, content: io.BufferedReader) -> IO[Any]:
         """A stream of text, or of bytes where lines can be found without decoding, which is faster.
@@ -45,6 +52,8 @@ class Decoder:
             found = _detect(start[:4096])
             if found.lower().startswith(("utf-16", "utf-32")):
                 self.encoding, self.guess = found, None if self.encoding else found
+        elif declaration := _DECLARATION.match(start[:2048]):
+            self.declared = _legacy_encoding(declaration[1].decode())
         encoding = codecs.lookup(self.encoding or "utf-8").name.removesuffix("-sig")
         text = start.decode(encoding, "ignore")
         old_mac = "\r" in text and "\n" not in text
@@ -70,8 +79,16 @@ class Decoder:
             # chardet looks only at the start of its input.
             lines = (line for line in block.replace(b"\0", b"").splitlines() if not line.isascii())
             sample = (line[-len(line.lstrip(_ASCII)) - 40 :] for line in lines)
-            self.guess = _detect(b"\n".join(sample))
+            self.guess = self.declared or _detect(b"\n".join(sample))
         return block.decode(self.guess, "replace").encode()
+
+
+def _legacy_encoding(name: str) -> str | None:
+    """Browsers read Latin-1 as Windows-1252, which is what such files hold."""
+    with suppress(LookupError, UnicodeError):
+        if b"<a>".decode(name) == "<a>" and not (own := codecs.lookup(name).name).startswith("utf"):
+            return {"iso8859-1": "Windows-1252", "ascii": None}.get(own, name)
+    return None
 
 
 def _detect(sample: bytes) -> str:

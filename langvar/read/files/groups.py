@@ -22,6 +22,13 @@ class FileRange(Struct, frozen=True, omit_defaults=True):
     depth: int = 0
 
 
+class JoinKey(Struct, frozen=True):
+    """The column of a joined table that is its key, and the records' field that it matches."""
+
+    column: str
+    field: str
+
+
 class InputGroup(Struct, frozen=True):
     """One task's input. Its JSON changes when its files do."""
 
@@ -31,6 +38,8 @@ class InputGroup(Struct, frozen=True):
     weighted: bool = False
     #: Bytes of memory that decompression needs for its window.
     window: int = 0
+    #: It is found from a sample of all the inputs, and is the same in every group.
+    join_key: JoinKey | None = None
 
     @property
     def size(self) -> int:

@@ -11,11 +11,10 @@ _TAR = "tar|tgz|tbz2?|txz|tzst"
 _COMPRESSED = re.compile(rf"(\.(gz|gzip|bz2|xz|zst|zstd|zip|{_TAR}))+$", re.IGNORECASE)
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|_SUCCESS|_metadata|_common_metadata|Thumbs\.db)$")
 _NOTES = re.compile(
-    r"(\d*_?readme([-_].*)?|(.*\.js\.)?licen[cs]e|copying|citation|changelog|metadata"
-    r"|(md5|sha\d+)sums?)"
+    r"(\d*_?readme([-_].*)?|licen[cs]e|copying|citation|changelog|metadata|(md5|sha\d+)sums?)"
     r"(\.(txt|md|rst|pdf|docx|html?|xml))?"
     r"|(.*[-_ ])?(codebook|documentation)([-_ ].*)?\.(pdf|docx|html?|xlsx?)"
-    r"|dataset_(info|infos|dict)\.json|your archive\.html",
+    r"|dataset_(info|infos|dict)\.json",
     re.IGNORECASE,
 )
 _OF_DATASETS = re.compile(r"cache-[0-9a-f]{16}\w*\.arrow")
@@ -23,7 +22,6 @@ _OF_X = re.compile(r"(^|/)(Your archive\.html$|assets/(js|fonts|images)/)")
 _OF_LEIPZIG = re.compile(
     r".*\d[KM]-(words(_pos_base)?|sources|inv_(w|so)|co_[ns]|sentences_tagged|meta)\.txt"
 )
-_OF_LEIPZIG = re.compile(r"[a-z]{3}[\w-]*_\d+[KM]-(words|sources|meta|[a-z]+_\w+)\.txt")
 _OF_SPARK = re.compile(r"(^|/)(_temporary/|_spark_metadata/|_(committed|started)_\w+$)")
 _FOREIGN = re.compile(
     r"\.(doc|pptx?|od[tp]|rtf|epub|png|jpe?g|gif|svg|tiff?|mp[34]|wav|7z|rar|py|ipynb|r|sh|sql"
@@ -118,8 +116,6 @@ def unwanted(path: str, format: str | None = None) -> str | None:
         return "Leipzig's word lists and tables"
     if _OF_DATASETS.fullmatch(name):
         return "Hugging Face's working files"
-    if _OF_LEIPZIG.fullmatch(name):
-        return "Leipzig's lists, not its sentences"
     if is_foreign(name):
         return "not a format that langvar reads"
     if format not in (None, claimed(name)) and claimed(name) in _OFTEN_BESIDE:

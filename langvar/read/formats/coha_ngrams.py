@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from langvar.read.parsing import ngrams
 from langvar.read.state import ReadState
 
 _DECADE = "(?:0?[1-9]|1[0-9]|2[0-2])"
-_LINE = re.compile(rf"[0-9]+(?:\t[^\t ]+){{1,8}}\t{_DECADE}".encode())
+_LINE = re.compile(rf"[0-9]{{1,15}}(?:\t[^\t ]+){{1,8}}\t{_DECADE}".encode())
 #: The shape of a tag in CLAWS 7, perhaps with a ditto number or with alternatives.
 _TAG = re.compile(
     rb"(appge|at1?|bcl|cc|ccb|cs[antw]?|d[abd][12rt]?|ddq(ge|v)?|ex|f[ouw]|ge|i[fiow]|jj[rt]?|jk"
@@ -31,7 +32,11 @@ def recognizes(member: Member) -> bool:
     if naming.claimed(member.path) == "csv":
         return False
     lines = first_lines(member, 200)
-    return sum(bool(_LINE.fullmatch(line)) for line in lines) > 0.6 * len(lines)
+    rows = [line.split(b"\t") for line in lines if _LINE.fullmatch(line)]
+    # A word list numbers its lines, and a table of numbers has no words.
+    numbered = sum(int(row[0]) + 1 == int(after[0]) for row, after in pairwise(rows))
+    numbers = all(cell.isdigit() for row in rows for cell in row)
+    return len(rows) > 0.6 * len(lines) and numbered < max(0.8 * len(rows), 5) and not numbers
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from langvar.read import prose
 from langvar.read.added import LINES, MET
 from langvar.read.batch import Batch
 from langvar.read.cleaning import notes, residue
@@ -10,6 +11,7 @@ from langvar.read.files import naming
 from langvar.read.files.member import Member
 from langvar.read.format import Format, first_lines
 from langvar.read.formats import text
+from langvar.read.parsing import layout
 from langvar.read.records import Records
 from langvar.read.state import ReadState
 
@@ -26,7 +28,9 @@ def recognizes(member: Member) -> bool:
 
 
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
-    records = Records(member, text.choose(member, state, ["id", "text"]), state)
+    if state.source.format is None:
+        layout.refuse_list(member.head.decode().splitlines(), member.path)
+    records = Records(member, prose.choose(member, state, ["id", "text"]), state)
     for first, block in member.blocks():
         lines = {
             at: line for at, line in enumerate(block.decode().split("\n"), first) if line.strip()
