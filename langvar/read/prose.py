@@ -69,8 +69,8 @@ def batches(
     removed = [re.compile(options.remove, re.MULTILINE)] if options.remove else []
     first = next(texts, "")
     start = removed[0].sub("", first[:HEAD]) if removed else first[:HEAD]
-    if source.format is None and layout.check(start, member.path, format):
-        removed.append(layout.SPEAKER)
+    if source.format is None:
+        removed += layout.check(start, member.path, format)
     texts = chain([first], texts)
     for text in _split(texts, options.split) if options.split else texts:
         left = text

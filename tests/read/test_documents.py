@@ -1,6 +1,7 @@
 """Word and PDF files, written by their own libraries, and the limits on archives."""
 
 import io
+import random
 import sys
 import tarfile
 import time
@@ -17,7 +18,10 @@ from matplotlib.figure import Figure
 
 from langvar.errors import LangvarError
 from tests.read.reader import load, write
-from tests.read.test_workbooks import zipped
+from tests.read.test_exports import captions
+from tests.read.test_markup import PAGE, VERTICAL, tei
+from tests.read.test_reading import edited
+from tests.read.test_workbooks import DATASET, TABLE, arrow_bytes, xlsx, zipped
 
 
 def word_file():
@@ -130,3 +134,34 @@ def test_an_archive_past_the_limits_is_refused_without_unpacking_it(tmp_path, na
     with pytest.raises(LangvarError, match=f"{name} unpacks to .* limit"):
         load(tmp_path / name, "file")
     assert time.process_time() - started < 2
+
+
+INTACT = {
+    "a.xml": tei("<p>One <note>two</note></p><u who='a'>three</u>").encode(),
+    "b.xml": b"<all><a><k>x</k><text>The boats sank <b>here</b></text></a><a k='y'/></all>",
+    "a.vrt": VERTICAL.encode(),
+    "a.html": PAGE.encode(),
+    "chat.txt": b"13/03/2021, 09:10 - Ana: one\ntwo\n[14/03/21, 09:10:11] Bo: three\n",
+    "a.srt": captions("srt", ["one", "two"]).encode(),
+    "a.vtt": captions("vtt", ["<v A>one", "two"]).encode(),
+    "tagged": b"The/DT boats/NNS sank/VBD here/RB today/NN ./.\n",
+    "a.arrow": arrow_bytes(DATASET),
+    "a.xlsx": xlsx({"a": TABLE}),
+    "a.pdf": pdf_file([["Some words"]]),
+}
+
+
+@pytest.mark.parametrize("name", INTACT)
+def test_any_damage_is_read_or_refused_by_name(tmp_path, name):
+    numbers, content, outcomes = random.Random(0), INTACT[name], set()
+    assert load(write(tmp_path / name, content), "file").rows
+    for _ in range(60):
+        new = numbers.choice([b"", b"<", b"</a>", b"\n", b"\t", b"&", b"9", numbers.randbytes(2)])
+        edit = numbers.randrange(len(content)), numbers.choice([0, 2, 9, len(content)]), new
+        try:
+            outcome = load(write(tmp_path / name, edited(content, [edit])), "file")
+            outcomes.add(tuple(outcome.rows))
+        except LangvarError as error:
+            assert name in str(error)
+            outcomes.add(None)
+    assert len(outcomes) > 1

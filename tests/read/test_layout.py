@@ -83,14 +83,34 @@ LAYOUTS = {
 def test_a_repeated_layout_is_refused_with_settings_that_take_it_out(tmp_path, name, end):
     write(tmp_path / "prose.txt", "A line.")
     path = write(tmp_path / "export.txt", text(LAYOUTS[name]).replace("\n", end))
+    beside = load(tmp_path, "file")
+    assert beside.rows == [("prose", "A line.")] and "export.txt" in beside.warnings
     with pytest.raises(LangvarError, match=r"export\.txt has .*counted as words") as refusal:
-        load(tmp_path, "file")
+        load(path, "file")
     flags = shlex.split(re.search("--set .*", str(refusal.value))[0])[1::2]
     settings = dict(flag.removeprefix("read.").split("=", 1) for flag in flags)
     outcome = load(path, "file", **settings)
     expected = PROSE if "split" in settings else [" ".join(PROSE)]
     assert [words for _, words in outcome.words] == expected
     assert outcome.residue == {"layout": len(expected)}
+
+
+def test_a_long_export_stops_the_run_whatever_lies_beside_it(tmp_path):
+    write(tmp_path / "a.txt", "A line.")
+    write(tmp_path / "export.txt", text(LAYOUTS["LexisNexis"]) * 20)
+    with pytest.raises(LangvarError, match=r"export\.txt has headers that repeat.*BYLINE"):
+        load(tmp_path, "file")
+
+
+def test_the_heads_of_pages_are_residue(tmp_path):
+    content = text("{prose}\n{n}\nGeneral Assembly 14th meeting\n3 October 1994")
+    outcome = load(write(tmp_path / "a.txt", content), "file")
+    assert (outcome.words, outcome.residue) == ([("a", " ".join(PROSE))], {"layout": 1})
+
+
+def test_a_title_above_lines_with_ids_does_not_make_words_of_the_ids(tmp_path):
+    outcome = load(write(tmp_path / "a.txt", "Minutes\n\n" + text("u{n}\t{prose}")), "file")
+    assert [one for _, one in outcome.rows] == ["Minutes", *PROSE]
 
 
 def test_speakers_names_are_residue(tmp_path):

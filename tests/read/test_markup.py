@@ -52,7 +52,14 @@ def test_a_vertical_file_has_documents_with_fields(tmp_path, name):
 
 @pytest.mark.parametrize(
     "line",
-    ["{1}\t{2}\t{3}", "{1}\t{3}\t{2}", "{1} {2} B-NP O", "{0}\t{1}\t{3}\t{2}", "77\t{0}\t{1}\t{2}"],
+    [
+        "{1}\t{2}\t{3}",
+        "{1}\t{3}\t{2}",
+        "{1} {2} B-NP O",
+        '"{1}"\t"{2}"',
+        "{0}\t{1}\t{3}\t{2}",
+        "77\t{0}\t{1}\t{2}",
+    ],
 )
 def test_columns_of_word_and_tag_give_the_words(tmp_path, line):
     sentence = "".join(line.format(n, *token) + "\n" for n, token in enumerate(TOKENS, 1))
@@ -182,9 +189,10 @@ def test_external_entities_are_never_read(tmp_path):
 
 
 LAUGHS = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+LONG = f'<!DOCTYPE a [<!ENTITY e "{ONE * 1000}">]>'
 HOSTILE = {
     "entities expand": f'<!DOCTYPE text [<!ENTITY e0 "{ONE}">{LAUGHS}]><text>&e9;</text>',
-    "entities expand past": f'<!DOCTYPE a [<!ENTITY e "{ONE * 1000}">]><text>{"&e;" * 30_000}</text>',
+    "entities expand past": f"{LONG}<text>{'&e;' * 30_000}</text>",
     "nested deeper": f"<text>{ONE}" + "<a>" * 100_000,
 }
 
@@ -225,6 +233,15 @@ def test_a_web_page_gives_what_it_shows_without_its_menus(tmp_path, name):
     outcome = load(write(tmp_path / name, PAGE.encode("cp1250")), "month")
     assert outcome.words == [("2019-05", "Łódź Unreal boats sank in the bay…")]
     assert (outcome.titles, outcome.residue) == (["A & B"], {"layout": 1})
+
+
+@pytest.mark.parametrize("start", ["<a ", "<!--"])
+def test_a_page_of_unclosed_tags_is_read_quickly(tmp_path, start):
+    path = write(tmp_path / "a.html", "<p>words</p>" + start * 100_000)
+    load(write(tmp_path / "b.html", "<p>words</p>"), "file")
+    started = time.process_time()
+    assert load(path, "file").rows == [("a", "words")]
+    assert time.process_time() - started < 3
 
 
 def test_editions_of_one_text_are_read_once(tmp_path):

@@ -40,7 +40,8 @@ def recognizes(member: Member) -> bool:
 def read(member: Member, state: ReadState) -> Iterator[Batch]:
     page = _WebPage(state.source.clean)
     # Python's parser raises on a "<![" that it does not know. Browsers take it for a comment.
-    page.feed(member.whole().replace("<![", "<!-["))
+    # The comment at the end closes any open tag or comment, which would else take quadratic time.
+    page.feed(member.whole().replace("<![", "<!-[") + "<!---->")
     page.close()
     records = Records(member, prose.choose(member, state, ["text", *page.fields]), state)
     lines = (" ".join(line.split()) for line in "".join(page.pieces).split("\n"))

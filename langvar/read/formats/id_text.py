@@ -22,8 +22,10 @@ _LINE = re.compile(rb"(?=[^\s\d]*+\d)(\S{1,200})(?<![.):])(\t[^\t]*)?")
 def recognizes(member: Member) -> bool:
     lines = first_lines(member, 20)
     ids = {found[1] for found in map(_LINE.fullmatch, lines) if found}
-    if not text.recognizes(member) or not lines or len(ids) < len(lines) or b"\t" not in lines[0]:
+    if not text.recognizes(member) or not lines:
         return False
+    if len(ids) < len(lines) or b"\t" not in lines[0]:  # A title or a stray line is forgiven.
+        return min(len(ids), sum(b"\t" in line for line in lines)) >= max(len(lines) * 2 / 3, 5)
     return len(lines) > 1 or lines[0].decode().startswith(naming.stem(member.path))
 
 

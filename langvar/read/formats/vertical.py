@@ -20,6 +20,7 @@ _MARKUP = re.compile(r"<(?:[!?].*|(/)?([^\W\d][\w.:-]*+)(\s.*?)?(/)?)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]++) *= *(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TAG = re.compile(r"[A-Z][A-Z0-9$+:.,()_|-]*|[^\w\s]{1,3}")
 _NAMES = re.compile(rb"positional-attributes: *([\w/ ]+)|global\.columns *= *([\w: ]+)")
+_PROSE = re.compile(rb" [a-z]+ [a-z]+ [a-z]+ [a-z]+ ")
 #: The number of a contraction whose words follow it, or of an empty node.
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")
 #: Elements inside these are spans of words, such as names.
@@ -35,7 +36,8 @@ def recognizes(member: Member) -> bool:
     claimed = naming.claimed(member.path)
     if claimed == "vertical" or not (claimed == "xml" or text.may_be_any_text(member)):
         return claimed == "vertical"
-    # A look at a few lines rules out prose.
+    if len(_PROSE.findall(member.head, 0, 2000)) > 2 and member.head[:1] not in b"<#":
+        return False  # This is quick, and rules out most.
     is_possible = _TokenColumns(member, 300 if member.head[:1] in b"<#" else 20).are_tokens
     return is_possible and _TokenColumns(member, 1000).are_running_text
 
@@ -45,10 +47,12 @@ class _TokenColumns:
 
     def __init__(self, member: Member, most: int) -> None:
         lines = [line[:2000].decode(errors="ignore").strip() for line in first_lines(member, most)]
-        tokens = [line for line in lines if not (_MARKUP.fullmatch(line) or _is_comment(line))]
+        tokens = [
+            line for line in lines if line and not (_MARKUP.fullmatch(line) or _is_comment(line))
+        ]
         self._has_markup = any(map(_MARKUP.fullmatch, lines))
         self.separator = "\t" if 2 * sum("\t" in line for line in tokens) > len(tokens) else None
-        cells = [line.split(self.separator, 30) for line in tokens]
+        cells = list(map(self.cells, tokens))
         width = max(Counter(map(len, cells)).most_common(1), default=(1, 0))[0]
         self._columns = list(zip(*(own for own in cells if len(own) == width), strict=True))
         # The words may come after the numbers of the text and of the token.
@@ -63,6 +67,14 @@ class _TokenColumns:
         declared = _NAMES.search(member.head[:2000])
         names = (declared[1] or declared[2]).decode().lower() if declared else ""
         self._names = names.replace("/", "").split()
+
+    def cells(self, line: str) -> list[str]:
+        """R and spreadsheets may have put each in quotes."""
+        cells = line.split(self.separator if "\t" in line else None, 30)
+        is_quoted = line[0] == '"' and all(
+            len(one) > 2 and one[0] == one[-1] == '"' for one in cells
+        )
+        return [one[1:-1] for one in cells] if is_quoted else cells
 
     @property
     def are_running_text(self) -> bool:
@@ -124,7 +136,7 @@ def _documents(
             elif markup := _MARKUP.fullmatch("<doc>" if line.startswith(_NEW_DOCUMENT) else line):
                 _follow(markup, number, found)
             elif not _is_comment(line):
-                cells = line.split(columns.separator if "\t" in line else None)
+                cells = columns.cells(line)
                 has_own = at < len(cells) and cells[at] not in _NO_LEMMA
                 if not (columns.word and _NOT_A_WORD.fullmatch(cells[0])):
                     found.text(cells[at if has_own else min(columns.word, len(cells) - 1)] + " ")

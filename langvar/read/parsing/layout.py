@@ -16,10 +16,15 @@ _FEWEST = 5
 #: About so many lines, spread over the text, stand for all.
 _SAMPLE = 40
 _LIST = "a list of words or numbers, not prose"
+#: A text of so many characters stops the run if its layout repeats. A shorter is passed over.
+_LONG = 20_000
+_PATTERN = "lines that repeat in one pattern; give one such file alone to be told the remedy"
 _TABLE = "a table with no usual name for its text; --text names that column"
 
 _CELLS = re.compile(r"[\s|;,]+")
 _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
+#: A quick way to know most lines of prose.
+_TWO_WORDS = re.compile(r" ([a-z]+) (?!\1 )[a-z]+ ")
 _NUMBER_OR_LINK = re.compile(r"[-+]?[\d.]+[eE][-+]?\d+|\w+://.*|NA|NaN|nan")
 #: Scripts without spaces, in which a whole sentence would pass for one word.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff\uff00-\uffef]")
@@ -34,11 +39,11 @@ _LONGEST_HEADER = 80
 _CALENDAR = {*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr}
 
 
-def check(start: str, path: str, format: str) -> bool:
-    """Refuse a text that is not prose. Gives whether its lines start with speakers' names."""
+def check(start: str, path: str, format: str) -> list[re.Pattern[str]]:
+    """Refuse a text that is not prose. Gives the layout that is safe to take out."""
     lines = list(filter(str.strip, start.splitlines()))
     if len(lines) < _FEWEST:
-        return False
+        return []
     sample, is_dialogue = _spread(lines), has_speakers(lines)
     try:
         if not is_dialogue:
@@ -46,12 +51,14 @@ def check(start: str, path: str, format: str) -> bool:
         _refuse_stamps(sample, path)
         if not is_dialogue:
             _refuse_table(sample, path)
-        _refuse_headers(lines, path)
+        running_heads = _running_heads(lines, path)
         _refuse_ids(sample, path)
     except Unusable as error:
+        # One short file of thousands may be a timetable. A long one is likely the corpus.
+        passed = error.passed or (_PATTERN if len(start) < _LONG else None)
         otherwise = f"To read it as prose all the same, give --format {format}."
-        raise Unusable(f"{error}\n{otherwise}", error.passed) from None
-    return is_dialogue
+        raise Unusable(f"{error}\n{otherwise}", passed) from None
+    return running_heads + [SPEAKER] * is_dialogue
 
 
 def _spread(lines: Sequence[str]) -> Sequence[str]:
@@ -66,7 +73,7 @@ def refuse_list(lines: Sequence[str], path: str) -> None:
         return
     others, most = 0, sum(map(len, sample)) / 4
     for line in sample:
-        others += len(line) * (len(_words(line)) > 1)
+        others += len(line) * (bool(_TWO_WORDS.search(line, 0, 200)) or len(_words(line)) > 1)
         if others > most:
             return
     words = [word for line in lines[:2000] for word in _words(line)]
@@ -85,6 +92,8 @@ def _words(line: str) -> list[str]:
 def _refuse_table(sample: Sequence[str], path: str) -> None:
     # Prose has a space after its commas.
     for separator, fewest in ("\t", 2), (r"\|", 2), (r",(?! |$)", 3), (r";(?! |$)", 3):
+        if not any(re.search(separator, line) for line in sample[2:5]):
+            continue
         rows = [re.split(separator, line[:2000]) for line in sample]
         width, count = Counter(map(len, rows)).most_common(1)[0]
         if width < fewest or count < 0.9 * len(rows):
@@ -124,16 +133,30 @@ def has_speakers(lines: Sequence[str]) -> bool:
     return sum(count for count in names.values() if count > 1) >= max(_FEWEST, len(lines) / 10)
 
 
-def _refuse_headers(lines: Sequence[str], path: str) -> None:
-    """Many articles in one file: the same kinds of short line come once in each, in turn.
+def _running_heads(lines: Sequence[str], path: str) -> list[re.Pattern[str]]:
+    """Lines that head each page differ only in its number. The headers of articles are refused."""
+    if not (kinds := _recurring(lines)):
+        return []
+    shown = [lines[own[0]].strip() for own in kinds]
+    varying = sum(len({lines[at].strip() for at in own}) > 1 for own in kinds)
+    if varying > 1 or any(map(_HEADING.match, shown)):
+        raise _repeats(path, "headers that repeat", shown, *_remedy(lines, kinds[0]))
+    return [re.compile(rf"^[ \t]*(?:{'|'.join(map(_pattern, shown))})", re.MULTILINE)]
+
+
+def _recurring(lines: Sequence[str]) -> list[list[int]]:
+    """The places of the kinds of short line that come in turn, once for each page or article.
 
     Only lines with a label or a number count, since a song repeats its chorus too.
     """
     places: dict[str, list[int]] = defaultdict(list)
-    for at, line in enumerate(lines):
-        if _HEADING.match(line := line.strip()) or (len(line) < 60 and _DIGIT.search(line)):
-            places[_pattern(line)].append(at)
-    places.pop("", None)
+    marked = [
+        (at, line)
+        for at, line in enumerate(map(str.strip, lines))
+        if (":" in line and _HEADING.match(line)) or (len(line) < 60 and _DIGIT.search(line))
+    ]
+    for at, line in marked if len(marked) > _FEWEST else ():
+        places[_pattern(line)].append(at)
     repeated = sorted((own for own in places.values() if own[1:]), key=len, reverse=True)[:40]
     repeated = [own for own in repeated if median(len(lines[at].split()) for at in own) <= 8]
     for anchor in repeated:
@@ -145,8 +168,8 @@ def _refuse_headers(lines: Sequence[str], path: str) -> None:
         is_dialogue = len(kinds) == 2 and all(map(_is_turn, headers))
         # The headings of a book's chapters are too little to matter.
         if not is_dialogue and sum(map(len, headers)) > sum(map(len, lines)) / 200:
-            shown = [lines[own[0]] for own in kinds]
-            raise _repeats(path, "headers that repeat", shown, *_remedy(lines, kinds[0]))
+            return kinds
+    return []
 
 
 def _is_turn(line: str) -> bool:
@@ -193,7 +216,6 @@ def _remedy(lines: Sequence[str], starts: list[int]) -> tuple[str, str]:
 def _repeats(
     path: str, what: str, lines: Sequence[str], remove: str, split: str | None = None
 ) -> Unusable:
-    """It stops the run, since such a file is more than a list beside the corpus."""
     settings = {"remove": remove, "split": split}
     flags = (f"--set {shlex.quote(f'read.{key}={own}')}" for key, own in settings.items() if own)
     return Unusable(

@@ -37,7 +37,7 @@ class _Holder(NamedTuple):
         return self.attribute or self.element
 
 
-class _Survey:
+class _ProseByElement:
     """How much prose each kind of element holds, with its paragraphs, at the start of a file."""
 
     def __init__(self) -> None:
@@ -95,7 +95,7 @@ class RecordHandler:
     """Each element that holds text is a document. Those beside and around it give its fields."""
 
     def __init__(self, member: Member, state: ReadState) -> None:
-        survey, given, was_cut = _Survey(), state.source.text, member.cut
+        survey, given, was_cut = _ProseByElement(), state.source.text, member.cut
         list(xml_events.parse([member.head], survey, member, state, whole=False))
         member.cut = was_cut  # Reading comes to any damage again.
         holder = survey.named(given) if given else survey.likeliest()
@@ -109,7 +109,7 @@ class RecordHandler:
         if not given:
             self._explain(survey, member, state)
 
-    def _explain(self, survey: _Survey, member: Member, state: ReadState) -> None:
+    def _explain(self, survey: _ProseByElement, member: Member, state: ReadState) -> None:
         element, name = self._holder.element, self._holder.name
         others = [
             f"<{other.name}>"
@@ -161,7 +161,7 @@ class RecordHandler:
             self.found.text("\n" if name.lower() in _BLOCKS else " ")
 
 
-def _no_text(survey: _Survey, given: str | None, member: Member) -> fields.MissingField:
+def _no_text(survey: _ProseByElement, given: str | None, member: Member) -> fields.MissingField:
     names = list(dict.fromkeys(one.name for one in survey.counts if one.name != xml_events.WRAPPER))
     problem = f"no element {given!r}.{suggest(given, names)}" if given else "no element of prose."
     return fields.MissingField(
