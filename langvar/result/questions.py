@@ -50,7 +50,7 @@ class Questions:
         mentions
             A target, as for `study`. Only documents that use it are taken.
         join
-            A file or a DataFrame whose columns are added. Its first column is a kept field, the
+            A file or a DataFrame whose columns are added. One is named for a kept field, the
             documents' id, or the unit.
         client
             Where this and the view's questions read the tokens, as for `shifts`.
