@@ -11,17 +11,17 @@ from itertools import islice
 from msgspec import structs
 
 from langvar.errors import LangvarError, listing
-from langvar.read import detection, editions, join_table, opening
+from langvar.read import detection, editions, join_key, join_table, opening
 from langvar.read.batch import Tally
-from langvar.read.fields import MissingField
 from langvar.read.files import naming
-from langvar.read.files.groups import FileRange, InputGroup
+from langvar.read.files.groups import FileRange, InputGroup, JoinKey
 from langvar.read.files.listing import File, expand
 from langvar.read.format import Format
 from langvar.read.formats import coha_text
 from langvar.read.reading import read_member
 from langvar.read.source import PATHS, Source
 from langvar.read.state import ReadState
+from langvar.read.unusable import Unusable
 
 #: Files up to this size share an input group, which holds at most so many bytes and files.
 SMALL, GROUP_BYTES, GROUP_FILES = 1 << 20, 32 << 20, 1000
@@ -47,10 +47,18 @@ def discover(
 ) -> tuple[list[InputGroup], list[str]]:
     """The input groups in a stable order, and warnings about files that were passed over."""
     passed: dict[str, list[str]] = defaultdict(list)
-    source, warnings = join_table.attach(source)
     tables = {file.location for file in join_table.files(source)}
-    files = expand(inputs, skip, source.options.anonymous)
-    inspections = _inspect_all([f for f in files if f.location not in tables], source, passed)
+    files = [f for f in expand(inputs, skip, source.options.anonymous) if f.location not in tables]
+    key: JoinKey | None = None
+    warnings: list[str] = []
+    if source.join:
+        table, warnings = join_table.read(source)
+        key, said = join_key.choose(table, files, source)
+        source, warnings = (
+            structs.replace(source, joined=table.joined(source, key)),
+            warnings + said,
+        )
+    inspections = _inspect_all(files, source, passed)
     warnings += [f"Passed over ({why}): {listing(paths, 3)}." for why, paths in passed.items()]
     if not inspections:
         raise LangvarError(f"No input found in {listing(inputs, 3)}. {' '.join(warnings)}")
@@ -64,7 +72,8 @@ def discover(
     kinds = {inspection.format.weighted: file.location for file, inspection in inspections.items()}
     if len(kinds) > 1:
         raise detection.mixture(kinds[True], kinds[False])
-    return _input_groups(inspections, source), warnings
+    groups = _input_groups(inspections, source)
+    return [structs.replace(group, join_key=key) for group in groups], warnings
 
 
 def _inspect_all(
@@ -73,16 +82,19 @@ def _inspect_all(
     """Inspect each large file, and one small file of each kind."""
     seen: dict[str, _Inspection] = {}
     inspections: dict[File, _Inspection] = {}
-    lacking: tuple[int, MissingField | None] = 0, None
+    lacking: tuple[int, Unusable | None] = 0, None
     runs = _run_folders(files)
-    for file in files:
-        why = "empty" if not file.size else None if file.named else naming.unwanted(file.location)
+    chosen = editions.Editions()
+    for file in sorted(files, key=lambda file: editions.rank(file.location, source)):
+        why = naming.unwanted(file.location, source.format)
+        why = why or (editions.REPEATED if chosen.has_other(file.location) else None)
+        why = "empty" if not file.size else None if file.named else why
         if file.location.startswith(runs):
             why = "the folder of another run"
         kind = _file_kind(file)
         try:
             inspection = why or seen.get(kind) or _inspect(file, source)
-        except MissingField as error:
+        except Unusable as error:
             if error.passed is None:
                 raise
             inspection = error.passed
@@ -94,9 +106,10 @@ def _inspect_all(
             passed[inspection].append(file.location)
             continue
         seen[kind] = inspections[file] = inspection
+        chosen.add(file.location)
     if lacking[1] and not inspections:
         raise lacking[1]
-    return inspections
+    return {file: inspections[file] for file in files if file in inspections}
 
 
 def _run_folders(files: list[File]) -> tuple[str, ...]:
@@ -135,7 +148,7 @@ def _inspect(file: File, source: Source) -> _Inspection | str:
             if format := detection.detect(member, source):
                 try:
                     list(islice(read_member(member, format, state), 1))
-                except MissingField as error:
+                except Unusable as error:
                     if error.passed is None:
                         raise
                     lacking = error  # An archive's next file may have the field.

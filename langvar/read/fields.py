@@ -9,6 +9,7 @@ from functools import lru_cache
 from langvar.errors import LangvarError, listing, suggest
 from langvar.read.files import naming
 from langvar.read.source import PATHS, PERIODS, TIME, Source, unit_fills_slice
+from langvar.read.unusable import Unusable
 
 TEXT = ("text", "body", "abstract", "content", "selftext")
 NO_TEXT = "no field for the text, so taken for metadata; --text names that field"
@@ -22,19 +23,22 @@ _OTHER_TEXTS = (*TEXT, "title", "full_text", "body_html", "selftext_html", "form
 _MOST_CANDIDATES = 48
 
 
-class MissingField(LangvarError):
+class MissingField(Unusable):
     """A file lacks the field that `flag` names or would have found."""
 
     def __init__(
         self, message: str, flag: str = "", name: str | None = None, passed: str | None = None
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, passed)
         self.flag, self.name = flag, name
-        #: Why the file is passed over if others can be read. None if it should stop the run.
-        self.passed = passed
 
     def reworded(self, message: str, passed: str | None = None) -> "MissingField":
         return MissingField(message, self.flag, self.name, passed or self.passed)
+
+    def or_passed_over(self) -> "MissingField":
+        """For a kind of file that a folder may hold beside the corpus."""
+        lacks = f"no field {self.name!r}" if self.name else f"no field for {self.flag}"
+        return self.reworded(str(self), self.passed or lacks)
 
 
 @dataclass(frozen=True)
@@ -207,9 +211,10 @@ def _joined(known: Sequence[str], source: Source, path: str) -> tuple[str | None
     key = find([source.joined.key], known)
     if key is None and fold(source.joined.key) not in PATHS:
         raise MissingField(
-            f"The first column of {source.join} is {source.joined.key!r}, but {path} has no such "
-            f"field.{suggest(source.joined.key, known)} Its fields are: {_shown(known)}. Put a "
-            "column named for one of them first, or one named file that holds the files' names.",
+            f"The key of {source.join}, or else its first column, is {source.joined.key!r}, but "
+            f"{path} has no such field.{suggest(source.joined.key, known)} Its fields are: "
+            f"{_shown(known)}. Say which column holds one of them, or the files' names, with "
+            "--set read.join_key=COLUMN=FIELD or COLUMN=file.",
             "--join",
             source.joined.key,
         )
