@@ -57,7 +57,7 @@ def partisanship(
     join: o.ViewJoin = None,
     scheduler: o.Scheduler = None,
 ) -> None:
-    """Measure how well a side can be guessed from one phrase. --plot sets that above their shift."""
+    """Measure how well a side can be guessed from one phrase. --plot adds their shift."""
     from langvar.cli import answers, display
 
     result, asked = o.asked(context), (a, b, over, features)

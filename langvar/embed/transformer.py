@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from langvar.embed import DEFAULT_MODEL
+from langvar.embed.context_rows import unit_rows
 from langvar.errors import LangvarError
 from langvar.hashing import digest
 
@@ -21,7 +22,7 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.model"]
 #: The layers to average, as shares of the model's depth: 8 to 10 of 12. Later ones are not run.
 _FIRST_LAYER, _LAST_LAYER = 2 / 3, 5 / 6
 #: The pieces that the model reads on each side of a use, and those in a batch on a CPU and a GPU.
-REACH, _BATCH_PIECES = 16, {"cpu": 512, "cuda": 16_384, "mps": 4096}
+REACH, _BATCH_PIECES = 20, {"cpu": 512, "cuda": 16_384, "mps": 4096}
 _one_at_a_time = threading.RLock()
 
 #: The text before a use, the use, and the text after it, with their own spaces.
@@ -44,11 +45,15 @@ class UseVectors(NamedTuple):
     line: np.ndarray
     line_squares: np.ndarray
 
-    def standardized(self) -> np.ndarray:
-        """Of length 1, after each dimension is standardized over all the pieces of the lines."""
-        mean = self.line.mean(axis=0)
-        rows = (self.own - mean) / np.sqrt((self.line_squares.mean(axis=0) - mean**2).clip(1e-12))
-        return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
+    def standardized(self, by_own: bool = False) -> np.ndarray:
+        """Of length 1, after each dimension is standardized over all the pieces of the lines.
+
+        `by_own` takes the uses alone for that, which is better if they are of many words.
+        """
+        means, squares = (self.own, self.own**2) if by_own else (self.line, self.line_squares)
+        mean = means.mean(axis=0, dtype=np.float64)
+        variance = squares.mean(axis=0, dtype=np.float64) - mean**2
+        return unit_rows((self.own - mean) / np.sqrt(variance.clip(1e-12))).astype(np.float32)
 
 
 def model_files(name: str) -> ModelFiles:

@@ -30,7 +30,7 @@ class RunningText(NamedTuple):
     is_hyphenated: np.ndarray
     #: Its unit's fold. Where units are not known, any number that its passage is given at random.
     folds: np.ndarray
-    #: For n-grams, which overlap: how often its own occurs, and the tokens before and after it there.
+    #: For n-grams: how often its own occurs, and the tokens before and after it there.
     ngrams: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
     def weights(self, starts: np.ndarray, length: int) -> np.ndarray | None:

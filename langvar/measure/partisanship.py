@@ -3,7 +3,8 @@
 With q_i unit i's relative frequencies, and q_A and q_B those of each side's pooled counts without
 unit i, it is the chance that a listener guesses the side from one feature:
 
-    1/2 mean over i in A of q_i . q_A / (q_A + q_B)  +  1/2 mean over i in B of q_i . q_B / (q_A + q_B)
+      1/2 mean over i in A of q_i . q_A / (q_A + q_B)
+    + 1/2 mean over i in B of q_i . q_B / (q_A + q_B)
 
 That is a sum over features, so they can be dealt to tasks. Each task needs every unit's size.
 """
@@ -62,7 +63,7 @@ def sums_of(entries: UnitCounts, sizes: np.ndarray) -> tuple[Sums, np.ndarray]:
 
 
 def _terms(entries: UnitCounts, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What each entry adds beyond 0.5, and its weight. Both are 0 if no other unit has its feature."""
+    """Each entry's part of the excess, and its weight. A feature of one unit has neither."""
     rest = divide(np.ones(1), sizes.sum(axis=1, keepdims=True) - sizes)
     weights = divide(np.ones(1), 2 * sizes * np.count_nonzero(sizes, axis=1)[:, None])
     q_a, q_b = (

@@ -16,7 +16,9 @@ from langvar.uses.comparisons import Comparison
 from langvar.uses.corpus import Corpus
 from langvar.uses.target import Target
 
-USES_A_SIDE = 60
+USES_A_SIDE = 50
+#: The uses of so many words are enough to standardize each dimension by.
+_MANY_WORDS = 8
 
 
 def with_grades(
@@ -30,18 +32,19 @@ def with_grades(
     pairs = rows.set_index("word")[["a", "b"]]
     samples = {}
     for name, target in targets.items():
-        sides = comparison.sides if len(comparison.sides) == 2 else pairs.loc[name].dropna()
-        lines = [_lines(corpus, comparison, target, side) for side in sides]
+        pair = comparison.sides if len(comparison.sides) == 2 else pairs.loc[name].dropna()
+        lines = [_lines(corpus, comparison, target, side) for side in pair]
         if len(lines) == 2 and min(map(len, lines)) >= 2:
             samples[name] = lines
     if lacking := [name for name in targets if name not in samples]:
         message = "No grade for %s, which takes two uses on each side of a pair."
         logging.getLogger("langvar").warning(message, listing(lacking))
     vectors = use_vectors(corpus, model, [own for lines in samples.values() for own in lines])
-    grades = {}
-    for name, a, b in zip(samples, vectors[::2], vectors[1::2], strict=True):
-        both = UseVectors(*np.hstack([a, b])).standardized()
-        grades[name] = graded(both[: len(a.own)], both[len(a.own) :])
+    grades: dict[str, float] = {}
+    if samples:
+        standardized = UseVectors(*np.hstack(vectors)).standardized(len(samples) >= _MANY_WORDS)
+        sides = np.split(standardized, np.cumsum([len(one.own) for one in vectors])[:-1])
+        grades = dict(zip(samples, map(graded, sides[::2], sides[1::2]), strict=True))
     return rows.assign(graded=rows["word"].map(grades).astype(float))
 
 

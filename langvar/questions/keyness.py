@@ -74,7 +74,7 @@ def _ranked(
         counter = partial(_of_words, words, target)
     else:
         words = phrases["word"].combine_chunks()
-        counter = partial(_of_phrases, PhraseList(phrases["tokens"].to_pylist()))
+        counter = partial(_of_phrases, PhraseList(phrases["parts"].to_pylist()))
 
     task = partial(_count, counter, ["marks"] * (phrases is not None), weight_of, side_of)
     counts, plain = np.zeros((2, len(words) + 1, FOLDS)), np.zeros((2, len(words) + 1), np.int64)

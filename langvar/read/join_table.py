@@ -108,7 +108,9 @@ def _add_file(table: "SideTable", file: File, state: ReadState) -> None:
 
 
 def _not_a_table(path: str) -> LangvarError:
-    return LangvarError(f"Cannot join {path}. Save it as CSV, Parquet, JSON Lines or Excel.")
+    return LangvarError(
+        f"Cannot read {path} as a table. Save it as CSV, Parquet, JSON Lines or Excel."
+    )
 
 
 def _in_own_words(messages: list[str]) -> list[str]:
@@ -180,6 +182,9 @@ class SideTable:
                 "with a key in one column and labels in others, as in country,bloc."
             )
 
+    def as_text(self) -> dict[str, list[str]]:
+        return {name: list(map(_text, own)) for name, own in self._cells.items()}
+
     def is_key(self, column: str) -> bool:
         """Whether none of its values has two different rows."""
         return self._index(column)[1] is None
@@ -246,14 +251,7 @@ def cells(table: Any) -> dict[str, list[str]]:
     if hasattr(table, "columns"):
         known = table.astype(object).where(table.notna(), None)
         return {str(name): list(map(_text, own)) for name, own in known.items()}
-    source = Source(by="", options=ReadOptions(max_bad=0))
-    found: Any = _Cells()
+    state, found = ReadState(Source(by="", options=ReadOptions(max_bad=0)), Tally()), SideTable()
     for file in expand([absolute(os.fspath(table))], "", False):
-        _add_file(found, file, ReadState(source, Tally()))
-    return found
-
-
-class _Cells(dict[str, list[str]]):
-    def add(self, path: str, block: _Block) -> None:
-        for name, column in block[2].items():
-            self.setdefault(name, []).extend(map(_text, column))
+        _add_file(found, file, state)
+    return found.as_text()

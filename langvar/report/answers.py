@@ -6,13 +6,12 @@ from typing import Any
 import pandas as pd
 
 from langvar.errors import LangvarError
-from langvar.read.wordlists import read_words
-from langvar.report import distances, keyness, rankings
+from langvar.report import distances, keyness, rankings, senses
 from langvar.report.courses import course_rows, in_hundredths
 from langvar.report.encoding import columns
 from langvar.report.packs import NEIGHBOURS, clipped
 from langvar.report.slices import PageSlices
-from langvar.result.phrases import is_phrase
+from langvar.result.phrases import is_phrase, spelled
 from langvar.result.result import Result
 from langvar.store.stored_run import StoredRun
 from langvar.uses import TooFewUses
@@ -30,16 +29,23 @@ class Answers:
         run = self._run
         uses = self._result.explain(text, neighbours=NEIGHBOURS, examples=_EXAMPLES)
         uses = uses.assign(examples=uses["examples"].map(clipped), seen=uses["neighbours_from"])
-        word = text if is_phrase(run, text) else read_words([text], run.catalog.tokenizer)[0]
+        word = spelled(run, text)
         rows = [one.table[one.table["word"] == word] for one in self._listings]
         course, pairs = course_rows(self._listings, [word]), None
-        if keyness.can_compare(run) and not any(map(len, rows)):
+        meanings = None
+        if keyness.can_compare(run):
+            study = self._result.study(text)
             with contextlib.suppress(TooFewUses):
-                study = self._result.study(text)
-                pairs = study.pairs
-                course = self._course(study.course, pairs) if self._slices.timelines else course
+                found = study.senses()
+                meanings = senses.of_word(found.labels, found.shares, found.changes, self._slices)
+            if is_phrase(run, text) or not any(map(len, rows)):
+                with contextlib.suppress(TooFewUses):
+                    pairs = study.pairs
+                    if self._slices.timelines:
+                        course = self._course(study.course, pairs)
         return {
             "word": word,
+            "senses": meanings,
             "rows": list(map(columns, rows)),
             "uses": self._by_slice(uses[["slice", "count", "seen", "neighbours", "examples"]]),
             "course": self._by_slice(course.drop(columns="word", errors="ignore")),

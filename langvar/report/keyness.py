@@ -22,7 +22,7 @@ _COLUMNS = ["word", "value", "low", "high", "q", "log_ratio", "keyness_q", "leas
 class _ThisThread(Corpus):
     """Starts no cluster, since a run writes its report while it holds one."""
 
-    def map(self, name: str, function: Callable, items: Sequence, *_: Any) -> list:  # type: ignore[override]
+    def map(self, name: str, function: Callable, items: Sequence, *_: Any, **__: Any) -> list:
         return [function(self.run.folder, item) for item in items]
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from langvar.analyses.declarations import PairMeasure
 from langvar.analyses.wording import in_sentence
-from langvar.read.slicing.variables import Timeline
-from langvar.report.encoding import columns
+from langvar.read.slicing.variables import Timeline, group_and_time
+from langvar.report.encoding import columns, rounded
 from langvar.report.slices import PageSlices
 from langvar.result import pairs
 from langvar.store.stored_run import StoredRun
@@ -21,7 +21,7 @@ MOST_GROUPS = 4
 def charts(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
     """A series has a row for each slice on its line, with the `other` that it is compared to."""
     measures, lines = pairs.measures(run), dict([*slices.timelines.items()][:MOST_GROUPS])
-    found = []
+    found = _partisanship(run, slices)
     for draw in _gaps, _rates:
         for measure in [one for one in measures if one.is_corrected] or measures[:1]:
             chart = draw(_MeasuredPairs(run, measure, slices), lines)
@@ -30,6 +30,35 @@ def charts(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
                 band = "chance" if "chance" in measure.judged_by else "interval"
                 found.append(chart | {"band": band if measure.is_corrected else None})
     return found
+
+
+def _partisanship(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
+    if "partisanship" not in run.catalog.outputs:
+        return []
+    rows = run.table("partisanship").dropna(subset="partisanship")
+    if len(rows) < 2 or not (both := group_and_time(run.variables)):
+        return []
+    a, b = rows.iloc[0][["a", "b"]]
+    names = slices.timelines[b].names
+    rows = rows.set_index("level").reindex([both[1].level_of[name] for name in names])
+    line = {"slices": slices.numbered.get_indexer(names).tolist()}
+    measured = columns(
+        rows[["partisanship", "low", "high"]].rename(columns={"partisanship": "values"})
+    )
+    placebo = {
+        "label": "Groups dealt at random",
+        "dashed": True,
+        "values": rounded(rows["placebo"]),
+    }
+    return [
+        {
+            "title": "The gap between groups, by partisanship",
+            "axis": f"Chance of guessing {a} or {b} from two words",
+            "series": [{"label": b, **line, **measured}, placebo | line],
+            "band": "interval",
+            "origin": 0.5,
+        }
+    ]
 
 
 class _MeasuredPairs:

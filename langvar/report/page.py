@@ -14,7 +14,7 @@ from markupsafe import Markup
 from langvar.analyses import registry
 from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
-from langvar.report import distances, encoding, keyness, over_time, rankings
+from langvar.report import distances, encoding, keyness, over_time, rankings, senses
 from langvar.report.sheets import MOST_WORDS, sheets
 from langvar.report.slices import PageSlices
 from langvar.result.findings import findings
@@ -31,7 +31,7 @@ _SCRIPTS = (
     *("data", "formats", "elements", "address", "lookup", "saving", "commands"),
     *("marks", "frames"),
     *("lines", "bars", "heatmap", "pair", "keyness", "map", "profile", "time", "ranking"),
-    *("standing", "usage", "word", "terms", "main"),
+    *("standing", "usage", "senses", "word", "terms", "main"),
 )
 
 
@@ -52,9 +52,12 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
         "hasText": any(text.examples is not None for text in run.catalog.slices),
         "hasShifts": keyness.can_compare(run),
     }
-    lists: dict[str, Any] = {"keyness": keyness.of_some_pairs(run, slices)}
+    lists: dict[str, Any] = {
+        "keyness": keyness.of_some_pairs(run, slices),
+        "senses": senses.of_top_words(run, slices),
+    }
     # The rankings list only words with a sheet, so they take no more than this.
-    every = [encoding.packed(one.data(one.table["word"][:MOST_WORDS])) for one in listings]
+    every = [encoding.packed(one.data(one.shown["word"][:MOST_WORDS])) for one in listings]
     taken = [encoding.script_json(data), encoding.packed(lists), *every]
     named = [keyness.uses_named(lists["keyness"], slices), *(one.uses_named() for one in listings)]
     words = sheets(

@@ -27,6 +27,10 @@ class Listing:
         table = ranking.table
         self.table = table.assign(rank=np.arange(len(table)) + 1, common=shown_first(table))
         self.leading = leading(table)
+        #: The rows that the page may have. A server answers for the others too.
+        self.shown = self.table
+        if ranking.described is not None:
+            self.shown = self.table[table["word"].isin(ranking.described)]
         self.pairs = None if ranking.pairs is None else self._top_of_pairs(ranking.pairs)
 
     def _top_of_pairs(self, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +51,7 @@ class Listing:
 
     def depths(self) -> pd.Series:
         """Each word's earliest row number in any list. Words near the top get the most room."""
-        table, pairs = self.table, self.pairs
+        table, pairs = self.shown, self.pairs
         main = self.leading.words, table["word"][table["common"]]
         depths = [pd.Series(np.arange(len(words)), words) for words in main]
         for words in (table["word"], self.ranking.stable):
@@ -59,13 +63,13 @@ class Listing:
 
     def uses_named(self) -> pd.DataFrame:
         """`word, slice` for each slice that a list names beside a word."""
-        lists = [self.table] if self.pairs is None else [self.table, self.pairs]
+        lists = [self.shown] if self.pairs is None else [self.shown, self.pairs]
         rows = pd.concat(one[["word", "a", "b"]].astype(object) for one in lists)
         return rows.melt("word", value_name="slice")
 
     def data(self, words: Collection[str]) -> dict[str, Any]:
         """For those of its words that have a sheet. Other lists give them by their rows."""
-        ranking, table = self.ranking, self.table[self.table["word"].isin(words)]
+        ranking, table = self.ranking, self.shown[self.shown["word"].isin(words)]
         rows = pd.Index(table["word"])
 
         def by_row(frame: pd.DataFrame) -> pd.DataFrame:

@@ -7,9 +7,8 @@ from langvar.analyses.declarations import PairMeasure
 from langvar.analyses.record import Analysis, WordAccount
 from langvar.analyses.wording import figure, in_sentence
 from langvar.errors import listing
-from langvar.read.wordlists import read_words
 from langvar.result import pairs
-from langvar.result.phrases import is_phrase
+from langvar.result.phrases import is_phrase, spelled
 from langvar.store.stored_run import StoredRun
 
 
@@ -53,18 +52,20 @@ def _extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
 def word_account(run: StoredRun, given: str) -> WordAccount:
     """What all the analyses have to say about one word."""
     catalog = run.catalog
-    if is_phrase(run, given):
-        return WordAccount(["`langvar study` gives its shifts, with their intervals."])
-    (word,) = read_words([given], catalog.tokenizer)
+    word, analyses = spelled(run, given), registry.of_run(run)
     sentences: list[str] = []
     tables: dict[str, pd.DataFrame] = {}
-    for analysis in registry.of_run(run):
+    if has_parts := is_phrase(run, given):
+        analyses = [one for one in analyses if one.name in ("phrases", "senses")]
+    for analysis in analyses:
         account = analysis.explain(run, word) if analysis.explain else WordAccount()
         if _leads(run, analysis):
             sentences += account.sentences
             tables |= {heading: table for heading, table in account.tables.items() if len(table)}
         else:
             sentences += [f"In `langvar {analysis.name}`, {one}" for one in account.sentences[:1]]
+    if has_parts:
+        sentences.append("`langvar study` gives its shift in each pair, with an interval.")
     if not sentences and not run.summary.until:
         kind = "a word" if catalog.anchors else "a term"
         sentences.append(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from langvar.analyses.phrases.queries import stored
 from langvar.read.wordlists import read_words
 from langvar.store.slices import read_vocabularies
 from langvar.store.stored_run import StoredRun
@@ -26,6 +27,19 @@ def is_phrase(run: StoredRun, given: str) -> bool:
     from langvar.uses.target import parse  # The tokenizer is slow to import.
 
     return parse(run, given).word is None
+
+
+def spelled(run: StoredRun, given: str) -> str:
+    """A word, or a phrase that the run found, as its tables have it. Other text stays as it is."""
+    if not is_phrase(run, given):
+        return read_words([given], run.catalog.tokenizer)[0]
+    from langvar.uses.target import parse  # The tokenizer is slow to import.
+
+    phrases = parse(run, given).phrases
+    if "phrases" not in run.catalog.outputs or len(phrases) > 1:
+        return given
+    found = stored(run, "found").to_pylist()
+    return next((one["word"] for one in found if tuple(one["parts"]) == phrases[0]), given)
 
 
 def explain(study: "Study", neighbours: int, examples: int, run: StoredRun) -> pd.DataFrame:

@@ -208,7 +208,7 @@ class Questions:
         *,
         client: Any = None,
     ) -> "Figure":
-        """Two sides' `partisanship`, above the shift between their whole texts, each with its band."""
+        """Two sides' `partisanship` above the shift between their texts, each with its band."""
         return self._gap(a, b, over, features, client).plot()
 
     def _gap(self, a: Side, b: Side, over: str | None, features: str, client: Any) -> "Gap":

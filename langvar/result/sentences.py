@@ -1,16 +1,18 @@
 """Typical sentences for many words at once, from one pass over a slice's sample of text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.columns import offsets_of
-from langvar.tokens import BREAK
+from langvar.tokens import BREAK, marks
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.tokenizer import tokenize
+from langvar.uses.phrase_list import PhraseList
+from langvar.uses.vocabulary import positions
 
 _REACH, _SHORTEST_TOKENS, _LONGEST_CHARACTERS = 6, 6, 320
 _MOST_USES = 200
@@ -63,9 +65,19 @@ def _cut_run_ons(text: np.ndarray, cuts: np.ndarray) -> np.ndarray:
 class SentenceFinder:
     """Some documents, split and tokenized once for all the words that are looked up in them."""
 
-    def __init__(self, documents: pa.Array, tokenizer: Tokenizer) -> None:
+    def __init__(
+        self, documents: pa.Array, tokenizer: Tokenizer, phrases: Mapping[str, Sequence[str]] = {}
+    ) -> None:
+        """`phrases` has the tokens of any that will be looked up."""
         self._sentences = split(documents)
-        self._tokens = tokenize(self._sentences, tokenizer)
+        self._tokens = tokens = tokenize(self._sentences, tokenizer)
+        #: Where each use of a phrase starts, and the number of its phrase.
+        self._phrase_uses = np.zeros((2, 0), np.int64)
+        self._phrases = pa.array(list(phrases), pa.large_string())
+        if phrases and len(tokens.ids):
+            between = marks.of_tokens(self._sentences, tokens.places, tokens.offsets, False)
+            listed = PhraseList([*phrases.values()])
+            self._phrase_uses = listed.uses(listed.lookup(tokens.words), tokens.ids, between)
 
     def typical(
         self, words: pa.Array, company: pa.Array, weights: np.ndarray, counts: Sequence[int]
@@ -76,8 +88,11 @@ class SentenceFinder:
         """
         tokens, row_of, column_of = self._tokens, self._numbers(words), self._numbers(company)
         (places,) = np.nonzero((row_of >= 0)[tokens.ids])
-        places = places[_spread(row_of[tokens.ids[places]])]
-        rows = row_of[tokens.ids[places]]
+        of_phrases = positions(self._phrases, words)[self._phrase_uses[1]]
+        rows = np.append(row_of[tokens.ids[places]], of_phrases[of_phrases >= 0])
+        places = np.append(places, self._phrase_uses[0][of_phrases >= 0])
+        chosen = _spread(rows)
+        rows, places = rows[chosen], places[chosen]
         passages = np.searchsorted(tokens.offsets, places, "right") - 1
 
         window = places[:, None] + np.arange(-_REACH, _REACH + 1)

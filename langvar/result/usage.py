@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses import registry
+from langvar.analyses.phrases import queries as phrase_queries
 from langvar.measure.anchor import centred_rows
 from langvar.result.sentences import SentenceFinder
 from langvar.store.models import ModelReader
@@ -76,6 +77,10 @@ class Usages:
         for column, vocabulary in enumerate(read_vocabularies(self._run.folder, texts)):
             rows = positions(vocabulary["word"].combine_chunks(), self._words)
             counts[rows[rows >= 0], column] = vocabulary["count"].to_numpy()[rows >= 0]
+        if "phrases" in self._run.catalog.outputs:
+            phrases = phrase_queries.stored(self._run, "by_slice")
+            cells = self.cells(phrases["word"], phrases["slice"])
+            counts.flat[cells[cells >= 0]] = phrases["count"].to_numpy()[cells >= 0]
         return counts
 
     def cells(self, words: pa.Array, slices: pa.Array) -> np.ndarray:
@@ -133,7 +138,7 @@ class Usages:
             documents = read_examples(self._run.folder, text)
             ends = np.cumsum(pc.binary_length(documents).to_numpy())
             documents = documents[: int(np.searchsorted(ends, searched_bytes)) + 1]
-            sentences = SentenceFinder(documents, self._run.catalog.tokenizer)
+            sentences = SentenceFinder(documents, self._run.catalog.tokenizer, self._phrases)
             cells = rows * len(self._slices) + column
             if text.name in self._models:
                 batches = self._company_in_model(text.name, rows)
@@ -149,6 +154,15 @@ class Usages:
         with ThreadPoolExecutor(self._threads) as pool:
             parts = list(pool.map(of_slice, range(len(self._slices))))
         return dict(sorted(item for part in parts for item in part.items() if item[1]))
+
+    @cached_property
+    def _phrases(self) -> dict[str, list[str]]:
+        """The tokens of those of the words that are phrases."""
+        if "phrases" not in self._run.catalog.outputs:
+            return {}
+        found = phrase_queries.stored(self._run, "found")
+        found = found.filter(pc.is_in(found["word"], self._words))
+        return dict(zip(found["word"].to_pylist(), found["parts"].to_pylist(), strict=True))
 
     @cached_property
     def _references(self) -> dict[str, _SliceVectors]:

@@ -21,7 +21,7 @@ _MOST_TASKS = 64
 
 
 class PhraseCounts(NamedTuple):
-    #: `word` and `tokens`.
+    #: `word` and `parts`.
     phrases: pa.Table
     #: (phrases, texts)
     counts: "csr_array"
@@ -32,7 +32,7 @@ class PhraseCounts(NamedTuple):
         return PhraseCounts(self.phrases.filter(kept), self.counts[kept], self.folds[kept])
 
     def spread(self, shares_read: np.ndarray) -> pa.Table:
-        """As `spread_of_words`, with the `tokens` and the numbers of the texts `in_slices`.
+        """As `spread_of_words`, with the `parts` and the numbers of the texts `in_slices`.
 
         `shares_read` says how much of each text will be read.
         """
@@ -45,7 +45,7 @@ class PhraseCounts(NamedTuple):
             "uses": expected.sum(axis=1).astype(np.int64),
             "in_slices": pa.ListArray.from_arrays(expected.indptr, expected.indices),
         }
-        table = pa.table({name: self.phrases[name] for name in ("word", "tokens")} | columns)
+        table = pa.table({name: self.phrases[name] for name in ("word", "parts")} | columns)
         return table.sort_by([("slices", "descending"), ("uses", "descending")])
 
 
@@ -56,7 +56,7 @@ def count_phrases(run_tasks: RunTasks, phrases: pa.Table, texts: Sequence[Text])
         shares_by_slice(texts, _MOST_TASKS),
         {one.name: at for at, one in enumerate(texts)},
     )
-    done = run_tasks("phrases", partial(_count, phrases["tokens"]), shares, TASK_BYTES)
+    done = run_tasks("phrases", partial(_count, phrases["parts"]), shares, TASK_BYTES)
     cells, in_fold = [], np.zeros((len(phrases), FOLDS), bool)
     for share, (counts, folds) in zip(shares, done, strict=True):
         own, columns = counts.tocoo(), np.array([place[text.name] for text in share])

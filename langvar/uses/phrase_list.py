@@ -53,21 +53,31 @@ class PhraseList:
 
     def finder(self, words: pa.Array) -> Finder:
         """For token ids that index `words`."""
+        return partial(self._find, self.lookup(words))
+
+    def lookup(self, words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+        """For each word: its number among the phrases' tokens, and whether one starts with it."""
         tokens = read_only(positions(words, self._tokens), np.int32)
-        return partial(self._find, tokens, self._can_start[tokens])
+        return tokens, self._can_start[tokens]
+
+    def uses(
+        self, lookup: tuple[np.ndarray, ...], ids: np.ndarray, marks: np.ndarray
+    ) -> np.ndarray:
+        """(2, uses): where each starts, and the number of its phrase."""
+        text = read_only(ids, np.int32), read_only(marks, np.uint8), *lookup
+        table = self._hashes, self._numbers, self._bucket_starts, self._shift
+        found = np.empty((len(ids) // 4, 2), np.int32)
+        while (count := _walk(*text, *table, found)) > len(found):
+            found = np.empty((count, 2), np.int32)
+        return found[:count].T.astype(np.int64, order="C")
 
     def _find(
-        self, tokens: np.ndarray, can_start: np.ndarray, part: StoredPassages
+        self, lookup: tuple[np.ndarray, ...], part: StoredPassages
     ) -> tuple[Matches, np.ndarray]:
         needs_marks = self.lengths.max(initial=0) > 1
         marks = part.marks if needs_marks else np.full(len(part.ids), PUNCTUATION, np.uint8)
-        text = read_only(part.ids, np.int32), read_only(marks, np.uint8), tokens, can_start
-        table = self._hashes, self._numbers, self._bucket_starts, self._shift
-        found = np.empty((len(part.ids) // 4, 2), np.int32)
-        while (count := _walk(*text, *table, found)) > len(found):
-            found = np.empty((count, 2), np.int32)
-        starts, numbers = found[:count].T.astype(np.int64, order="C")
-        rows = np.searchsorted(part.offsets, starts, "right") - 1
+        starts, numbers = self.uses(lookup, part.ids, marks)
+        rows = np.asarray(part.offsets.searchsorted(starts, "right")) - 1
         return Matches(starts, starts + self.lengths[numbers], rows), numbers
 
 

@@ -1,4 +1,4 @@
-"""Searching a sample of the text for phrases, and for words that are pieces of hyphenated ones."""
+"""Searching a sample of the text for phrases."""
 
 from collections.abc import Sequence
 
@@ -18,21 +18,12 @@ from langvar.uses.vocabulary import is_ordinary
 
 MEMORY = 500_000_000
 _MOST_PHRASES = 30_000
-#: A word is a piece if this share of its uses is joined to another by a hyphen.
-_PIECE_SHARE = 0.15
 #: With no list of stop words, one of the commonest is none if it is in so strong a pair.
 _FIXED_NPMI = 0.7
 
 
-def hyphen_pieces(folder: Folder, texts: Sequence[Text]) -> list[str]:
-    words, text = _sample(folder, texts)
-    is_bound = text.is_hyphenated | np.roll(text.is_hyphenated, -1)
-    bound, uses = (np.bincount(ids, minlength=len(words)) for ids in (text.ids[is_bound], text.ids))
-    return sorted(words.filter((bound >= 2) & (bound >= _PIECE_SHARE * uses)).to_pylist())
-
-
 def candidates(tokenizer: Tokenizer, folder: Folder, texts: Sequence[Text]) -> pa.Table:
-    """`word`, which is a phrase as it is mostly spelled, and its `tokens`. The most used first."""
+    """`word`, a phrase as it is mostly spelled, and its tokens as `parts`. Commonest first."""
     words, text = _sample(folder, texts)
     counts = np.bincount(text.ids, text.weights(np.arange(len(text.ids)), 1), len(words))
     commonest = np.argsort(-counts, kind="stable")[: function_words.COMMONEST]
@@ -44,7 +35,7 @@ def candidates(tokenizer: Tokenizer, folder: Folder, texts: Sequence[Text]) -> p
         may_end[np.setdiff1d(commonest, np.concatenate([ids.ravel() for ids in strong]))] = False
     table = pa.concat_tables(_spelled(words, own) for own in collocations(text, may_end))
     table = table.sort_by([("count", "descending"), ("word", "ascending")])
-    return table.select(["word", "tokens"])[:_MOST_PHRASES]
+    return table.select(["word", "parts"])[:_MOST_PHRASES]
 
 
 def _spelled(words: pa.Array, found: Collocations) -> pa.Table:
@@ -59,7 +50,7 @@ def _spelled(words: pa.Array, found: Collocations) -> pa.Table:
         return "".join(map(str.__add__, own, [*gaps, ""]))
 
     names = pa.array(map(name, tokens.to_pylist(), found.hyphens.tolist()), pa.large_string())
-    return pa.table({"word": names, "tokens": tokens, "count": found.counts.astype(float)})
+    return pa.table({"word": names, "parts": tokens, "count": found.counts.astype(float)})
 
 
 def _sample(folder: Folder, texts: Sequence[Text]) -> tuple[pa.Array, RunningText]:

@@ -180,7 +180,7 @@ class PhraseScan(WordScan):
     def _list(self) -> "PhraseList":
         from langvar.uses.phrase_list import PhraseList  # Numba is slow to import.
 
-        return PhraseList(self._table["tokens"].to_pylist())
+        return PhraseList(self._table["parts"].to_pylist())
 
     def _adder(self, known: pa.Array, rows: np.ndarray) -> _Add:
         from langvar.embed.span_contexts import add_spans

@@ -20,13 +20,13 @@ _Find = Callable[[StoredPassages], tuple[np.ndarray, np.ndarray]]
 @dataclass(frozen=True)
 class Features:
     kind: str
-    #: For phrases: `word` and `tokens`.
+    #: For phrases: `word` and `parts`.
     phrases: pa.Table | None = None
 
     def finder(self, shard: int, shards: int) -> Callable[[pa.Array], _Find]:
         """For one of so many parts of the features. It is given a stored slice's words."""
         if self.phrases is not None:
-            listed = PhraseList(self.phrases["tokens"].to_pylist()[shard::shards])
+            listed = PhraseList(self.phrases["parts"].to_pylist()[shard::shards])
 
             def of_phrases(words: pa.Array) -> _Find:
                 find = listed.finder(words)

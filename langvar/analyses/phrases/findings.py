@@ -18,8 +18,8 @@ def findings(run: StoredRun) -> list[str]:
 
 
 def explain(run: StoredRun, word: str) -> WordAccount:
-    tables = (queries.stored(run, name).to_pandas() for name in ("ranking", "dates"))
-    return WordAccount(of_words.standing(run, *tables, word, "phrases"))
+    phrases, dates = (queries.stored(run, name).to_pandas() for name in ("ranking", "dates"))
+    return WordAccount(of_words.standing(run, phrases, dates, word, "phrases"))
 
 
 def rankings(run: StoredRun) -> list[Ranking]:

@@ -41,7 +41,7 @@ def require_phrases(run: StoredRun) -> None:
 
 
 def phrases_of(corpus: Corpus) -> pa.Table:
-    """`word` and `tokens`: the run's own or, for a part of its documents, those found there."""
+    """`word` and `parts`: the run's own or, for a part of its documents, those found there."""
     run, selection = corpus.run, corpus.selection
     corpus.require_text("a phrase")
     require_phrases(run)

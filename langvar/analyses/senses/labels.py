@@ -1,5 +1,6 @@
 """A sense's label: the few phrases and words that tell its uses from the others'."""
 
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from langvar.tokens.marks import HYPHEN
 from langvar.uses.surroundings import Surroundings
 from langvar.uses.vocabulary import is_ordinary
 from langvar.uses.windows import STEPS
@@ -38,15 +40,18 @@ class Labeller:
             for side, keys in ((-1, before), (1, after)) if self._quotes else ():
                 for score, share, key in self._telling(keys[:, None], own, uses.fold):
                     if share >= _PHRASE_SHARE:
-                        phrases.append((score, self._spelled(key, side, target)))
-            items = [tokens for _, tokens in sorted(phrases, reverse=True)[:_MOST_PHRASES]]
+                        marks = (uses.mark_after if side > 0 else uses.mark_before)[keys == key]
+                        gap = "-" if (marks == HYPHEN).mean() > 0.5 else " "
+                        phrases.append((score, *self._spelled(key, side, target, gap)))
+            phrases = sorted(phrases, reverse=True)[:_MOST_PHRASES]
             rows = [row for _, _, row in self._telling(window, own, uses.fold)]
             words = pd.Series(
                 self._words.take(pa.array(rows, pa.int64())).to_pylist(), dtype=object
             )
-            used = {token for tokens in items for token in tokens}
-            items += [[word] for word in words[is_ordinary(words)] if word not in used]
-            found.append(", ".join(map(" ".join, items[:_MOST_ITEMS])))
+            used = {*re.split("[ -]", target), *(word for *_, others in phrases for word in others)}
+            items = [phrase for _, phrase, _ in phrases]
+            items += [word for word in words[is_ordinary(words)] if word not in used]
+            found.append(", ".join(items[:_MOST_ITEMS]))
         return found
 
     def _phrases(self, uses: Surroundings, side: int) -> np.ndarray:
@@ -59,10 +64,11 @@ class Labeller:
         longer = np.where((first >= 0) & self._is_content[second], longer, -1)
         return np.where(self._is_content[first], first, longer)
 
-    def _spelled(self, key: int, side: int, target: str) -> list[str]:
+    def _spelled(self, key: int, side: int, target: str, gap: str) -> tuple[str, list[str]]:
+        """The phrase, with this `gap` next to the target, and its other words."""
         between, last = divmod(key, len(self._words))
-        rows = [between - 1, last] if between else [last]
-        return [target, *self._words.take(rows).to_pylist()][::side]
+        others = self._words.take([between - 1, last] if between else [last]).to_pylist()
+        return gap.join([target, " ".join(others[::side])][::side]), others
 
     def _telling(
         self, keys: np.ndarray, own: np.ndarray, folds: np.ndarray

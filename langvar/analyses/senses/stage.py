@@ -80,7 +80,7 @@ def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence
         word: [word] for ranking in rankings for word in leading(ranking).words
     }
     if "phrases" in outputs:
-        tokens = table("phrases", "found").set_index("word")["tokens"]
+        tokens = table("phrases", "found").set_index("word")["parts"]
         found |= {one: [*tokens[one]] for one in leading(table("phrases", "ranking")).words}
     return found
 

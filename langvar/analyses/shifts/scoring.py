@@ -68,7 +68,7 @@ def score_block(
     words: pa.Table,
 ) -> pa.Table:
     """A task, for words or for phrases."""
-    kind = PhraseScan if "tokens" in words.column_names else WordScan
+    kind = PhraseScan if "parts" in words.column_names else WordScan
     scan = kind(folder, read_space(folder, space_dir), texts, centres, words, pieces)
     return score(scan, times, comparison=comparison)
 

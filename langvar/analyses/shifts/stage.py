@@ -26,11 +26,11 @@ from langvar.store.slices import StoredSlice
 from langvar.uses import profiles, space, vocabulary
 from langvar.uses.comparisons import Comparison, of_each_variable
 from langvar.uses.courses import line_numbers
-from langvar.uses.phrase_search import hyphen_pieces
+from langvar.uses.hyphen_pieces import hyphen_pieces
 from langvar.uses.profiles import CommonWords
 from langvar.uses.state import SharedSpace, ShiftState, read_centres
 from langvar.uses.sums import ENTRY_BYTES, WordScan
-from langvar.uses.texts import Text
+from langvar.uses.texts import Text, shares_by_slice
 from langvar.uses.vocabulary import WordRule, positions
 
 #: With more slices than this, no pair has its top words stored.
@@ -113,8 +113,9 @@ def _measure(
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
 
     def count_words(attempt_dir: str) -> tuple[int, list[str]]:
-        task = partial(_write_spread, texts, state.rule, attempt_dir)
-        return context.call("shifts", task, TASK_BYTES)
+        entries = context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
+        pieces = context.quietly("shifts", hyphen_pieces, shares_by_slice(texts), TASK_BYTES)
+        return entries, sorted(set().union(*pieces))
 
     name = digest(code_version(__name__), identities, state.rule)
     spread = context.ensure("shifts", WORK, name, tuple[int, list[str]], count_words)
@@ -183,16 +184,12 @@ def _choose_common(space_dir: str, spread_dir: str, count: int, folder: Folder) 
     return profiles.common_words(folder, space_dir, spread, count)
 
 
-def _write_spread(
-    texts: list[Text], rule: WordRule, attempt_dir: str, folder: Folder
-) -> tuple[int, list[str]]:
-    """Gives the entries of the words to rank, and the pieces of hyphenated words."""
+def _write_spread(texts: list[Text], rule: WordRule, attempt_dir: str, folder: Folder) -> int:
+    """Gives the entries of the words to rank."""
     spread = vocabulary.spread_of_words(folder, texts)
     words = vocabulary.ranked(spread, rule, sum(text.tokens for text in texts))
     work.save_table(folder, attempt_dir, "spread", spread)
-    pieces = pa.array(hyphen_pieces(folder, texts), pa.large_string())
-    pieces = pieces.filter(positions(pieces, spread["word"].combine_chunks()) >= 0)
-    return int(words["slices"].to_numpy().sum()), pieces.to_pylist()
+    return int(words["slices"].to_numpy().sum())
 
 
 def _least(blocks: _Blocks) -> np.ndarray:

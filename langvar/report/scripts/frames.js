@@ -46,15 +46,16 @@ function axisTicks(values, wanted = 4) {
   return Array.from({ length }, (_, at) => (first + at) * step);
 }
 
-/** A vertical axis for these values, down to `bottom`: its scale, its grid, and where that starts. */
-function valueAxis(values, width, bottom) {
-  const ticks = axisTicks(values, bottom > 200 ? 7 : 5);
-  const left = Math.max(...ticks.map((tick) => textWidth(figure(tick)))) + 8;
-  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+/** A vertical axis for these values and the `origin`, down to `bottom`: its scale, its grid, and where that starts. */
+function valueAxis(values, width, bottom, origin = 0) {
+  const ticks = axisTicks(values.map((value) => value - origin), bottom > 200 ? 7 : 5).map((tick) => tick + origin);
+  const written = origin ? (tick) => `${Number(tick.toFixed(6))}` : figure;
+  const left = Math.max(...ticks.map((tick) => textWidth(written(tick)))) + 8;
+  const [least, most] = [Math.min(origin, ...values), Math.max(origin, ...values)];
   const y = scale([least, most > least ? most : 1], bottom - 4, 10);
   const grid = ticks.filter((tick) => y(tick) > 5 && y(tick) < bottom).map((tick) => [
-    svg("path", { d: `M${left} ${y(tick)}H${width}`, class: tick ? "grid" : "thread" }),
-    svg("text", { x: left - 6, y: y(tick), "text-anchor": "end", class: "faint" }, figure(tick)),
+    svg("path", { d: `M${left} ${y(tick)}H${width}`, class: tick === origin ? "thread" : "grid" }),
+    svg("text", { x: left - 6, y: y(tick), "text-anchor": "end", class: "faint" }, written(tick)),
   ]);
   return { y, grid, left };
 }

@@ -66,11 +66,11 @@ function timeTip(time, series, band, written) {
   });
 }
 
-/** `band` names the bands, and `written` turns a value into text. */
-function lineChart({ series, band = "95% interval", written = figure, ...frame }) {
+/** `band` names the bands, `written` turns a value into text, and `origin` is the value of no difference. */
+function lineChart({ series, band = "95% interval", written = figure, origin = 0, ...frame }) {
   const { width, height } = frame;
   const values = series.flatMap((one) => [one.values, one.low, one.high].flat()).filter((value) => value != null);
-  const { y, grid, left } = valueAxis(values, width, height - 26);
+  const { y, grid, left } = valueAxis(values, width, height - 26, origin);
   const byTime = new Map(series.flatMap((one) => one.slices.map((slice) => [slices[slice].time, slice])));
   const times = [...byTime.keys()].sort((a, b) => a - b);
   const place = scale(times, left + 12, width - 24);

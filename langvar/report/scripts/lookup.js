@@ -2,12 +2,14 @@
 
 const { lexicon, wordsAPack } = lists.sheets;
 const sheetOf = new Map(lexicon.slice(0, lists.sheets.words).map((word, number) => [word, number]));
+const isPhrase = (text) => /[\s*,-]/.test(text);
 const canOpen = (word) => run.isServed || sheetOf.has(word);
 
 /** The spelling that has a sheet, if one has. */
 function spelling(text) {
-  const wanted = folded(text);
-  return [text, wanted].find((word) => sheetOf.has(word)) ?? [...sheetOf.keys()].find((word) => folded(word) === wanted) ?? text;
+  const plainly = (word) => folded(word).replace(/[\s‐‑-]+/g, " ");
+  const wanted = plainly(text);
+  return [text, wanted].find((word) => sheetOf.has(word)) ?? [...sheetOf.keys()].find((word) => plainly(word) === wanted) ?? text;
 }
 
 /** One word's rows of a pack's table, with their slices. */
@@ -61,7 +63,7 @@ async function servedWord(text) {
   const answer = await ask("word", { text });
   if (answer.refusal) return answer;
   const { rows, uses, course, pairs } = answer;
-  return { word: answer.word, rows: rows.map((row) => toRows(row)[0]), uses: toRows(uses), course: toRows(course), pairs: pairs && toRows(pairs), lacks: {} };
+  return { word: answer.word, rows: rows.map((row) => toRows(row)[0]), uses: toRows(uses), course: toRows(course), pairs: pairs && toRows(pairs), senses: answer.senses ?? undefined, lacks: {} };
 }
 
 /** By `pairIndex`, the pairs whose tokens were read: `{pair, words}`, and more from a server. */

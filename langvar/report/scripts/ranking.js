@@ -26,10 +26,11 @@ function rankingColumns(ranking, shown, isStable) {
   const many = hasManyPairs(ranking);
   return [
     { title: "Rank", kind: "number rank optional", cell: (row) => count(row.rank) },
-    { title: ranking.noun === "word" ? "Word" : "Term", kind: "name", cell: (row) => wordLink(row.word) },
+    { title: ranking.noun[0].toUpperCase() + ranking.noun.slice(1), kind: "name", cell: (row) => wordLink(row.word) },
     { title: main.title, kind: "number", cell: (row) => measured(row, main) },
     ranking.rows[0].low != null && { title: "95% interval", kind: "number", cell: (row) => interval(row) },
     { kind: "gauge optional", cell: gauge },
+    !isStable && main.key === "shift" && shown.some((row) => storedSenses.get(row.word)?.kind) && { title: "Kind", kind: "optional", cell: (row) => storedSenses.get(row.word)?.kind },
     second && { title: second.title, kind: "number optional", cell: (row) => measured(row, second) },
     ranking.rows[0].q != null && { title: "q", kind: "number", cell: (row) => qValue(row.q) },
     many && { title: "Pairs", kind: "number optional", cell: (row) => count(row.pairs) },
@@ -86,16 +87,18 @@ function startRanking(ranking) {
     [order, search.value] = [at, ""];
     draw();
   });
+  find(".choices", section).hidden = ranking.noun === "phrase";
   search.oninput = common.onchange = passing.onchange = () => draw();
   more.onclick = () => draw(limit * 3);
   draw();
 }
 
-/** A finding that ends in a list of ranked words links to them. */
+/** A finding that ends in a list of ranked words, or starts with one, links to them. */
 function linkFindings() {
   for (const finding of document.querySelectorAll(".findings li")) {
-    const [, start, list] = finding.textContent.match(/^(.*? (?:most|least): )(.*)\.$/s) ?? [];
+    const [, start, list] = finding.textContent.match(/^(.*?: )(.*)\.$/s) ?? [];
     const words = list?.split(", ");
     if (words?.every((word) => sheetOf.has(word))) fill(finding, start, joined(words.map((word) => wordLink(word)), ", "), ".");
+    else if (storedSenses.has(start?.slice(0, -2))) fill(finding, wordLink(start.slice(0, -2)), `: ${list}.`);
   }
 }

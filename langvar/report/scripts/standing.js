@@ -49,7 +49,7 @@ function absence(text) {
   const { leastUses, words } = lists.sheets;
   let reason = `This page has room for ${counted(words, "word")}, and this is not one of them. It may be rare, or not in the run at all.`;
   if (leastUses) reason = `This page has every word with ${count(leastUses)} uses or more. This one is rarer, or is not in the text at all.`;
-  if (/[\s*,]/.test(text)) reason = "This page has single words. A phrase, a pattern or a list is counted from the run's tokens.";
+  if (isPhrase(text)) reason = "This page has single words, and any phrases that shift most. Other phrases, patterns and lists are counted from the run's tokens.";
   return [
     html("p", { class: "absence" }, reason),
     note(`To look it up${whereToRun()}`),

@@ -5,7 +5,7 @@ const [MOST_SLICES_LISTED, FIRST_SLICES_LISTED, MOST_LINES] = [24, 12, 4];
 
 /** The sentence with the word marked. */
 function marked(sentence, word) {
-  const spelled = word.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&").replaceAll("*", "[\\p{L}\\p{N}]*").replaceAll("'", "['’]");
+  const spelled = word.replace(/[\\^$.+?()[\]{}|/]/g, "\\$&").replaceAll("*", "[\\p{L}\\p{N}]*").replaceAll("'", "['’]").replace(/[ -]/g, "[\\s‐‑-]*");
   const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(${spelled})(?![\\p{L}\\p{N}])`, "iu");
   return sentence.split(pattern).map((part, at) => (at % 2 ? html("mark", {}, part) : part));
 }

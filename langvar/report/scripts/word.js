@@ -18,14 +18,15 @@ function leftOut({ word, lacks }) {
 function drawSheet(known) {
   const others = known.uses.filter((use) => !chosen.inPair || !chosen.pair.includes(use.slice));
   const hasExamples = known.uses.some((use) => use.examples.length);
-  const charts = wordCharts(known);
-  const holders = charts.map(() => html("div"));
+  const charts = new Map();
+  const chartHolder = (draw) => [...charts.set(html("div"), draw).keys()].at(-1);
   fill(find("#word-title"), known.word);
   fill(
     find("#word-body"),
     chosen.inPair && [pairPart(known), html("h3", {}, `Over all ${count(slices.length)} slices`)],
-    rankings.map((ranking, at) => standing(ranking, known.rows[at])),
-    html("div", { class: "columns" }, holders),
+    rankings.map((ranking, at) => (known.rows[at] || (ranking.noun === "phrase") === isPhrase(known.word)) && standing(ranking, known.rows[at])),
+    html("div", { class: "columns" }, wordCharts(known).map(chartHolder)),
+    sensesPart(known, chartHolder),
     others.length > 0 && [
       html("h3", {}, "Nearest words", hasExamples && " and typical sentences", chosen.inPair ? " in the other slices" : " in each slice"),
       usageList(others, known),
@@ -33,7 +34,7 @@ function drawSheet(known) {
     saveUsage(known),
     html("div", { class: "left-out" }, leftOut(known)),
   );
-  holders.forEach((holder, at) => fill(holder, charts[at](holder.clientWidth)));
+  charts.forEach((draw, holder) => fill(holder, draw(holder.clientWidth)));
 }
 
 /** What the sheet shows now, and the number of the latest request, which outdates those before. */
@@ -53,7 +54,7 @@ async function showWord() {
   find("form button", sheet).focus();
   const stored = sheetOf.has(word) ? await storedWord(word) : null;
   if (stored) show(stored);
-  if (run.isServed && (!stored || Object.values(stored.lacks).includes(true) || !stored.rows.some(Boolean))) {
+  if (run.isServed && (!stored || (run.hasShifts && !storedSenses.has(word)) || isPhrase(word) || Object.values(stored.lacks).includes(true) || !stored.rows.some(Boolean))) {
     const answer = await servedWord(word);
     if (!answer.refusal) show(answer);
     else if (request === latestRequest) fill(find(".left-out", body) ?? body, html("p", { class: "absence" }, answer.refusal));
