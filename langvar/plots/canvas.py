@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from langvar.plots import labels
-from langvar.plots.layout import COLOURS
+from langvar.plots.layout import colour
 
 _MARKERS = "os^DvP"
 MOST_LABELS = 30
@@ -53,7 +53,7 @@ def panel_canvas(count: int, width: float, height: float) -> tuple[Figure, list[
 
 
 def look(group: int) -> dict[str, Any]:
-    return {"color": COLOURS[group % len(COLOURS)], "marker": _MARKERS[group % len(_MARKERS)]}
+    return {"color": colour(group), "marker": _MARKERS[group % len(_MARKERS)]}
 
 
 def label_step(names: Sequence[str]) -> int:

@@ -1,5 +1,6 @@
 """What the report and the figures share: colours, short labels, and the slices' order."""
 
+import colorsys
 import re
 from dataclasses import dataclass
 
@@ -12,6 +13,20 @@ RAMP = ("#f7f9f0", "#a6d8be", "#3ea3be", "#245aa4", "#0c1c54")
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 
 _SHORT_NAME = 28
+
+
+def colour(group: int) -> str:
+    """One for each group. Beyond `COLOURS`, hues turn by the golden angle, in three lightnesses.
+
+    >>> colour(0), len(set(map(colour, range(300))))
+    ('#0072b2', 300)
+    """
+    if group < len(COLOURS):
+        return COLOURS[group]
+    channels = colorsys.hls_to_rgb(
+        (0.08 + 0.381966 * group) % 1, (0.27, 0.45, 0.62)[group % 3], 0.6
+    )
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 
 def colour_range(matrix: np.ndarray, from_zero: bool) -> tuple[float, float]:
