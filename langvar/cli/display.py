@@ -139,17 +139,16 @@ def print_word(
     usage = result.explain(word, neighbours=neighbours, examples=examples)
     account = word_account(run, word) if isinstance(result, Result) else WordAccount()
     print(*map(plain, account.sentences), sep="\n")
-    for name, count, rate, nearest, sentences, seen in usage.itertuples(index=False):
+    for name, count, rate, nearest, sentences, seen, sources in usage.itertuples(index=False):
         uses = f" {count:,} uses, {rate:,.1f} per million" if count == count else ""
         if seen == seen != count:
             uses += f"; the nearest words come from {seen:,.0f} of them"
         print(f"\n{plain(name)}:{uses}")
         if nearest:
             print(f"  nearest: {plain(', '.join(nearest))}")
-        for sentence in sentences:
-            print(
-                textwrap.fill(plain(sentence), 100, initial_indent="  > ", subsequent_indent="    ")
-            )
+        for sentence, source in zip(sentences, sources, strict=True):
+            quote = plain(f"{sentence} ({source})" if source else sentence)
+            print(textwrap.fill(quote, 100, initial_indent="  > ", subsequent_indent="    "))
     for heading, table in account.tables.items():
         print(f"\n{heading}:")
         print_table(table, None if "slice" in table else _MOST_ROWS, " in the run's tables")

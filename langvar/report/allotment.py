@@ -1,8 +1,7 @@
 """Sharing the page's bytes among the words: which get a sheet, and how much of one.
 
-Every word gets its counts and its course in all slices, and its nearest words in some. What is
-left goes to nearest words in all slices, and then to sentences, from the top of the lists down.
-Matrices are words by slices. Sizes are estimates, so the caller measures what it then makes.
+Matrices are words by slices, and the words that a reader is likeliest to open come first. Sizes are
+estimates, so the caller measures what it then makes.
 """
 
 from dataclasses import dataclass
@@ -13,42 +12,60 @@ import numpy as np
 from langvar.measure.shift_means import FEWEST_FOLDS
 
 #: Packed bytes of a count, of a point on a course, of a list of nearest words, and of a sentence.
-_COUNT, _COURSE, _NEAREST, _SENTENCE = 0.9, 7, 21, 100
-#: The shares of the room that may be taken before sentences: by the least sheets, and in all.
-_LEAST_SHARE, _SHARE = 0.65, 0.75
+_COUNT, _COURSE, _NEAREST, SENTENCE_BYTES = 0.8, 6, 20, 115
+#: The share of the room that is kept for the sentences of named cells, if they need it.
+_NAMED_SHARE = 0.5
+#: The shares of what is then left that the least sheets may take, and that all but sentences may.
+_LEAST_SHARE, _SHARE = 0.65, 0.7
 _FEW_SLICES = 8
 #: The first so many words and cells get two sentences in every slice.
-_LEADING_WORDS, _LEADING_CELLS = 600, 8000
-#: Choosing more than this would slow a run.
-_MOST_SENTENCES = 60_000
+_LEADING_WORDS, _LEADING_CELLS = 600, 4000
 
 
 @dataclass(frozen=True)
 class Allotment:
     counts: np.ndarray
-    #: The cells that some list names.
+    #: The cells that the findings or the lists of pairs name.
     named: np.ndarray
+    #: For each ranked word, the cells of the two slices in which it differs most.
+    furthest: np.ndarray
     is_timed: bool
+    #: False in a run without text.
+    has_sentences: bool
 
-    def within(self, room: int) -> "Allotment":
+    def beside_named(self, room: int) -> float:
+        """The room that is left beside the sentences of the named cells."""
+        needed = SENTENCE_BYTES * self.has_sentences * np.count_nonzero(self.named)
+        return room - min(needed, _NAMED_SHARE * room)
+
+    def within(self, room: float) -> "Allotment":
         """For as many of the first words as have room for the least sheet."""
-        kept = slice(np.searchsorted(np.cumsum(self._least_bytes), _LEAST_SHARE * room))
-        return Allotment(self.counts[kept], self.named[kept], self.is_timed)
+        share = _LEAST_SHARE if self.has_sentences else 1
+        kept = slice(np.searchsorted(np.cumsum(self._least_bytes), share * room))
+        cells = self.counts[kept], self.named[kept], self.furthest[kept]
+        return Allotment(*cells, self.is_timed, self.has_sentences)
 
-    def nearest(self, depths: np.ndarray, room: int) -> np.ndarray:
-        """Whether each cell gets nearest words. Words of less depth are served first."""
-        few = self._few
-        more = _NEAREST * (self._frequent & ~few).sum(axis=1)
-        is_whole = _served(more, depths, _SHARE * room - self._least_bytes.sum())
-        return (few | is_whole[:, None]) & (self.counts > 0)
+    def nearest(self, room: float) -> np.ndarray:
+        """Whether each cell gets nearest words: a few of each word's, and all of the first's."""
+        more = _NEAREST * (self._frequent & ~self._few).sum(axis=1)
+        is_whole = np.cumsum(more) <= _SHARE * room - self._least_bytes.sum()
+        return (self._few | is_whole[:, None]) & (self.counts > 0)
 
-    def sentences(self, depths: np.ndarray, room: int) -> np.ndarray:
-        """How many sentences each cell gets."""
-        most = min(_LEADING_WORDS, _LEADING_CELLS // self.counts.shape[1])
-        leads = _served(np.ones(len(depths)), depths, most)
-        wanted = np.where(leads[:, None], 2, self._few).clip(max=self.counts)
-        most = min(room // _SENTENCE, _MOST_SENTENCES)
-        return wanted * _served(wanted.sum(axis=1), depths, most)[:, None]
+    def sentences(self, most: int) -> np.ndarray:
+        """How many sentences each cell gets, of `most` in all.
+
+        Each of these claims is met for all the words, or for the first, before the next is.
+        """
+        words, slices = self.counts.shape
+        leads = np.arange(words)[:, None] < min(_LEADING_WORDS, _LEADING_CELLS // slices)
+        two = np.where(self.furthest.any(axis=1)[:, None], self.furthest, self._most_used(2))
+        claims = [self.named, 2 * leads, self._most_used(1, two), two, self._few, 1]
+        wanted = np.zeros(self.counts.shape, np.int8)
+        for claim in claims:
+            added = (np.minimum(claim, self.counts) - wanted).clip(min=0).astype(np.int8)
+            added[np.cumsum(added.sum(axis=1)) > most] = 0
+            wanted, most = wanted + added, most - int(added.sum())
+        return wanted
 
     @cached_property
     def _frequent(self) -> np.ndarray:
@@ -57,25 +74,22 @@ class Allotment:
     @cached_property
     def _least_bytes(self) -> np.ndarray:
         frequent = self._frequent
-        cells = _COUNT + _COURSE * self.is_timed * frequent + _NEAREST * (frequent & self._few)
-        return cells.sum(axis=1)
+        points, lists = frequent.sum(axis=1) * self.is_timed, (frequent & self._few).sum(axis=1)
+        return _COUNT * frequent.shape[1] + _COURSE * points + _NEAREST * lists
 
     @cached_property
     def _few(self) -> np.ndarray:
         """The named cells, and those with the most uses: in time, one from each stretch first."""
-        merits, words = self.counts.astype(float), np.arange(len(self.counts))
+        is_first, words = np.zeros(self.counts.shape, bool), np.arange(len(self.counts))
         if self.is_timed:
-            for stretch in np.array_split(np.arange(merits.shape[1]), _FEW_SLICES):
+            for stretch in np.array_split(np.arange(is_first.shape[1]), _FEW_SLICES):
                 if len(stretch):
-                    best = words, stretch[self.counts[:, stretch].argmax(axis=1)]
-                    merits[best] = np.where(self.counts[best] >= FEWEST_FOLDS, np.inf, merits[best])
-        few = self.named.copy()
-        few[words[:, None], np.argsort(-merits, axis=1, kind="stable")[:, :_FEW_SLICES]] = True
-        return few
+                    is_first[words, stretch[self.counts[:, stretch].argmax(axis=1)]] = True
+        return self.named | self.furthest | self._most_used(_FEW_SLICES, is_first & self._frequent)
 
-
-def _served(costs: np.ndarray, depths: np.ndarray, room: float) -> np.ndarray:
-    """Whether each word is reached, in order of depth, before the room runs out."""
-    order, served = np.argsort(depths, kind="stable"), np.zeros(len(costs), bool)
-    served[order] = np.cumsum(costs[order]) <= room
-    return served
+    def _most_used(self, count: int, preferred: np.ndarray | bool = False) -> np.ndarray:
+        """So many cells of each word: the `preferred`, and then those with the most uses."""
+        merits = self.counts + preferred * (self.counts.max(initial=0) + 1)
+        for _ in range(count):
+            merits[np.arange(len(merits)), merits.argmax(axis=1)] = -1
+        return merits < 0

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from langvar.report.rankings import Listing
+from langvar.report.rankings import Listing, is_among
 
 COURSE = ["from_previous", "from_first", "low", "high"]
 
@@ -16,7 +16,7 @@ def course_rows(listings: list[Listing], words: Sequence[str]) -> pd.DataFrame:
         if listing.ranking.courses and len(left):
             rows = listing.ranking.courses(left.tolist()).assign(ranking=number)
             with_values = rows["word"][rows["from_first"].notna()].unique()
-            found.append(rows[rows["word"].isin(with_values)])
+            found.append(rows[is_among(rows["word"], with_values)])
             left = left.difference(with_values, sort=False)
     rows = pd.concat([own for own in found if len(own)] or [pd.DataFrame()])
     return in_hundredths(rows.reindex(columns=["word", "slice", "ranking", *COURSE]))

@@ -10,19 +10,20 @@ import pandas as pd
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-_DIGITS = 5
+#: One more than a saved table has.
+_DIGITS = 6
 #: Higher levels take three times as long, and save 4% of the bytes.
 _LEVEL = 4
 
 
 def rounded(values: ArrayLike) -> list[float]:
-    """To five significant digits, in a way that the page can round again. NaN is written as null.
+    """To six significant digits, in a way that the page can round again. NaN is written as null.
 
     As in `decimal.ROUND_05UP`, a value that lost digits never ends in 0 or 5. So it stays on its
     own side of every tie, and of a threshold such as q = 0.1.
 
-    >>> rounded([0.1249999, 0.1000004, 0.125, -2 / 3, 0])
-    [0.12499, 0.10001, 0.125, -0.66666, 0.0]
+    >>> rounded([0.12499999, 0.10000004, 0.125, -2 / 3, 0])
+    [0.124999, 0.100001, 0.125, -0.666666, 0.0]
     """
     values = np.asarray(values, float)
     size = np.where(np.isfinite(values) & (np.abs(values) > 1e-290), np.abs(values), np.nan)
@@ -36,6 +37,8 @@ def columns(frame: pd.DataFrame) -> dict[str, list[Any]]:
     def listed(column: pd.Series) -> list[Any]:
         if column.dtype.kind == "f":
             return rounded(column)
+        if not column.hasnans:
+            return column.tolist()
         return column.astype(object).where(column.notna(), None).tolist()
 
     return {name: listed(column) for name, column in frame.items()}

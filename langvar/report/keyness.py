@@ -1,4 +1,4 @@
-"""Keyness against shift. It takes a scan of the tokens for each pair, so a file has only a few."""
+"""Keyness against shift. It takes a scan of the tokens for each pair, so a file has only one."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -6,15 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from langvar.report.distances import furthest_pairs
+from langvar.analyses.rankings import passes
+from langvar.report.distances import furthest_pair
 from langvar.report.encoding import columns
 from langvar.report.slices import PageSlices
 from langvar.store.stored_run import StoredRun
 from langvar.uses import TooFewUses
 from langvar.uses.corpus import Corpus
 
-#: The pairs have no more tokens than the run does, nor than this.
-_MOST_TOKENS, _MOST_PAIRS = 8_000_000, 5
+#: The pair of the file has no more tokens than this.
+_MOST_TOKENS = 8_000_000
 _LISTED = 30
 _COLUMNS = ["word", "value", "low", "high", "q", "log_ratio", "keyness_q", "least_log_ratio"]
 
@@ -32,28 +33,26 @@ def can_compare(run: StoredRun) -> bool:
     )
 
 
-def of_pair(run: StoredRun, a: str, b: str) -> dict[str, list[Any]] | None:
+def of_pair(corpus: Corpus, a: str, b: str) -> dict[str, list[Any]] | None:
     """Every word of two slices with its shift as `value`, in that order; None if there are none."""
     from langvar.questions.keyness import beside_shifts  # Numba is slow to import.
 
-    if not can_compare(run) or not {a, b} <= set(run.catalog.outputs["shifts"].state["names"]):
+    if not can_compare(corpus.run) or not {a, b} <= set(corpus.compared):
         return None
     try:
-        words = beside_shifts(_ThisThread(run), a, b, None).rename(columns={"shift": "value"})
+        words = beside_shifts(corpus, a, b, None).rename(columns={"shift": "value"})
     except TooFewUses:
         return None
     return columns(words[_COLUMNS]) if len(words) else None
 
 
-def of_some_pairs(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
-    """The most distant, from the pair that the page starts with."""
-    found, room = [], min(sum(slices.tokens.values()), _MOST_TOKENS)
-    for a, b in furthest_pairs(run, slices)[: _MOST_PAIRS * can_compare(run)]:
-        if (size := slices.tokens[a] + slices.tokens[b]) <= room:
-            room -= size
-            if words := of_pair(run, a, b):
-                found.append({"pair": slices.numbered.get_indexer([a, b]).tolist(), "words": words})
-    return found
+def of_first_pair(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
+    """For the most distant, with which the page starts. Empty if that has none."""
+    a, b = furthest_pair(slices)
+    if not can_compare(run) or slices.tokens[a] + slices.tokens[b] > _MOST_TOKENS:
+        return []
+    words, pair = of_pair(_ThisThread(run), a, b), slices.numbered.get_indexer([a, b]).tolist()
+    return [{"pair": pair, "words": words}] if words else []
 
 
 def uses_named(pairs: list[dict[str, Any]], slices: PageSlices) -> pd.DataFrame:
@@ -62,6 +61,7 @@ def uses_named(pairs: list[dict[str, Any]], slices: PageSlices) -> pd.DataFrame:
     for one in pairs:
         words = pd.DataFrame(one["words"])
         ends = words.sort_values("least_log_ratio")["word"]
-        leading = [*words["word"][:_LISTED], *ends[:_LISTED], *ends[-_LISTED:]]
+        shifted = words["word"][words["q"].isna() | passes(words)]
+        leading = [*words["word"][:_LISTED], *shifted[:_LISTED], *ends[:_LISTED], *ends[-_LISTED:]]
         rows += product(leading, slices.numbered[one["pair"]])
     return pd.DataFrame(rows, columns=["word", "slice"], dtype=object)

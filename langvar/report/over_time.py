@@ -11,35 +11,38 @@ from langvar.analyses.wording import in_sentence
 from langvar.read.slicing.variables import Timeline, group_and_time
 from langvar.report.encoding import columns, rounded
 from langvar.report.slices import PageSlices
-from langvar.result import pairs
-from langvar.store.stored_run import StoredRun
+from langvar.report.subject import Subject
 
 #: More bands than this hide each other, so a chart has the largest groups.
 MOST_GROUPS = 4
 
 
-def charts(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
+def charts(subject: Subject, slices: PageSlices) -> list[dict[str, Any]]:
     """A series has a row for each slice on its line, with the `other` that it is compared to."""
-    measures, lines = pairs.measures(run), dict([*slices.timelines.items()][:MOST_GROUPS])
-    found = _partisanship(run, slices)
+    measures, lines = subject.measures, dict([*slices.timelines.items()][:MOST_GROUPS])
+    found = []
     for draw in _gaps, _rates:
         for measure in [one for one in measures if one.is_corrected] or measures[:1]:
-            chart = draw(_MeasuredPairs(run, measure, slices), lines)
+            chart = draw(_MeasuredPairs(subject, measure, slices), lines)
             chart["series"] = [one for one in chart["series"] if np.isfinite(one["values"]).any()]
             if any(np.isfinite(one["values"]).sum() > 1 for one in chart["series"]):
                 band = "chance" if "chance" in measure.judged_by else "interval"
-                found.append(chart | {"band": band if measure.is_corrected else None})
-    return found
+                chart["band"] = band if measure.is_corrected else None
+                found.append(chart | {"isAnchor": subject.is_in_anchor_block(measure)})
+    return found + _partisanship(subject, slices)
 
 
-def _partisanship(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
-    if "partisanship" not in run.catalog.outputs:
+def _partisanship(subject: Subject, slices: PageSlices) -> list[dict[str, Any]]:
+    run = subject.corpus.run
+    if "partisanship" not in run.catalog.outputs or subject.corpus.is_regrouped:
         return []
     rows = run.table("partisanship").dropna(subset="partisanship")
     if len(rows) < 2 or not (both := group_and_time(run.variables)):
         return []
     a, b = rows.iloc[0][["a", "b"]]
-    names = slices.timelines[b].names
+    if (own := slices.timelines.get(b) or slices.timelines.get(a)) is None:
+        return []
+    names = own.names
     rows = rows.set_index("level").reindex([both[1].level_of[name] for name in names])
     line = {"slices": slices.numbered.get_indexer(names).tolist()}
     measured = columns(
@@ -53,17 +56,18 @@ def _partisanship(run: StoredRun, slices: PageSlices) -> list[dict[str, Any]]:
     return [
         {
             "title": "The gap between groups, by partisanship",
-            "axis": f"Chance of guessing {a} or {b} from two words",
-            "series": [{"label": b, **line, **measured}, placebo | line],
+            "axis": "Chance of guessing the group from two words in a row",
+            "series": [{"label": f"{a} against {b}", **line, **measured}, placebo | line],
             "band": "interval",
             "origin": 0.5,
+            "isAnchor": False,
         }
     ]
 
 
 class _MeasuredPairs:
-    def __init__(self, run: StoredRun, measure: PairMeasure, slices: PageSlices) -> None:
-        table = run.table(measure.table).dropna(subset=measure.name)
+    def __init__(self, subject: Subject, measure: PairMeasure, slices: PageSlices) -> None:
+        table = subject.tables[measure.table].dropna(subset=measure.name)
         self.measure, self.names, self._numbered = (
             measure,
             {*table["a"], *table["b"]},

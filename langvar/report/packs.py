@@ -1,7 +1,7 @@
 """The packs that hold the words' sheets. `scripts/lookup.js` unpacks them, one at a time."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from langvar.uses.vocabulary import positions
 
 NEIGHBOURS = 8
 #: The most bytes of one word, and of one sentence.
-WORD_BYTES, _EXAMPLE_BYTES = 60, 700
-_CELLS_A_PACK, _WORDS_A_PACK_OF_SENTENCES = 10_000, 100
+WORD_BYTES, _EXAMPLE_BYTES = 60, 1000
+_CELLS_A_PACK, _SENTENCES_A_PACK = 10_000, 2000
 
 #: Columns with a row for each of some cells, in the order of the column `cell`.
 CellTable = dict[str, np.ndarray]
@@ -58,18 +58,17 @@ def of_words(counts: np.ndarray, has_counts: bool, tables: dict[str, CellTable])
         yield packed(data)
 
 
-def of_sentences(
-    examples: dict[int, list[str]], depths: np.ndarray, slices: int
-) -> Iterator[tuple[list[int], str]]:
-    """Some words' rows and their pack, with sentences by row and slice. The top words are first."""
-    by_word = {
-        row: {cell % slices: clipped(examples[cell]) for cell in cells}
-        for row, cells in groupby(examples, lambda cell: cell // slices)
-    }
-    rows = sorted(by_word, key=lambda row: depths[row])
-    for start in range(0, len(rows), _WORDS_A_PACK_OF_SENTENCES):
-        own = rows[start : start + _WORDS_A_PACK_OF_SENTENCES]
-        yield own, packed({row: by_word[row] for row in own})
+def of_sentences(quotes: pd.DataFrame, slices: int) -> dict[int, str]:
+    """By the row of its first word, each pack of `cell, sentence, source`."""
+    cells, found = quotes["cell"].to_numpy(), {}
+    rows, sources = cells // slices, quotes["source"].tolist()
+    sentences = clipped(quotes["sentence"].tolist())
+    cuts = np.unique(rows.searchsorted(rows[::_SENTENCES_A_PACK])).tolist()
+    for start, stop in pairwise([*cuts, len(cells)]):
+        steps = np.diff(cells[start:stop], prepend=rows[start] * slices).tolist()
+        table = {"cell": steps, "sentence": sentences[start:stop], "source": sources[start:stop]}
+        found[int(rows[start])] = packed(table)
+    return found
 
 
 def clipped(texts: list[str], most: int = _EXAMPLE_BYTES) -> list[str]:

@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import re
-from functools import cache
+from functools import cache, reduce
 from importlib import resources
+from itertools import product
 from typing import Any
 
 import jinja2
@@ -15,80 +16,111 @@ from langvar.analyses import registry
 from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
 from langvar.report import distances, encoding, keyness, over_time, rankings, senses
-from langvar.report.sheets import MOST_WORDS, sheets
+from langvar.report.rankings import Listing
+from langvar.report.sheets import NO_SHEETS, Sheets
 from langvar.report.slices import PageSlices
-from langvar.result.findings import findings
+from langvar.report.subject import Subject, of_run
+from langvar.report.word_order import MOST_WORDS
 from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
 _DATA_BYTES = 14_000_000
-#: The start of a full path or a URL. A warning about a file stays off the page, which is shared:
-#: the file's name may be a unit, and so may the keys that a joined table lacks.
-_PATH = re.compile(r"(?:^|\s)(?:\w+:)?/\S")
 _STYLES = ("page", "charts", "tables", "print")
 #: They share one scope, in this order.
 _SCRIPTS = (
-    *("data", "formats", "elements", "address", "lookup", "saving", "commands"),
+    *("data", "formats", "elements", "place", "address", "lookup", "saving", "commands"),
     *("marks", "frames"),
     *("lines", "bars", "heatmap", "pair", "keyness", "map", "profile", "time", "ranking"),
-    *("standing", "usage", "senses", "word", "terms", "main"),
+    *("standing", "usage", "senses", "word", "terms", "regrouping", "main"),
 )
 
 
-def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
-    """The whole page. The same run always gives the same text.
-
-    A page that `is_served` asks its server for what it lacks.
-    """
+def render(run: StoredRun, threads: int = 1) -> str:
+    """The whole page. The same run always gives the same text."""
     run.require("distances", "report")
-    slices = PageSlices(run)
-    listings = rankings.listings(run, slices.charted)
+    return page_of(of_run(run), threads)
+
+
+def page_of(subject: Subject, threads: int = 1, served: dict[str, Any] | None = None) -> str:
+    """A `served` page asks its server for what it lacks. That has what its form for views shows."""
+    run, slices = subject.corpus.run, PageSlices(subject)
+    listings = rankings.listings(subject, slices.charted)
     data = {
         **slices.data(marks_each=any(one.ranking.points is not None for one in listings)),
-        **distances.data(run, slices),
-        "overTime": over_time.charts(run, slices),
-        "counted": counted(run),
-        "isServed": is_served,
-        "hasText": any(text.examples is not None for text in run.catalog.slices),
+        **distances.data(subject, slices),
+        "overTime": over_time.charts(subject, slices),
+        "counted": counted(subject.corpus),
+        "isServed": served is not None,
+        "hasText": run.has_sentences,
         "hasShifts": keyness.can_compare(run),
+        "folderSum": _checksum(re.split(r"[/\\]", run.folder.location.rstrip("/\\"))[-1]),
     }
-    lists: dict[str, Any] = {
-        "keyness": keyness.of_some_pairs(run, slices),
-        "senses": senses.of_top_words(run, slices),
-    }
-    # The rankings list only words with a sheet, so they take no more than this.
-    every = [encoding.packed(one.data(one.shown["word"][:MOST_WORDS])) for one in listings]
-    taken = [encoding.script_json(data), encoding.packed(lists), *every]
-    named = [keyness.uses_named(lists["keyness"], slices), *(one.uses_named() for one in listings)]
-    words = sheets(
-        run, slices, listings, pd.concat(named), _DATA_BYTES - sum(map(len, taken)), threads
-    )
-    lists |= {"rankings": [one.data(words.words) for one in listings], "sheets": words.index}
+    if subject.corpus.is_regrouped:
+        listed = [one.data(one.table["word"][:MOST_WORDS]) for one in listings]
+        lists = {"keyness": [], "senses": [], "rankings": listed, "sheets": NO_SHEETS}
+        packs = [encoding.packed(lists)]
+    else:
+        room = _DATA_BYTES - len(encoding.script_json(data))
+        packs = _packs(subject, slices, listings, room, threads)
 
     style, script = _joined("styles", _STYLES, "css"), _joined("scripts", _SCRIPTS, "js")
     policy = (
         f"default-src 'none'; style-src {_source(style)}; script-src {_source(script)}; "
         "img-src data:"
-    ) + "; connect-src 'self'" * is_served
+    ) + "; connect-src 'self'" * (served is not None)
     template = _environment().get_template("report/templates/page.html")
     return template.render(
+        subject=subject,
+        served=served,
         summary=run.summary,
-        warnings=[text for text in run.summary.warnings if not _PATH.search(text)],
         catalog=run.catalog,
         job=run.job,
-        findings=findings(run),
         slices=run.table("slices"),
         analyses=registry.of_run(run),
         listings=listings,
-        rankings={listing.key: listing.ranking for listing in listings},
+        rankings=subject.rankings,
         data=data,
-        packs=[encoding.packed(lists), *words.packs],
+        packs=packs,
         most_groups=over_time.MOST_GROUPS,
         removed_residue=residue.REMOVED.values(),
         style=style,
         script=script,
         policy=policy,
     )
+
+
+def _packs(
+    subject: Subject, slices: PageSlices, listings: list[Listing], room: int, threads: int
+) -> list[str]:
+    """The lists, then the words' sheets, and then as many sentences as there is room for."""
+    run = subject.corpus.run
+    lists: dict[str, Any] = {
+        "keyness": keyness.of_first_pair(run, slices),
+        "senses": senses.of_top_words(run, slices),
+    }
+    in_findings = product(_words_of_findings(subject, listings), slices.in_sheets)
+    named = [
+        pd.DataFrame(in_findings, columns=["word", "slice"], dtype=object),
+        keyness.uses_named(lists["keyness"], slices),
+        *(one.uses_in_pairs() for one in listings),
+    ]
+    taken = len(encoding.packed(lists)) + sum(one.estimated_bytes(room) for one in listings)
+    sheets = Sheets(run, slices, listings, pd.concat(named), room - taken, threads)
+    lists |= {"rankings": [one.data(sheets.words) for one in listings], "sheets": sheets.index}
+    packs = [encoding.packed(lists), *sheets.packs]
+    return packs + sheets.sentences(room - sum(map(len, packs)))
+
+
+def _words_of_findings(subject: Subject, listings: list[Listing]) -> list[str]:
+    """The ranked words that lead a list, or that a finding has between its commas and colons."""
+    items = [item for text in subject.findings for item in re.split(r"[:,;] |\.$", text)]
+    found = [one.table["word"][one.table["word"].isin(items)].tolist() for one in listings]
+    return [word for own in (*found, *(one.leading.words for one in listings)) for word in own]
+
+
+def _checksum(name: str) -> int:
+    """By this the page knows whether it is in the run's folder, without holding that one's name."""
+    return reduce(lambda total, letter: (31 * total + ord(letter)) % 9973, name, 0)
 
 
 @cache

@@ -1,6 +1,5 @@
 """What a click on a word shows, for as many words as the page has room for."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,104 +7,120 @@ import pandas as pd
 import pyarrow as pa
 
 from langvar.measure.shift_means import FEWEST_FOLDS
-from langvar.report import packs
-from langvar.report.allotment import Allotment
+from langvar.report import citations, packs
+from langvar.report.allotment import SENTENCE_BYTES, Allotment
 from langvar.report.courses import course_rows
 from langvar.report.encoding import packed
-from langvar.report.rankings import Listing
+from langvar.report.rankings import Listing, is_among
 from langvar.report.slices import PageSlices
-from langvar.result.explain import described
+from langvar.report.word_order import MOST_WORDS, word_order
+from langvar.result.typical import places_in_cells
 from langvar.result.usage import Usages
 from langvar.store.stored_run import StoredRun
-from langvar.uses.vocabulary import frequent_words
 
-#: Nearest words for more than this would slow a run.
-MOST_WORDS = 30_000
-#: Bytes of text to search for examples in all.
-_SEARCHED_BYTES = 60_000_000
+#: More sentences than this would slow a run. Each may cost the reading of a megabyte of documents,
+#: so a corpus of more than so many tokens has fewer.
+_MOST_SENTENCES, _MOST_SCATTERED_SENTENCES, _SCATTERED_TOKENS = 60_000, 10_000, 2_000_000_000
+#: The index of a page whose server answers for every word.
+NO_SHEETS = {"lexicon": [], "words": 0}
 
 
-@dataclass(frozen=True)
 class Sheets:
-    #: The words that have one, in order.
-    words: list[str]
-    #: Each has the counts, courses and nearest words of some words, or their sentences.
-    packs: list[str]
-    #: What the page needs in order to find a word in them.
-    index: dict[str, Any]
+    """For the words that the page names and then for others, as far as `room` bytes allow."""
+
+    def __init__(
+        self,
+        run: StoredRun,
+        slices: PageSlices,
+        listings: list[Listing],
+        named: pd.DataFrame,
+        room: int,
+        threads: int,
+    ) -> None:
+        """`named` has `word, slice` for the uses that must have sentences."""
+        self._run, names = run, slices.in_sheets
+        uses = word_order(run, listings, named["word"].unique())
+        allotment = _allotment(run, slices, listings, named, uses.index[:MOST_WORDS].tolist())
+        left = allotment.beside_named(room)
+        self._allotment = allotment = allotment.within(left)
+        counts, words = allotment.counts, uses.index[: len(allotment.counts)].tolist()
+        self._usages = usages = Usages(run, names, words, threads)
+
+        # Shifts have nearest words for the words that they rank, and from all the uses.
+        shifted = [one.table["word"] for one in listings if one.key == "shifts"]
+        is_spared = (uses[: len(words)] < run.catalog.min_count) & bool(shifted)
+        is_spared |= is_among(is_spared.index, shifted[0] if shifted else [])
+        wanted, courses = allotment.nearest(left), course_rows(listings, words)
+        from_models = allotment.named | ~is_spared.to_numpy()[:, None]
+        nearest = usages.nearest(wanted, packs.NEIGHBOURS, from_models=from_models)
+        lexicon, near = packs.nearest_table(nearest, counts, words)
+        tables = {"nearest": near, "course": packs.course_table(courses, _cells(usages, courses))}
+        #: Each has the counts, courses and nearest words of some words.
+        self.packs: list[str] = []
+        left -= len(packed(lexicon))
+        for pack in packs.of_words(counts, not run.catalog.imported, tables):
+            if (left := left - len(pack)) < 0:
+                break
+            self.packs.append(pack)
+        #: The words that have a sheet, in order.
+        self.words = words[: len(self.packs) * packs.words_a_pack(len(names))]
+        #: What the page needs in order to find a word in the packs.
+        self.index: dict[str, Any] = {
+            "lexicon": lexicon,
+            "words": len(self.words),
+            "wordsAPack": packs.words_a_pack(len(names)),
+            "hasAllNearest": (wanted >= (counts > 0))[: len(self.words)].all(axis=1).tolist(),
+            "leastUses": None if run.catalog.imported else _least_uses(uses[len(self.words) :]),
+        }
+
+    def sentences(self, room: int) -> list[str]:
+        """Packs of at most so many bytes in all. The first says where the others have each word."""
+        allotment, tokens = self._allotment, sum(text.tokens for text in self._run.catalog.slices)
+        most = _MOST_SENTENCES if tokens < _SCATTERED_TOKENS else _MOST_SCATTERED_SENTENCES
+        most = min(max(room, 0) // SENTENCE_BYTES, most) * allotment.has_sentences
+        wanted = allotment.sentences(most)
+        quotes = self._usages.quotes(allotment.counts, wanted)
+        sources, are_numbered = citations.sources(self._run, quotes)
+        quotes = quotes.assign(source=sources, place=places_in_cells(quotes["cell"].to_numpy()))
+        while True:
+            made = packs.of_sentences(quotes, wanted.shape[1])
+            index = {
+                "starts": list(made),
+                "hasAll": (wanted >= (allotment.counts > 0)).all(axis=1).tolist(),
+                "areNumbered": are_numbered,
+            }
+            found = [packed(index), *made.values()]
+            if (size := sum(map(len, found))) <= room or quotes.empty:
+                return found
+            most = int(0.98 * min(most, wanted.sum()) * max(room, 0) / size)
+            wanted = np.minimum(wanted, allotment.sentences(most))
+            quotes = quotes[quotes["place"] < wanted.flat[quotes["cell"].to_numpy()]]
 
 
-def sheets(
+def _least_uses(left_out: pd.Series) -> int:
+    """Every word with this many uses has a sheet."""
+    return int(left_out.to_numpy().max(initial=FEWEST_FOLDS - 1)) + 1
+
+
+def _allotment(
     run: StoredRun,
     slices: PageSlices,
     listings: list[Listing],
     named: pd.DataFrame,
-    room: int,
-    threads: int,
-) -> Sheets:
-    """For the ranked words and then for other frequent ones, as far as `room` bytes allow.
-
-    `named` has `word, slice` for the uses that some list names, which are served first.
-    """
-    names, every, has_counts = slices.in_sheets, _depths(run, listings), not run.catalog.imported
-    allotment = _allotment(run, slices, named, every.index[:MOST_WORDS].tolist()).within(room)
-    counts = allotment.counts
-    words, depths = every.index[: len(counts)].tolist(), every.to_numpy()[: len(counts)]
-    usages, made = Usages(run, names, words, threads), []
-
-    wanted, courses = allotment.nearest(depths, room), course_rows(listings, words)
-    nearest = usages.nearest(wanted, packs.NEIGHBOURS)
-    lexicon, near = packs.nearest_table(nearest, counts, words)
-    tables = {"nearest": near, "course": packs.course_table(courses, _cells(usages, courses))}
-    room -= len(packed(lexicon))
-    for pack in packs.of_words(counts, has_counts, tables):
-        if (room := room - len(pack)) < 0:
-            break
-        made.append(pack)
-    kept = min(len(made) * packs.words_a_pack(len(names)), len(words))
-
-    quotas, pack_of_sentences = allotment.sentences(depths, room), np.full(len(words), -1)
-    examples = usages.examples(quotas, nearest, _SEARCHED_BYTES // len(names))
-    has_all_sentences = (quotas >= (counts > 0)).all(axis=1)
-    for rows, pack in packs.of_sentences(examples, depths, len(names)):
-        if (room := room - len(pack)) >= 0:
-            pack_of_sentences[rows] = len(made)
-            made.append(pack)
-    index = {
-        "lexicon": lexicon,
-        "words": kept,
-        "wordsAPack": packs.words_a_pack(len(names)),
-        "packOfSentences": pack_of_sentences[:kept].tolist(),
-        "hasAllNearest": (wanted >= (counts > 0))[:kept].all(axis=1).tolist(),
-        "hasAllSentences": (has_all_sentences & (pack_of_sentences >= 0))[:kept].tolist(),
-        # Only if every word with this many uses has a sheet.
-        "leastUses": run.catalog.min_count if has_counts and kept == len(every) else None,
-    }
-    return Sheets(words[:kept], made, index)
-
-
-def _depths(run: StoredRun, listings: list[Listing]) -> pd.Series:
-    """By word, how far down the lists it first comes. Ranked words are first, and by depth."""
-    frequent = frequent_words(run.folder, described(run.catalog), run.catalog.min_count).to_pylist()
-    # Readers look up frequent words, wherever they rank. Long strings without spaces are no words.
-    frequent = [word for word in frequent if len(word.encode()) <= packs.WORD_BYTES]
-    lists = [pd.Series(np.arange(len(frequent), dtype=float), frequent)]
-    # The first ranking leads, so its words come three times as fast as those of the others.
-    lists += [listing.depths() * (3 if number else 1) for number, listing in enumerate(listings)]
-    depths = pd.concat(lists).groupby(level=0).min()
-    is_ranked = depths.index.isin([word for one in listings for word in one.table["word"]])
-    return depths.iloc[np.lexsort((depths, ~is_ranked))]
-
-
-def _allotment(
-    run: StoredRun, slices: PageSlices, named: pd.DataFrame, words: list[str]
+    words: list[str],
 ) -> Allotment:
     usages = Usages(run, slices.in_sheets, words)
     if (counts := usages.counts()) is None:  # Imported vectors have none, so all cells are alike.
         counts = np.full((len(words), len(slices.in_sheets)), FEWEST_FOLDS)
-    is_named, cells = np.zeros(counts.shape, bool), _cells(usages, named)
-    is_named.flat[cells[cells >= 0]] = True
-    return Allotment(counts, is_named, bool(slices.timelines))
+
+    def marked(rows: pd.DataFrame) -> np.ndarray:
+        found, cells = np.zeros(counts.shape, bool), _cells(usages, rows)
+        found.flat[cells[cells >= 0]] = True
+        return found
+
+    furthest = pd.concat([named[:0], *(one.furthest_uses() for one in listings)])
+    is_timed = bool(slices.timelines)
+    return Allotment(counts, marked(named), marked(furthest), is_timed, run.has_sentences)
 
 
 def _cells(usages: Usages, rows: pd.DataFrame) -> np.ndarray:

@@ -8,30 +8,24 @@ import numpy as np
 import pandas as pd
 
 from langvar.plots import layout
-from langvar.read.slicing.variables import Timeline, Variable, group_and_time
+from langvar.read.slicing.variables import Timeline, Variable, group_and_time, timelines
 from langvar.report.encoding import columns
-from langvar.result import pairs
-from langvar.result.explain import described
-from langvar.store.stored_run import StoredRun
+from langvar.report.subject import Subject
 
 #: More slices than this cannot be told apart in a heatmap, and their pairs would fill the page.
 MOST_CHARTED = 200
-#: A word's sheet also has slices that are too small for a model, up to so many in all.
+#: A word's sheet also has the largest of the other slices, up to so many in all.
 _MOST_IN_SHEETS = 300
 #: A line goes on over a period without text, unless its step is this many of the shortest.
 _LONG_STEP = 1.5
 
 
 class PageSlices:
-    def __init__(self, run: StoredRun) -> None:
-        self._run, compared = run, run.table("slices")["slice"].tolist()
-        self.tokens = {text.name: text.tokens for text in described(run.catalog)}
-        #: Every slice that some analysis has, in the run's order.
-        self.names = list(self.tokens) or compared
-        #: The rows of the table of slices that the heatmap and the map have, and their names.
-        evenly = np.linspace(0, len(compared) - 1, min(len(compared), MOST_CHARTED))
-        self.rows = evenly.round().astype(int)
-        self.charted = [compared[row] for row in self.rows]
+    def __init__(self, subject: Subject) -> None:
+        self._corpus, self.names, self.tokens = subject.corpus, subject.names, subject.tokens
+        #: The slices that the heatmap and the map have, and their distances by the first measure.
+        self.charted = _charted(self.names, self._corpus.run.catalog.names)
+        self.matrix = subject.square(subject.measures[0], subject.measures[0].name, self.charted)
         others = pd.Index(self.names).difference(self.charted, sort=False)
         others = sorted(others, key=lambda name: -self.tokens.get(name, 0))
         #: The page's numbers for the slices.
@@ -47,16 +41,17 @@ class PageSlices:
 
     def _timelines(self) -> dict[str, Timeline]:
         """A slice that is too small for a model need not be a time."""
-        return self._run.timelines(self.names) or self._run.timelines(self._run.catalog.names)
+        by, modelled = self._corpus.by, self._corpus.run.catalog.names
+        found = timelines(by, self.names)
+        return found if found or self._corpus.is_regrouped else timelines(by, modelled)
 
     def data(self, marks_each: bool) -> dict[str, Any]:
         """`marks_each` gives each slice a mark of its own, unless it has a time or a level."""
-        run, names = self._run, self.numbered
-        variables = group_and_time(run.variables) or run.variables
+        corpus, names = self._corpus, self.numbered
+        variables = group_and_time(corpus.variables) or corpus.variables
         levels = [variables[0].level_of[name] for name in names] if variables else []
-        matrix = pairs.matrix(run, pairs.measures(run)[0])[np.ix_(self.rows, self.rows)]
         shape = layout.arrange(
-            self.charted, matrix, bool(self.timelines), levels[: len(self.charted)]
+            self.charted, self.matrix, bool(self.timelines), levels[: len(self.charted)]
         )
         arranged = asdict(shape)
         if levels or (marks_each and not self.timelines):
@@ -68,7 +63,7 @@ class PageSlices:
             "place": pd.Index(self.names).get_indexer(names),
             "tokens": names.map(self.tokens.get),
             "period": names.map(variables[1].level_of) if variables else names,
-            "afterGap": names.isin(_after_gaps(lines, run.catalog.variables)),
+            "afterGap": names.isin(_after_gaps(lines, corpus.by)),
         }
         when = {name: time for line in lines for name, time in zip(*line, strict=True)}
         return {
@@ -81,13 +76,24 @@ class PageSlices:
             ],
             "variables": [variable.name for variable in variables],
             **arranged,
+            "colours": list(map(layout.colour, range(len(arranged["labels"])))),
         }
+
+
+def _charted(names: list[str], modelled: list[str]) -> list[str]:
+    """Evenly chosen: those that have a model, and then others while there is room."""
+    chosen, has_model = set[str](), set(modelled)
+    for is_modelled in True, False:
+        own = [name for name in names if (name in has_model) == is_modelled]
+        evenly = np.linspace(0, len(own) - 1, min(len(own), MOST_CHARTED - len(chosen)))
+        chosen.update(own[at] for at in evenly.round().astype(int))
+    return [name for name in names if name in chosen]
 
 
 def _after_gaps(lines: list[Timeline], variables: list[Variable]) -> list[str]:
     """The slices that follow a period without text. Text from every fourth year has no gaps.
 
-    >>> from langvar.read.slicing.variables import Source, timelines, variables_of
+    >>> from langvar.read.slicing.variables import Source, variables_of
     >>> for names in ["1990", "1991", "1993"], ["1990", "1991", "1992-1999"]:
     ...     years = variables_of(Source(by="year"), names)
     ...     print(_after_gaps([timelines(years, names)[""]], years))

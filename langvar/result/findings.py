@@ -16,7 +16,7 @@ def findings(run: StoredRun) -> list[str]:
     """Empty for a run that stopped before its distances."""
     found = []
     for measure in pairs.measures(run)[:1]:
-        found += _extremes(run.table(measure.table), measure)
+        found += extremes(run.table(measure.table), measure)
     for analysis in registry.of_run(run):
         found += analysis.findings(run) if _leads(run, analysis) else []
     return found + _units(run) if found else []
@@ -38,7 +38,7 @@ def _units(run: StoredRun) -> list[str]:
     return found
 
 
-def _extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
+def extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
     def sentence(row: pd.Series, verb: str) -> str:
         value = f"{in_sentence(measure.title)} {figure(row[measure.name])}"
         return f"{row['a']} and {row['b']} {verb} ({value})."
@@ -71,6 +71,6 @@ def word_account(run: StoredRun, given: str) -> WordAccount:
         sentences.append(
             f"{word} is not ranked: that takes {kind} with {catalog.min_count} uses in two slices."
         )
-    if all(text.examples is None for text in catalog.slices):
+    if not run.has_sentences:
         sentences.append("This run stored no text for examples.")
     return WordAccount(sentences, tables)

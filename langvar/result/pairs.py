@@ -26,8 +26,12 @@ def measure_named(run: StoredRun, name: str | None) -> PairMeasure:
 
 def square(run: StoredRun, table: str, column: str) -> np.ndarray:
     """A column of a table of pairs, as a matrix over the slices. Its diagonal is NaN."""
-    names, pairs = pd.Index(run.table("slices")["slice"]), run.table(table)
-    a, b = names.get_indexer(pairs["a"]), names.get_indexer(pairs["b"])
+    return as_square(run.table(table), column, run.table("slices")["slice"].tolist())
+
+
+def as_square(pairs: pd.DataFrame, column: str, names: list[str]) -> np.ndarray:
+    """The same for any table of pairs, over these slices."""
+    a, b = (pd.Index(names).get_indexer(pairs[side]) for side in "ab")
     matrix = np.full((len(names), len(names)), np.nan)
     known = (a >= 0) & (b >= 0)  # The table may also have slices that are too small for a model.
     a, b, values = a[known], b[known], pairs[column].to_numpy(float, na_value=np.nan)[known]

@@ -283,9 +283,9 @@ class Questions:
 
     def explain(self, word: str, *, neighbours: int = 10, examples: int = 2) -> pd.DataFrame:
         """How each group uses a target: `slice, count, per_million, neighbours, examples`."""
-        from langvar.result import phrases
+        from langvar.result import explain
 
-        return phrases.explain(self.study(word), neighbours, examples, self._run)
+        return explain.of_target(self._corpus, self.study(word), word, neighbours, examples)
 
     def plot_keyness(
         self,

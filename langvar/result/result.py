@@ -191,8 +191,8 @@ class Result(Questions):
         its uses. Otherwise they come from the slice's model, which may have seen only a sample.
         `neighbours_from` has the uses behind them.
 
-        The examples are real sentences, picked for company that is closer to the word in this
-        slice than in the others. They come from the stored sample, not from the inputs.
+        The examples are real sentences whose words often go with it in that slice. `sources` has
+        the document and the date of each.
         """
         from langvar.result import explain, phrases
 

@@ -9,6 +9,7 @@ from langvar.filesystem import absolute
 from langvar.job import Until, reaches
 from langvar.read.slicing.variables import Timeline, Variable, both, timelines
 from langvar.store.catalog import Trained, read_catalog
+from langvar.store.documents import WITH_TEXT
 from langvar.store.folder import Folder
 from langvar.store.pinned import PinnedFolder
 from langvar.store.summary import JOB, Summary, finished_summary, read_job
@@ -53,14 +54,20 @@ class StoredRun:
     def has_ngrams(self) -> bool:
         return any(text.weighted for text in self.catalog.slices[:1])
 
+    @property
+    def has_sentences(self) -> bool:
+        """Whether it has text as written: its documents or, up to format 3, a sample of them."""
+        if documents := self.catalog.documents:
+            return any(file.name.startswith(WITH_TEXT) for file in documents.files[:1])
+        return any(text.examples is not None for text in self.catalog.slices)
+
     @cached_property
     def shows_text(self) -> bool:
         """False with `tokens.examples=false`: nothing may then show a run of a document's words.
 
-        N-grams never have examples, so only their job can tell.
+        N-grams never have sentences, so only their job can tell.
         """
-        has_examples = any(text.examples is not None for text in self.catalog.slices)
-        return has_examples or self.job.get("tokens", {}).get("examples") is True
+        return self.has_sentences or self.job.get("tokens", {}).get("examples") is True
 
     def table(self, name: str) -> pd.DataFrame:
         """A published table, as a copy that the caller may change."""

@@ -1,6 +1,6 @@
 // The address holds what the reader has chosen, as in #word=freedom&a=1950s&b=2010s&measure=shift.
 
-function addressOf({ view, pair, origin, word, inPair }) {
+function addressOf({ pair, origin, word, inPair, ...views }) {
   const hasPair = inPair || pair !== START.pair;
   const parts = {
     word,
@@ -8,11 +8,11 @@ function addressOf({ view, pair, origin, word, inPair }) {
     b: hasPair ? nameOf(pair[1]) : null,
     // The word was opened from elsewhere, so its sheet does not start with the pair.
     slices: word != null && hasPair && !inPair ? "all" : null,
-    measure: view === START.view ? null : view.key,
     from: origin === START.origin ? null : nameOf(origin),
   };
   const address = new URL(location);
-  address.hash = new URLSearchParams(Object.entries(parts).filter(([, value]) => value != null));
+  const measures = panels.filter(({ key }) => views[key] !== START[key]).map(({ key }) => ["measure", views[key].key]);
+  address.hash = new URLSearchParams([...Object.entries(parts).filter(([, value]) => value != null), ...measures]);
   return address.href;
 }
 
@@ -28,8 +28,10 @@ function readAddress() {
   const pair = ["a", "b"].map((key) => numberOf(key, pairable, "slice"));
   const hasPair = !pair.includes(null) && pair[0] !== pair[1];
   const word = parts.get("word")?.trim() || null;
+  const measures = parts.getAll("measure");
+  unknown.push(...measures.filter((key) => !run.views.some((view) => view.key === key)).map((key) => `measure “${key}”`));
   const found = {
-    view: run.views[numberOf("measure", run.views.map((view) => view.key), "measure") ?? 0],
+    ...Object.fromEntries(panels.map(({ key, views }) => [key, views.find((view) => measures.includes(view.key)) ?? views[0]])),
     pair: hasPair ? pair : START.pair,
     origin: numberOf("from", names, "slice") ?? START.origin,
     word,
@@ -42,14 +44,22 @@ function readAddress() {
 /** The slices of which a pair can be chosen. */
 const pairable = run.isServed ? run.slices.name : names;
 
-/** Opening a sheet is a step in the browser's history, so that Back closes it. */
+/** Browsers keep only about 50 steps of history, and closing a sheet goes back over all of its own. */
+const MOST_STEPS = 30;
+const sheetSteps = () => history.state?.steps ?? 0;
+
+/** Each word is a step in the browser's history, so that Back leads to the one before, or closes the sheet. */
 function openWord(word, inPair = false) {
-  if (chosen.word == null) history.pushState({ opensSheet: true }, "", addressOf({ ...chosen, word, inPair }));
+  if (word === chosen.word) return;
+  if (sheetSteps() < MOST_STEPS) {
+    history.replaceState({ ...history.state, top: find("#word").scrollTop }, "");
+    history.pushState({ steps: sheetSteps() + 1 }, "", addressOf({ ...chosen, word, inPair }));
+  }
   choose({ word, inPair });
 }
 
 function closeWord() {
-  if (history.state?.opensSheet) history.back();
+  if (sheetSteps()) history.go(-sheetSteps());
   else choose({ word: null, inPair: false });
 }
 
@@ -65,9 +75,9 @@ function wordLink(word, inPair = false) {
 
 function startAddress() {
   Object.assign(chosen, readAddress());
-  if (chosen.word != null && !history.state?.opensSheet) {
+  if (chosen.word != null && !sheetSteps()) {
     history.replaceState(null, "", addressOf({ ...chosen, word: null, inPair: false }));
-    history.pushState({ opensSheet: true }, "", addressOf(chosen));
+    history.pushState({ steps: 1 }, "", addressOf(chosen));
   }
   const keys = Object.keys(START);
   watchers.push([keys, () => location.href === addressOf(chosen) || history.replaceState(history.state, "", addressOf(chosen))]);
@@ -77,7 +87,7 @@ function startAddress() {
     choose(Object.fromEntries(keys.filter(differs).map((key) => [key, found[key]])));
   });
   // A link to a section would replace the address.
-  for (const link of document.querySelectorAll("nav a")) {
+  for (const link of document.querySelectorAll('nav a, a[href="#glossary"]')) {
     link.onclick = (event) => {
       event.preventDefault();
       Object.assign(find(link.hash), { tabIndex: -1 }).focus({ preventScroll: true });

@@ -37,6 +37,8 @@ function drawnBars(rows, hidden, frame) {
 /** Many rows must be in order of value, so that the ends hold the highest and the lowest. */
 function barChart(rows, frame) {
   if (!rows.length) return note("No slice has a value.");
+  const saved = ({ slice, value, low, high, tick, under }) => ({ slice: nameOf(slice), value, low, high, chance: tick, noise: under });
+  frame = { ...frame, getRows: () => rows.map(saved) };
   if (rows.length <= MOST_BARS) return drawnBars(rows, 0, frame);
   const ends = [...rows.slice(0, BARS_AT_EACH_END), ...rows.slice(-BARS_AT_EACH_END)];
   const holder = html("div");

@@ -1,10 +1,15 @@
-// Commands for what the page does not have, ready to paste.
+// Commands for what the page does not have, ready to paste. Only who has the run is shown any.
 
-/** The run's folder, if the page still has its name there. The page itself holds no path. */
-function runFolder() {
-  const [, folder] = (location.protocol === "file:" && location.pathname.match(/^(.+)\/report\.html$/)) || [];
-  return folder ? decodeURIComponent(folder).replace(/^\/(?=[A-Za-z]:)/, "") : ".";
+/** The run's folder, if the page is still there. It holds no path, only a checksum of the folder's name. */
+function folderOfRun() {
+  const [, path] = (location.protocol === "file:" && location.pathname.match(/^(.+)\/report\.html$/)) || [];
+  const folder = decodeURIComponent(path ?? "").replace(/^\/(?=[A-Za-z]:)/, "");
+  const sum = [...folder.split("/").at(-1)].reduce((total, letter) => (31 * total + letter.codePointAt(0)) % 9973, 0);
+  return path && sum === run.folderSum ? folder : null;
 }
+
+const runFolder = folderOfRun();
+const isWithRun = run.isServed || runFolder != null;
 
 /** Double quotes work in every shell, but some shells read some characters inside them. */
 function quoted(text) {
@@ -16,7 +21,7 @@ function quoted(text) {
 function command(verb, values = [], options = []) {
   const isLikeOption = values.some((value) => value.startsWith("-"));
   const rest = isLikeOption ? [...options, "--", ...values] : [...values, ...options];
-  const text = ["langvar", verb, ...[runFolder(), ...rest].map(quoted)].join(" ");
+  const text = ["langvar", verb, ...[runFolder, ...rest].map(quoted)].join(" ");
   const code = html("code", {}, text);
   const copy = async ({ target }) => {
     getSelection().selectAllChildren(code);
@@ -25,5 +30,7 @@ function command(verb, values = [], options = []) {
   return html("div", { class: "command" }, code, html("button", { onclick: copy }, "Copy"));
 }
 
-/** Ends a sentence that leads to a command. */
-const whereToRun = () => (runFolder() === "." ? ", run this in the run's folder:" : ", run:");
+/** A sentence that starts with its `purpose`, and leads to a command if the reader can run one. */
+function forTheRest(purpose, ...words) {
+  return runFolder == null ? note(purpose, ", ask whoever made this report.") : [note(purpose, ", run:"), command(...words)];
+}

@@ -58,10 +58,22 @@ const differs = (row) => passes(row.q) && (row.low == null || row.low > 0);
 const isKey = (row) => passes(row.keyness_q) && row.least_log_ratio !== 0;
 
 /**
- * `pair` is the heatmap's row and column, and `origin` the slice that distances are shown from.
+ * A panel has a heatmap, a pair's words and a profile, for one of its `views` at a time. `key` names
+ * that choice. Where shift leads, the Global Anchor method has the second panel.
+ */
+const panels = [{ key: "view", prefix: "", isAnchor: false }, { key: "anchorView", prefix: "anchor-", isAnchor: true }]
+  .map((panel) => ({ ...panel, views: run.views.filter((view) => view.isAnchor === panel.isAnchor) }))
+  .filter((panel) => panel.views.length);
+const partOf = (panel, name) => document.getElementById(panel.prefix + name);
+
+/**
+ * `pair` is the heatmaps' row and column, and `origin` the slice that distances are shown from.
  * `word` has its sheet open, which starts with the pair if `inPair`.
  */
-const START = { view: run.views[0], pair: run.firstPair, origin: run.firstPair[0], word: null, inPair: false };
+const START = {
+  ...Object.fromEntries(panels.map((panel) => [panel.key, panel.views[0]])),
+  ...{ pair: run.firstPair, origin: run.firstPair[0], word: null, inPair: false },
+};
 const chosen = { ...START };
 const watchers = [];
 

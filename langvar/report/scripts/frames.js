@@ -30,9 +30,10 @@ function chartSvg({ title, axis, legend = [], width, height }, ...content) {
   );
 }
 
+/** The frame's `getRows` gives the values to save. */
 function chart(frame, ...content) {
   const drawn = chartSvg(frame, content);
-  return html("figure", {}, drawn, saveChart(drawn));
+  return html("figure", {}, drawn, saveChart(drawn, frame.getRows));
 }
 
 /** About `wanted` round values that cover the given ones and zero. */

@@ -2,7 +2,7 @@
 
 const KEY_ROWS = 8;
 /** By whether a word is key, plus twice whether it shifts. */
-const KINDS = [
+const DOT_KINDS = [
   ["neither", GREY],
   ["used more by one", "#b8901c"],
   ["used differently", "#8e44ad"],
@@ -22,9 +22,9 @@ function keynessChart({ pair, words }, width) {
   const reach = Math.max(...words.map((row) => Math.abs(row.log_ratio)), 1);
   const x = scale([-reach, reach], left + 14, width - 14);
   const points = words.map((row) => ({ ...row, x: x(row.log_ratio), y: y(row.value), text: row.word }));
-  const kinds = KINDS.map((_, kind) => points.filter((point) => kindOf(point) === kind));
+  const kinds = DOT_KINDS.map((_, kind) => points.filter((point) => kindOf(point) === kind));
   const dot = (point) => `M${point.x.toFixed(1)} ${point.y.toFixed(1)}h.01`;
-  const dots = (own, kind) => svg("path", { d: own.map(dot).join(""), stroke: KINDS[kind][1], "stroke-width": 4, "stroke-linecap": "round", opacity: 0.6 });
+  const dots = (own, kind) => svg("path", { d: own.map(dot).join(""), stroke: DOT_KINDS[kind][1], "stroke-width": 4, "stroke-linecap": "round", opacity: 0.6 });
   const ticks = axisTicks([-reach, reach], width > 500 ? 10 : 6).filter((tick) => Math.abs(tick) <= reach).map((tick) => [
     svg("path", { d: `M${x(tick)} 4V${height - 42}`, class: tick ? "grid" : "thread" }),
     svg("text", { x: x(tick), y: height - 33, "text-anchor": "middle", class: "faint" }, `${figure(2 ** Math.abs(tick))}×`),
@@ -37,7 +37,7 @@ function keynessChart({ pair, words }, width) {
   const many = width > 500 ? 2 : 1;
   const shifted = points.filter((point) => differs(point) && canOpen(point.word)).slice(0, 6 * many);
   const leaders = [...new Set([...shifted, ...[1, -1].flatMap((way) => favoured(points, way).slice(0, 3 * many))])];
-  const rings = leaders.map((point) => svg("circle", { cx: point.x, cy: point.y, r: 3.5, fill: KINDS[kindOf(point)][1], stroke: "#fff" }));
+  const rings = leaders.map((point) => svg("circle", { cx: point.x, cy: point.y, r: 3.5, fill: DOT_KINDS[kindOf(point)][1], stroke: "#fff" }));
 
   function pointAt(event) {
     const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(event.target.getScreenCTM().inverse());
@@ -49,7 +49,7 @@ function keynessChart({ pair, words }, width) {
   const describe = (point) => point && `${point.word}\n${ratioText(point, pair)}\nshift ${fixed(point.value)} (${interval(point)})`;
   const open = (point) => point && openWord(point.word, true);
   const target = svg("rect", { width, height: height - 42, class: "target plain", onclick: (event) => open(pointAt(event)), ...tip((event) => describe(pointAt(event))) });
-  const legend = KINDS.map(([label, fill], kind) => [svg("circle", { cx: 5, r: 4, fill }), `${label} (${count(kinds[kind].length)})`, 9]);
+  const legend = DOT_KINDS.map(([label, fill], kind) => [svg("circle", { cx: 5, r: 4, fill }), `${label} (${count(kinds[kind].length)})`, 9]);
   const frame = { title: `Keyness against shift, ${pairTitle()}`, axis: "Shift, against the ratio of frequencies", legend, width, height };
   return chart(frame, grid, ticks, sides, kinds.map(dots), rings, placedLabels(leaders, leaders, width, height - 44), target);
 }
@@ -77,9 +77,8 @@ function withoutKeyness(read) {
   if (run.isServed) return note("Reading the tokens of these two slices…");
   const others = lists.keyness.map(({ pair }) => html("button", { onclick: () => choose({ pair }) }, sliceName(pair[0]), " and ", sliceName(pair[1])));
   return [
-    others.length > 0 && [note("This file has the figure only for the most distant pairs:"), html("div", { class: "choices" }, others)],
-    note("For ", named(pairTitle()), whereToRun()),
-    command("keyness", chosen.pair.map(nameOf), ["--plot", "keyness.pdf"]),
+    others.length > 0 && [note("This file has the figure only for the most distant pair:"), html("div", { class: "choices" }, others)],
+    forTheRest(["For ", named(pairTitle())], "keyness", chosen.pair.map(nameOf), ["--plot", "keyness.pdf"]),
   ];
 }
 

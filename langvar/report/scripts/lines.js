@@ -66,26 +66,61 @@ function timeTip(time, series, band, written) {
   });
 }
 
+/** A row for each value of each series. */
+function seriesRows(series) {
+  const row = (one, slice, at) => ({
+    ...{ series: one.label, slice: nameOf(slice), compared_with: slices[one.other?.[at]]?.name },
+    ...{ value: one.values[at], low: one.low?.[at], high: one.high?.[at] },
+  });
+  return series.flatMap((one) => one.slices.map((slice, at) => row(one, slice, at))).filter(({ value }) => value != null);
+}
+
+/** Lets the arrow keys, or a tap on one of the `targets`, write a time's values under the chart. */
+function withReadout(drawn, targets, point) {
+  const readout = html("p", { class: "note readout", "aria-live": "polite" });
+  let current = null;
+  const show = (at) => fill(readout, point((current = Math.min(Math.max(at, 0), targets.length - 1))));
+  targets.forEach((target, at) => (target.onclick = () => show(at)));
+  const picture = find("svg", drawn);
+  picture.setAttribute("tabindex", 0);
+  picture.setAttribute("aria-description", "The left and right arrow keys read its values.");
+  picture.onfocus = () => current == null && fill(readout, "Use the left and right arrow keys, or tap, to read the values.");
+  picture.onkeydown = (event) => {
+    const at = { ArrowLeft: (current ?? targets.length) - 1, ArrowRight: (current ?? -1) + 1, Home: 0, End: Infinity }[event.key];
+    if (at == null || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    show(at);
+  };
+  picture.after(readout);
+  return drawn;
+}
+
 /** `band` names the bands, `written` turns a value into text, and `origin` is the value of no difference. */
 function lineChart({ series, band = "95% interval", written = figure, origin = 0, ...frame }) {
   const { width, height } = frame;
   const values = series.flatMap((one) => [one.values, one.low, one.high].flat()).filter((value) => value != null);
+  if (!values.length) return note("No slice has a value.");
   const { y, grid, left } = valueAxis(values, width, height - 26, origin);
   const byTime = new Map(series.flatMap((one) => one.slices.map((slice) => [slices[slice].time, slice])));
   const times = [...byTime.keys()].sort((a, b) => a - b);
   const place = scale(times, left + 12, width - 24);
   const x = (slice) => place(slices[slice].time);
+  const described = (time) => [slices[byTime.get(time)].period, ...timeTip(time, series, band, written)];
   const targets = times.map((time, at) => {
     const [from, to] = [-1, 1].map((side) => (times[at + side] == null ? place(time) + 12 * side : place((time + times[at + side]) / 2)));
-    const description = () => [slices[byTime.get(time)].period, ...timeTip(time, series, band, written)].join("\n");
-    return svg("rect", { x: from, width: to - from, height: height - 26, class: "target", ...tip(description) });
+    return svg("rect", { x: from, width: to - from, height: height - 26, class: "target", ...tip(() => described(time).join("\n")) });
   });
   const shapes = series.map((one) => seriesShapes(one, x, y));
   const banded = series.filter((one) => one.low?.some((value) => value != null));
   const legend = series.length > 1 || series[0].group != null ? seriesLegend(series) : [];
   if (banded.length) legend.push([swatch(banded.length > 1 ? SECOND : banded[0].colour, BAND_OPACITY + 0.05), band]);
   const labels = timeLabels(times.map((time) => byTime.get(time)), x, height - 10, width);
-  return chart({ ...frame, legend }, grid, labels, shapes.map((one) => one.bands), shapes.map((one) => one.lines), targets);
+  const cursor = svg("path", { class: "cursor" });
+  const content = [grid, labels, shapes.map((one) => one.bands), shapes.map((one) => one.lines), cursor, targets];
+  return withReadout(chart({ ...frame, legend, getRows: () => seriesRows(series) }, content), targets, (at) => {
+    cursor.setAttribute("d", `M${place(times[at])} 4V${height - 26}`);
+    return described(times[at]).join(" · ");
+  });
 }
 
 /** A series for each of these lines through time, with columns from functions of the slice. */

@@ -21,9 +21,9 @@ function rampColour(share) {
 
 const timeColour = (slice) => rampColour(0.22 + (0.78 * slice) / (names.length - 1));
 
-const groupColour = (group) => run.colours[group % run.colours.length];
+const groupColour = (group) => run.colours[group];
 
-/** A group's mark. Colours and shapes repeat at different periods, so 42 groups all differ. */
+/** A group's mark. Shapes repeat, but colours do not. */
 function groupMark(group, x, y, attributes = {}, size = 1) {
   const look = { d: SHAPES[group % SHAPES.length], fill: groupColour(group), stroke: "#fff" };
   return svg("path", { ...look, transform: `translate(${x} ${y}) scale(${size})`, ...attributes });
@@ -43,7 +43,7 @@ const groupLegend = () => (run.labels.length > 1 ? run.labels.map((label, group)
 /** How a series is drawn that follows one of the run's lines through time. */
 function timelineLook(label) {
   const group = run.labels.indexOf(label);
-  return isOneTimeline ? { colour: MAIN } : { colour: groupColour(group), group };
+  return isOneTimeline || group < 0 ? { colour: MAIN } : { colour: groupColour(group), group };
 }
 
 /** A linear function that takes the range of the values onto `from` to `to`. */

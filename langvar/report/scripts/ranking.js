@@ -7,7 +7,7 @@ const measured = (row, measure) => fixed(row[measure.key], measure.digits);
 /** A date, and the range of slices that fit if there are several. */
 function dateRange(row) {
   const isRange = row.changed_from != null && row.changed_to !== row.changed_from;
-  return [named(row.changed_at), isRange && [" (any of ", named(row.changed_from), " to ", named(row.changed_to), ")"]];
+  return [named(row.changed_at), isRange && [" ", html("span", { class: "range" }, "(any of ", named(row.changed_from), " to ", named(row.changed_to), ")")]];
 }
 
 /** A warning for a list in which nothing passes its q, or else null. */
@@ -41,8 +41,8 @@ function rankingColumns(ranking, shown, isStable) {
 
 /** An exact match first, then words that start with the query, then those that hold it. */
 function searched(rows, query) {
-  const closeness = (row) => (folded(row.word) === query) + folded(row.word).startsWith(query);
-  return rows.filter((row) => folded(row.word).includes(query)).sort((a, b) => closeness(b) - closeness(a));
+  const closeness = (row) => (plainly(row.word) === query) + plainly(row.word).startsWith(query);
+  return rows.filter((row) => plainly(row.word).includes(query)).sort((a, b) => closeness(b) - closeness(a));
 }
 
 function rankingStatus(ranking, shown, rows) {
@@ -60,17 +60,17 @@ function startRanking(ranking) {
   const parts = ["[type=search]", ".common input", ".passing input", ".more"];
   const [search, common, passing, more] = parts.map((selector) => find(selector, section));
   const orders = [ranking.rows, ranking.stable.map((row) => ranking.rows[row])];
-  let [order, limit] = [0, FIRST_ROWS];
+  let [order, limit] = remember(ranking.key, () => [order, limit]) ?? [0, FIRST_ROWS];
 
   function draw(rowsWanted = FIRST_ROWS) {
-    const [typed, isStable] = [search.value.trim(), order === 1 && !search.value.trim()];
+    const [typed, isStable] = [unquoted(search.value.trim()), order === 1 && !search.value.trim()];
     const isKept = (row) => (row.common || !common.checked) && (isStable || differs(row) || !passing.checked);
-    const rows = typed ? searched(ranking.rows, folded(typed)) : orders[order].filter(isKept);
+    const rows = typed ? searched(ranking.rows, plainly(typed)) : orders[order].filter(isKept);
     // The first rows have every word that the findings name.
     limit = Math.max(rowsWanted, typed || isStable ? 0 : rows.slice(0, 100).findIndex((row) => row.word === ranking.named.at(-1)) + 1);
     const shown = rows.slice(0, limit);
-    const isMissing = typed && !rows.some((row) => folded(row.word) === folded(typed));
-    fill(find(".missing", section), isMissing && ["This list does not have ", wordLink(spelling(typed)), ". Open it to see why, and how it is used."]);
+    const isMissing = typed && !rows.some((row) => plainly(row.word) === plainly(typed));
+    fill(find(".missing", section), isMissing && ["This list does not have ", wordLink(spelling(typed)), ". Open it to see how it is used."]);
     fill(find(".rows", section), rows.length > 0 && table(rankingColumns(ranking, shown, isStable), shown));
     fill(find("[role=status]", section), rankingStatus(ranking, shown, rows));
     const fields = ["rank", ...Object.keys(ranking.table).filter((field) => field !== "rank" && field !== "common")];
@@ -87,10 +87,10 @@ function startRanking(ranking) {
     [order, search.value] = [at, ""];
     draw();
   });
-  find(".choices", section).hidden = ranking.noun === "phrase";
+  find(".choices", section).hidden = !ranking.stable.length;
   search.oninput = common.onchange = passing.onchange = () => draw();
   more.onclick = () => draw(limit * 3);
-  draw();
+  draw(limit);
 }
 
 /** A finding that ends in a list of ranked words, or starts with one, links to them. */
@@ -98,7 +98,7 @@ function linkFindings() {
   for (const finding of document.querySelectorAll(".findings li")) {
     const [, start, list] = finding.textContent.match(/^(.*?: )(.*)\.$/s) ?? [];
     const words = list?.split(", ");
-    if (words?.every((word) => sheetOf.has(word))) fill(finding, start, joined(words.map((word) => wordLink(word)), ", "), ".");
+    if (words?.every(isListed)) fill(finding, start, joined(words.map((word) => wordLink(word)), ", "), ".");
     else if (storedSenses.has(start?.slice(0, -2))) fill(finding, wordLink(start.slice(0, -2)), `: ${list}.`);
   }
 }

@@ -3,6 +3,8 @@
 const PNG_SCALE = 3;
 /** Some browsers make no larger canvas. */
 const MOST_PIXELS = 16e6;
+/** The page has one more, which makes these right. */
+const SAVED_DIGITS = 5;
 const STYLED = ["fill", "stroke", "stroke-width", "font-size", "font-weight"];
 
 function download(blob, title, ending) {
@@ -17,7 +19,8 @@ function standalone(chart) {
   const copy = chart.cloneNode(true);
   const styled = chart.querySelectorAll("[class]");
   copy.querySelectorAll("[class]").forEach((node, at) => {
-    if (node.matches(".target, .ring")) return node.remove();
+    if (node.matches(".target, .ring, .cursor")) return node.remove();
+    if (node.matches(".pinned")) node.removeAttribute("transform");
     const style = getComputedStyle(styled[at]);
     for (const key of STYLED) {
       if (node.matches("text") !== key.startsWith("font") && key !== "fill") continue;
@@ -45,6 +48,7 @@ async function asPng(chart) {
 /** Rows with a value for each of `fields`. A spreadsheet takes no text in it for a formula. */
 function asCsv(fields, rows) {
   const cell = (value) => {
+    if (typeof value === "number" && !Number.isInteger(value)) return Number(value.toPrecision(SAVED_DIGITS));
     if (typeof value !== "string") return value ?? "";
     const text = /^ *[=+\-@\t\r]/.test(value) ? `'${value}` : value;
     return /[",;\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
@@ -63,19 +67,17 @@ function saveButtons(title, makers) {
   return html("div", { class: "save" }, "Save as", buttons);
 }
 
-function saveChart(chart) {
-  const asSvg = () => new Blob([standalone(chart)], { type: "image/svg+xml" });
-  return saveButtons(chart.getAttribute("aria-label"), { svg: asSvg, png: () => asPng(chart) });
+/** Fields that no row has are left out. */
+const csvOf = (fields, rows) => asCsv(fields.filter((field) => rows.some((row) => row[field] != null)), rows);
+
+/** `getRows` gives the chart's values, if it has any to save, and is called only then. */
+function saveChart(chart, getRows) {
+  const makers = { svg: () => new Blob([standalone(chart)], { type: "image/svg+xml" }), png: () => asPng(chart) };
+  if (getRows) makers.csv = (rows = getRows()) => csvOf(Object.keys(rows[0] ?? {}), rows);
+  return saveButtons(chart.getAttribute("aria-label"), makers);
 }
 
-/** `getRows` is called only when they are saved. Fields that no row has are left out. */
-function saveRows(title, fields, getRows) {
-  const csv = () => {
-    const rows = getRows();
-    return asCsv(fields.filter((field) => rows.some((row) => row[field] != null)), rows);
-  };
-  return saveButtons(title, { csv });
-}
+const saveRows = (title, fields, getRows) => saveButtons(title, { csv: () => csvOf(fields, getRows()) });
 
 /** For the tables that the page comes with. */
 function startSaving() {

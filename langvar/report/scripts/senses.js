@@ -1,7 +1,7 @@
 // What a word means in each slice.
 
 const storedSenses = new Map(lists.senses.map((one) => [one.word, one]));
-const KINDS = {
+const KINDS_OF_SHIFT = {
   sense: "It changed its sense.",
   name: "It shifts because it is a name in some slices, or the name of different things.",
   topic: "It keeps its sense, so its shift is a change of topic.",
@@ -11,7 +11,7 @@ const SENSE_COLOURS = [MAIN, "#b3541e", "#2e7d5b", "#7b4b9e", SECOND, "#a08400"]
 const [MOST_SENSE_CHARTS, MOST_SHARE_ROWS, MOST_CHANGES] = [2, 20, 6];
 
 const percent = (share) => (share == null ? "–" : `${Math.round(100 * share)}%`);
-const senseName = ({ sense, label }) => `${sense}: ${label.split(", ").slice(0, 2).join(", ")}`;
+const senseName = ({ sense, label }) => (label ? `${sense}: ${label.split(", ").slice(0, 2).join(", ")}` : `${sense}`);
 
 /** Functions that draw a chart at a width. With groups, each sense has a chart of its own. */
 function senseCharts(word, labels, shareOf, lines) {
@@ -21,7 +21,7 @@ function senseCharts(word, labels, shareOf, lines) {
   };
   const draw = (title, series) => (width) => lineChart({ title, axis: `${title}, in percent of its uses`, series, width, height: 190, written: (value) => `${Math.round(value)}%` });
   if (isOneTimeline) {
-    const series = labels.map((one, at) => ({ ...timelineSeries(lines, senseName(one), columnsOf(one))[0], colour: SENSE_COLOURS[at] }));
+    const series = labels.map((one, at) => ({ ...timelineSeries(lines, senseName(one), columnsOf(one))[0], colour: SENSE_COLOURS[at % SENSE_COLOURS.length] }));
     return [draw(`Senses of “${word}”`, series)];
   }
   const charted = labels.slice(0, Math.min(labels.length - 1, MOST_SENSE_CHARTS));
@@ -39,10 +39,11 @@ function shareTable(labels, shareOf, uses) {
 }
 
 /** `chartHolder` gives the place for a chart, which is drawn once its width is known. */
-function sensesPart({ word, uses, senses = storedSenses.get(word) }, chartHolder) {
+function sensesPart({ word, uses, senses: served }, chartHolder) {
+  const senses = storedSenses.get(word) ?? served;
   if (!senses) return null;
   const [labels, shares] = [toRows(senses.labels), toRows(senses.shares)];
-  const kind = KINDS[storedSenses.get(word)?.kind];
+  const kind = KINDS_OF_SHIFT[storedSenses.get(word)?.kind];
   const heading = html("h3", {}, labels.length > 1 ? "Senses" : "One sense");
   const items = html("ol", { class: "senses" }, labels.map((one) => html("li", {}, html("bdi", {}, one.label || "No word is typical of it"), ` (${counted(one.count, "use")})`)));
   if (labels.length === 1) return html("div", { id: "senses" }, heading, kind && html("p", {}, kind), items);

@@ -20,7 +20,7 @@ function usesNote(use) {
 
 function usageRow(use, { word, lacks }) {
   const neighbours = use.neighbours.map((near) => (canOpen(near) ? wordLink(near, chosen.inPair) : named(near)));
-  const none = use.count !== 0 && note(lacks.nearest ? "This page has no nearest words here." : "Too few uses for nearest words.");
+  const none = use.count !== 0 && !use.examples.length && note(lacks.nearest ? "This page has no nearest words here." : "Too few uses for nearest words.");
   return html(
     "div",
     { class: "usage" },
@@ -29,15 +29,15 @@ function usageRow(use, { word, lacks }) {
       "div",
       {},
       neighbours.length ? html("p", { class: "neighbours" }, joined(neighbours, ", ")) : none,
-      use.examples.map((text) => html("blockquote", { dir: "auto" }, marked(text, word))),
+      use.examples.map((text, at) => html("blockquote", { dir: "auto" }, html("span", {}, marked(text, word)), use.sources[at] && [" ", html("cite", {}, use.sources[at])])),
     ),
   );
 }
 
 /** The slices that the rankings name, and evenly chosen others that have most to show. */
 function firstListed(uses, known) {
-  const near = uses.filter((use) => use.neighbours.length);
-  const full = [near.filter((use) => use.examples.length), near, uses.filter((use) => use.count)].find((some) => some.length > 1) ?? near;
+  const [near, quoted] = ["neighbours", "examples"].map((key) => uses.filter((use) => use[key].length));
+  const full = [quoted.length > 2 ? quoted : [], near, quoted, uses.filter((use) => use.count)].find((some) => some.length > 1) ?? near;
   const step = Math.ceil(full.length / FIRST_SLICES_LISTED);
   const namedSlices = known.rows.flatMap((row) => [row?.a, row?.b]);
   return new Set([...full.filter((_, at) => at % step === 0), full.at(-1), ...uses.filter((use) => namedSlices.includes(nameOf(use.slice)))]);
@@ -62,8 +62,9 @@ function linesOfWord(bySlice) {
 function courseChart({ word, course }, lines, width) {
   const bySlice = new Map(course.map((row) => [row.slice, row]));
   const column = (key) => (slice) => (bySlice.get(slice)?.[key] == null ? null : bySlice.get(slice)[key] / 100);
+  // It starts from the first slice that has enough uses, which alone has no value.
   const first = lines[0].slices.find((slice) => bySlice.has(slice) && column("from_first")(slice) == null);
-  const origin = isOneTimeline ? (first == null ? "the first slice" : nameOf(first)) : "each group's first slice";
+  const origin = isOneTimeline ? (first == null ? "the first slice" : nameOf(first)) : "each group's first slice with enough uses";
   const series = timelineSeries(lines, `From ${origin}`, { values: column("from_first"), low: column("low"), high: column("high") });
   if (isOneTimeline) {
     series.push({ label: "From the slice before", slices: lines[0].slices, values: lines[0].slices.map(column("from_previous")), colour: SECOND, dashed: true });
@@ -93,7 +94,7 @@ function saveUsage({ word, uses, course }) {
   const row = (use) => ({
     ...Object.fromEntries(keys.map((key) => [key, steps.get(use.slice)?.[key] == null ? null : steps.get(use.slice)[key] / 100])),
     ...{ word, slice: nameOf(use.slice), count: use.count, per_million: perMillion(use) },
-    ...{ neighbours: use.neighbours.join(" "), examples: use.examples.join("\n") },
+    ...{ neighbours: use.neighbours.join(" "), examples: use.examples.join("\n"), sources: use.sources.join("\n") },
   });
-  return saveRows(`Uses of ${word}`, ["word", "slice", "count", "per_million", ...keys, "neighbours", "examples"], () => uses.map(row));
+  return saveRows(`Uses of ${word}`, ["word", "slice", "count", "per_million", ...keys, "neighbours", "examples", "sources"], () => uses.map(row));
 }

@@ -1,0 +1,54 @@
+"""The order in which words get room on the page: the likeliest to be opened come first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from langvar.analyses.phrases.columns import PHRASES_TABLE
+from langvar.measure.shift_means import FEWEST_FOLDS
+from langvar.report.packs import WORD_BYTES
+from langvar.report.rankings import Listing, is_among
+from langvar.result.explain import described
+from langvar.store.slices import read_counts
+from langvar.store.stored_run import StoredRun
+from langvar.tokens.dictionary import Dictionary
+
+#: Sheets for more than this would slow a run.
+MOST_WORDS = 30_000
+#: The first ranking leads, so the words of the others count as this many times further down.
+_LATER_RANKING_PENALTY = 3
+
+
+def word_order(run: StoredRun, listings: list[Listing], named: Sequence[str]) -> pd.Series:
+    """The uses of each word and phrase that may get a sheet, in that order.
+
+    The `named` come first. Otherwise a word goes by its highest place in any ranking or by
+    frequency, since readers look up frequent words wherever they rank.
+    """
+    uses = _frequent(run)
+    lists = [pd.Series(np.arange(len(uses), dtype=float), uses.index)]
+    lists += [
+        one.depths() * (_LATER_RANKING_PENALTY if at else 1) for at, one in enumerate(listings)
+    ]
+    depths = pd.concat(lists).groupby(level=0, sort=False).min()
+    order = np.lexsort((depths, ~is_among(depths.index, named)))
+    return uses.reindex(depths.index[order], fill_value=0)
+
+
+def _frequent(run: StoredRun) -> pd.Series:
+    """The uses of those with enough to count in a slice, the most used first."""
+    words, totals = Dictionary(), np.zeros(0)
+    for table in read_counts(run.folder, described(run.catalog)):
+        ids = words.ids_of(table["word"].combine_chunks().cast(pa.large_string()))
+        added = np.bincount(ids, table["count"].to_numpy(), len(words))
+        added[: len(totals)] += totals
+        totals = added
+    # Long strings without spaces are no words.
+    kept = (totals >= FEWEST_FOLDS) & (pc.binary_length(words.words).to_numpy() <= WORD_BYTES)
+    uses = pd.Series(totals[kept], words.words.filter(kept).to_pylist())
+    if "phrases" in run.catalog.outputs:
+        uses = pd.concat([uses, run.table(PHRASES_TABLE.name).set_index("phrase")["count"]])
+    return uses[~uses.index.duplicated()].sort_values(ascending=False, kind="stable")
