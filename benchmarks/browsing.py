@@ -100,17 +100,30 @@ def open_words(driver: webdriver.Remote, run: StoredRun, count: int) -> list[dic
         for word in chance.sample(words, min(len(words), count // len(lists)))
     ]
     pairs = [chance.random() for _ in range(max(count // 25, 1))]
+    return _run_script(driver, "open_words.js", wanted, pairs)
+
+
+def unquoted_words(driver: webdriver.Remote) -> dict[str, Any]:
+    """Reads every pair, and opens every word that a pair or the findings name.
+
+    Gives the number of those `words`, of their `uses` in named slices, and a list of the uses that
+    are `lacking` a sentence with the word in it.
+    """
+    return _run_script(driver, "named_words.js")
+
+
+def _run_script(driver: webdriver.Remote, name: str, *arguments: Any) -> Any:
     driver.set_script_timeout(_PATIENCE)
     driver.command_executor.client_config.timeout = _PATIENCE
-    script = Path(__file__).with_name("open_words.js").read_text()
-    opened = driver.execute_async_script(SETTLED + script, wanted, pairs)
-    assert isinstance(opened, list), opened
-    return opened
+    script = Path(__file__).with_name(name).read_text()
+    found = driver.execute_async_script(SETTLED + script, *arguments)
+    assert not isinstance(found, str), found
+    return found
 
 
 def _ranked(run: StoredRun) -> Iterator[tuple[str, list[str]]]:
     for analysis in registry.of_run(run):
-        if analysis.rankings:
+        if analysis.rankings and analysis.name != "phrases":  # Only the top ones have it all.
             yield analysis.name, run.table(analysis.tables[0].name).iloc[:, 0].tolist()
 
 

@@ -17,7 +17,7 @@ async function open(link, word, list) {
     milliseconds: performance.now() - started,
     shown: true,
     frequency: has('svg[aria-label^="Frequency"]'),
-    course: has('svg:not([aria-label^="Frequency"])'),
+    course: has('svg:not([aria-label^="Frequency"], [aria-label^="Sense"])'),
     nearest: has(".neighbours"),
     sentences: has("blockquote"),
     pair: has("#in-pair .neighbours") === 2 && has("#in-pair .standing") > 0,
@@ -37,8 +37,12 @@ async function openAll() {
   }
   for (const share of pairs) {
     const cells = all("#heatmap .cell");
-    cells[Math.floor(share * cells.length)].dispatchEvent(new Event("click"));
-    for (const link of all("#pair td a").filter((_, at) => at % 7 === 0)) await open(link, link.textContent, "pair");
+    // A pair within chance may list no word.
+    for (const cell of cells.slice(Math.floor(share * cells.length)).concat(cells).slice(0, 30)) {
+      cell.dispatchEvent(new Event("click"));
+      if (all(".pair td a").length) break;
+    }
+    for (const link of all(".pair td a").filter((_, at) => at % 7 === 0)) await open(link, link.textContent, "pair");
   }
 }
 

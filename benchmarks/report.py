@@ -1,5 +1,7 @@
 """Open many words in the reports of finished runs, and look for dead ends, errors and requests.
 
+Every word that the findings or any pair names must have a sentence from each slice that is named.
+
 python -m benchmarks.report DIR... [--words N]
 
 It needs Chromium, which .ci/install-browser installs. It fails if it finds a fault.
@@ -26,6 +28,7 @@ def check(folder: Path, words: int) -> list[str]:
         browsing.settle(driver)
         ready = driver.execute_script("return performance.now() / 1000")
         opened = browsing.open_words(driver, run, words)
+        named = browsing.unquoted_words(driver)
         errors = [entry["message"] for entry in driver.get_log("browser")]
         outside = sorted(browsing.requests(driver) - {page.as_uri()})
     ends, size = browsing.dead_ends(run, opened), page.stat().st_size / 1e6
@@ -38,9 +41,12 @@ def check(folder: Path, words: int) -> list[str]:
         f"{statistics.median(sheet['milliseconds'] for sheet in sheets):.0f}",
         len(opened),
         f"{statistics.mean(sheet['sentences'] > 0 for sheet in sheets):.0%}",
-        *map(len, (ends, errors, outside)),
+        f"{named['words']:,}",
+        f"{named['uses']:,}",
+        *map(len, (named["lacking"], ends, errors, outside)),
     )
-    return [*ends, *errors, *outside, *[f"{size:.1f} MB"] * (size >= _MOST_MEGABYTES)]
+    unquoted = [f"no sentence of {use}" for use in named["lacking"]]
+    return [*unquoted, *ends, *errors, *outside, *[f"{size:.1f} MB"] * (size >= _MOST_MEGABYTES)]
 
 
 def main() -> None:
@@ -50,7 +56,8 @@ def main() -> None:
     arguments = parser.parse_args()
     print_machine()
     sizes = "Run", "Slices", "MB", "Ready, s", "A sheet, ms"
-    row(*sizes, "Words opened", "With sentences", "Dead ends", "Errors", "Requests")
+    named = "Named words", "In slices", "Without a sentence"
+    row(*sizes, "Words opened", "With sentences", *named, "Dead ends", "Errors", "Requests")
     faults = [
         f"{folder}: {fault}"
         for folder in arguments.runs

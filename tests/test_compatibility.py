@@ -83,7 +83,7 @@ FLAGS = {
     "plan": RUN,
     "report": "",
     "run": RUN,
-    "serve": "--port",
+    "serve": f"--port {VIEW}",
     "shifts": f"--within --control-for --slices --top --csv --all {VIEW} --scheduler",
     "study": "--control-for --axis --pair --regress --slice --table --plot --top --csv "
     f"{VIEW} --scheduler",

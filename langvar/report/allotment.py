@@ -12,11 +12,11 @@ import numpy as np
 from langvar.measure.shift_means import FEWEST_FOLDS
 
 #: Packed bytes of a count, of a point on a course, of a list of nearest words, and of a sentence.
-_COUNT, _COURSE, _NEAREST, SENTENCE_BYTES = 0.8, 6, 20, 115
+_COUNT, _COURSE, _NEAREST, SENTENCE_BYTES = 0.8, 6, 21, 100
 #: The share of the room that is kept for the sentences of named cells, if they need it.
 _NAMED_SHARE = 0.5
 #: The shares of what is then left that the least sheets may take, and that all but sentences may.
-_LEAST_SHARE, _SHARE = 0.65, 0.7
+_LEAST_SHARE, _SHARE = 0.75, 0.78
 _FEW_SLICES = 8
 #: The first so many words and cells get two sentences in every slice.
 _LEADING_WORDS, _LEADING_CELLS = 600, 4000
@@ -58,8 +58,8 @@ class Allotment:
         """
         words, slices = self.counts.shape
         leads = np.arange(words)[:, None] < min(_LEADING_WORDS, _LEADING_CELLS // slices)
-        two = np.where(self.furthest.any(axis=1)[:, None], self.furthest, self._most_used(2))
-        claims = [self.named, 2 * leads, self._most_used(1, two), two, self._few, 1]
+        one = self._most_used(1, self.furthest | self.named)
+        claims = [self.named, 2 * leads, one, self.furthest, self._few, 1]
         wanted = np.zeros(self.counts.shape, np.int8)
         for claim in claims:
             added = (np.minimum(claim, self.counts) - wanted).clip(min=0).astype(np.int8)

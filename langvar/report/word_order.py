@@ -25,8 +25,8 @@ _LATER_RANKING_PENALTY = 3
 def word_order(run: StoredRun, listings: list[Listing], named: Sequence[str]) -> pd.Series:
     """The uses of each word and phrase that may get a sheet, in that order.
 
-    The `named` come first. Otherwise a word goes by its highest place in any ranking or by
-    frequency, since readers look up frequent words wherever they rank.
+    The `named` come first, and then the other ranked words. Each goes by its highest place in any
+    ranking or by frequency, since readers look up frequent words wherever they rank.
     """
     uses = _frequent(run)
     lists = [pd.Series(np.arange(len(uses), dtype=float), uses.index)]
@@ -34,7 +34,13 @@ def word_order(run: StoredRun, listings: list[Listing], named: Sequence[str]) ->
         one.depths() * (_LATER_RANKING_PENALTY if at else 1) for at, one in enumerate(listings)
     ]
     depths = pd.concat(lists).groupby(level=0, sort=False).min()
-    order = np.lexsort((depths, ~is_among(depths.index, named)))
+    ranked = [
+        word
+        for one in listings
+        if one.ranking.noun != "phrase"
+        for word in one.table["word"].tolist()
+    ]
+    order = np.lexsort((depths, ~is_among(depths.index, ranked), ~is_among(depths.index, named)))
     return uses.reindex(depths.index[order], fill_value=0)
 
 

@@ -11,7 +11,7 @@ import langvar
 from benchmarks import browsing
 from langvar import api
 from tests import synthetic
-from tests.report.reader import FORMULA, LOCAL, MARKUP, MOVED, NAMES, Reader
+from tests.report.reader import FORMULA, LOCAL, MARKUP, MOVED, NAMES, Reader, posts
 from tests.stored import inside
 from tests.test_compatibility import unpack
 
@@ -61,7 +61,13 @@ def _groups(folder):
         for document in synthetic.documents(12_000, [side, year], side * 0.15 * (year - 2000))
     ]
     file = synthetic.write_jsonl(folder / "in.jsonl", rows)
-    return {"inputs": file, "by": "party,year", "analyses": "shifts"}
+    return {"inputs": file, "by": "party,year", "analyses": ["shifts", "partisanship"]}
+
+
+def _posts(folder):
+    settings = {"controls": False, "train.epochs": 1, "slices.min_tokens": 10_000}
+    file = synthetic.write_jsonl(folder / "in.jsonl", posts())
+    return {"inputs": file, "by": "room", "unit": "author", "keep": "side", **settings}
 
 
 def _ngrams(folder):
@@ -85,6 +91,7 @@ JOBS = {
     "two": lambda folder: _named(folder, NAMES[:2], **{"tokens.examples": False}),
     "century": _century,
     "groups": _groups,
+    "posts": _posts,
     "ngrams": _ngrams,
     "localized": _terms("localized"),
     "geodist": _terms("geodist", controls=True),
@@ -148,6 +155,7 @@ def read(chromium, runs, downloads, tmp_path):
 
     def open_page(kind, width=1200, page=None, link="", name="mailed.html", address=None):
         copy = tmp_path / name
+        copy.parent.mkdir(exist_ok=True)
         shutil.copy(f"{runs(kind).location}/report.html", copy)
         if page is not None:
             copy.write_text(page, encoding="utf-8")

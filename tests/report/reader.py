@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,9 @@ from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.ui import WebDriverWait
 
 from benchmarks import browsing
+from tests import synthetic
 
-MOVED, LOCAL = "t2w1", "newcomer"
+MOVED, LOCAL, PHRASE = "t2w1", "newcomer", "red-tape"
 FORMULA = '=SUM(1,"2")'
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 NAMES = [
@@ -33,6 +35,21 @@ NAMES = [
 # A touch becomes a click a little later.
 _EXPECT_CLICK = "window.clicked = new Promise((done) => addEventListener('click', done, true));"
 _AWAIT_CLICK = "window.clicked.then(settled).then(arguments[0]);"
+
+
+def posts():
+    """Four rooms, of which one is too small for a model. A phrase has another topic in the last."""
+    rows = []
+    for number, (room, size) in enumerate({"big": 20, "hall": 20, "nook": 4, "yard": 20}.items()):
+        for document in synthetic.documents(1000 * size, number):
+            word, at = "t4w0" if room == "yard" else "t9w0", len(rows)
+            text = re.sub(rf"(?i)\b{word}\b", PHRASE, synthetic.text(document))
+            cited = {"id": f"p{at}", "date": f"2016-0{1 + at % 9}-15", "author": f"ann{at % 41}e"}
+            side = "left" if at % 41 < 20 else "right"
+            rows.append(
+                {**cited, "room": room, "side": side, "text": re.sub(r"(\d)\.", r"\1 so.", text)}
+            )
+    return rows
 
 
 @dataclass
@@ -121,9 +138,10 @@ class Reader:
     def is_open(self):
         return bool(self.each("dialog[open]"))
 
-    def click_cell(self, a, b):
-        names = self.result.slices["slice"].tolist()
-        self.click(f'[data-pair="{names.index(a)},{names.index(b)}"]')
+    def click_cell(self, a, b, heatmap="#heatmap"):
+        names = self.each("#origin option", "[node.textContent, Number(node.value)]")
+        names = [name for name, _ in sorted(names, key=lambda option: option[1])]
+        self.click(f'{heatmap} [data-pair="{names.index(a)},{names.index(b)}"]')
 
     def press(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)

@@ -3,16 +3,21 @@
 import base64
 import io
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
+from pypdfium2 import PdfDocument
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select
 
+from langvar.report.page import page_of
+from langvar.report.subject import of_run
 from tests.report.reader import MOVED, NAMES, Reader
+from tests.stored import inside
 
 NOTE_FAULTS = """
     for (const kind of ["error", "unhandledrejection"]) {
@@ -51,19 +56,21 @@ def test_every_control(phone):
     assert changes(page, "#shifts [role=status]", "#shifts .passing")
     assert changes(page, "#shifts .rows", "#shifts .more")
     assert changes(page, "#shifts .rows", "#shifts .choices button", "Least different")
-    assert changes(page, "#profile", "#with-noise")
+    assert changes(page, "#anchor-profile", "#anchor-with-noise")
     page.click('#map [data-slice="2"]')
     assert page.each("#profile .name") == ["2000", "2001", "2003"]
-    assert changes(page, "#heatmap", "#views button", "Shift")
+    assert changes(page, "#heatmap", "#views button", "Frequency")
+    assert changes(page, "#anchor-heatmap", "#anchor-views button", "Raw")
+    assert changes(page, "#time .readout", "#time .target")
     page.click_cell("2002", "2001")
     assert page.pair() == ["2002", "2001"]
-    assert changes(page, "#pair-words", "#pair summary")
     assert page.save("#map", "png").startswith(b"\x89PNG")
     Select(page.find("#origin")).select_by_visible_text("2003")
     assert page.each("#profile .name") == ["2000", "2001", "2002"]
 
     page.click("#pair a", MOVED)
     assert page.is_open() and not page.overflows()
+    assert changes(page, "#word-body", "#word-pair label")
     assert changes(page, "#word h2", "#word .neighbours a")
     assert len(page.save_rows("#word-body >")) == 4
     page.click("#word form button")
@@ -137,7 +144,7 @@ def test_tables_save_and_copy_whole(read):
     rows, words = page.save_rows("#shifts"), page.result.shifts().set_index("word")
     assert len(rows) > 400
     expected = words.loc[[row["word"] for row in rows]]
-    assert [float(row["low"]) for row in rows] == pytest.approx(expected["low"].tolist(), rel=1e-4)
+    assert [float(row["low"]) for row in rows] == [float(f"{low:.5g}") for low in expected["low"]]
     assert [row["a"] for row in rows] == expected["a"].tolist()
     assert {row["Slice"] for row in page.save_rows("#quality")} == set(NAMES)
     pairs = page.save_rows("#heatmap-save")
@@ -163,3 +170,13 @@ def test_printing(read):
         assert page.each("main, button, .usage b", "node.checkVisibility()").count(True) == 101
     finally:
         page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+
+
+def test_folded_warnings_and_notes_are_printed(read, runs):
+    subject = of_run(inside(runs("two")))
+    said = {kind: [f"{kind}{number}" for number in range(4)] for kind in ("warnings", "notes")}
+    page = read("two", page=page_of(replace(subject, **said)))
+    assert page.each(".messages", "node.open") == [False, False]
+    printed = PdfDocument(base64.b64decode(page.driver.print_page()))[0].get_textpage()
+    assert {*said["warnings"], *said["notes"]} <= set(re.findall(r"\w+", printed.get_text_range()))
+    assert page.each(".messages", "node.open") == [False, False]

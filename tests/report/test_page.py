@@ -5,24 +5,29 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.ui import Select
 
 from benchmarks import browsing
+from langvar.measure.layout import laplacian_map
 from langvar.report import slices
 from langvar.report.page import render
 from langvar.result.findings import findings
 from tests.report.reader import FORMULA, MOVED, NAMES
 from tests.stored import inside
 
-CONTROLLED = ["Corrected", "Shift", "Raw", "Procrustes", "Frequency"]
-#: For each kind of run: its views, whether it has examples, and a phrase of its methods.
+CONTROLLED = ["Shift", "Frequency", "Corrected", "Raw", "Procrustes"]
+UNCONTROLLED = [view for view in CONTROLLED if view != "Corrected"]
+#: For each kind of run: the views of both heatmaps, whether it has examples, and a phrase of its
+#: methods.
 KINDS = {
     "years": (CONTROLLED, True, "less 0.75 times"),
-    "names": (CONTROLLED[1:], True, "score is its log loss"),
-    "two": (CONTROLLED[1:], False, "not corrected"),
-    "century": (CONTROLLED[1:], True, "1 epoch and"),
+    "names": (UNCONTROLLED, True, "score is its log loss"),
+    "two": (UNCONTROLLED, False, "not corrected"),
+    "century": (UNCONTROLLED, True, "1 epoch and"),
     "ngrams": (CONTROLLED, False, "weighted by their counts"),
     "localized": (
         ["Shift", "Term neighbours", "FieldDis", "Term vectors", "Frequency"],
@@ -31,7 +36,7 @@ KINDS = {
     ),
     "geodist": (["Shift", "Term neighbours", "Term vectors", "Frequency"], True, "an offset"),
     "separate-cbow": (
-        ["Shift", "Raw", "Procrustes", "Term neighbours", "Frequency"],
+        ["Shift", "Term neighbours", "Frequency", "Raw", "Procrustes"],
         True,
         "a CBOW",
     ),
@@ -56,12 +61,14 @@ def test_every_kind_of_run_reads_on_a_phone_and_has_no_dead_end(read, kind):
     page = read(kind, width=360)
     count = len(page.result.slices)
     assert page.each(".findings li") == findings(inside(page.result))
-    assert page.each("#views button") == views or views is None
+    assert page.each("#views button, #anchor-views button") == views or views is None
     assert len(page.each("#heatmap .cell")) == count * (count - 1)
     assert len(page.each("#map .point")) == count
     assert phrase in page.text("#paragraph")
-    page.click("#views button", page.each("#views button")[-1])
-    assert page.words("#pair") and not page.overflows()
+    for view in page.each("#views:not([hidden]) button")[-1:]:
+        page.click("#views button", view)
+    assert page.words(".pair") or "no more than chance" in page.text("#pair-words")
+    assert not page.overflows()
     # The findings name no word that the tables do not start with.
     least = page.each(".findings li", "/least: /.test(node.textContent) ? node.textContent : ''")
     named = {word for word in page.words(".findings") if f" {word}" not in "".join(least)}
@@ -84,9 +91,9 @@ def test_every_kind_of_run_reads_on_a_phone_and_has_no_dead_end(read, kind):
 def test_a_run_without_scored_words(read):
     page = read("no words")
     assert "No word is frequent enough" in page.text(".findings")
-    assert "no words for this pair" in page.text("#pair-words")
+    assert "no words for this pair" in page.text("#anchor-pair-words")
     page.look_up("the")
-    assert page.is_open() and "langvar explain" in page.text("#word-body")
+    assert page.is_open() and page.each("#word blockquote")
 
 
 @pytest.mark.parametrize(
@@ -97,7 +104,12 @@ def test_a_cell_shows_its_pair(read, kind, a, b):
     page.click_cell(a, b)
     assert page.pair() == [a, b]
     rows, expected = page.rows("[data-ranking=words]"), page.result.words(within=[a, b])
-    assert len(rows) >= 10 and [row[0] for row in rows] == expected["word"][: len(rows)].tolist()
+    if "no more than chance" in page.text("#anchor-verdict"):
+        expected = expected.query("q <= 0.1")
+    assert (
+        len(rows) >= min(len(expected), 10) > 0
+        and [row[0] for row in rows] == expected["word"][: len(rows)].tolist()
+    )
     for row, (_, word) in zip(rows, expected.iterrows(), strict=False):
         assert float(row[1]) == pytest.approx(word["score"], abs=0.006)
         if kind == "years":
@@ -106,11 +118,12 @@ def test_a_cell_shows_its_pair(read, kind, a, b):
     pairs = page.result.distances.merge(page.result.slice_shifts)
     (_, pair), *_ = pairs.query("a in [@a, @b] and b in [@a, @b]").iterrows()
     measures = dict(
-        zip(CONTROLLED, ["divergence", "shift", "anchor", "procrustes", "jsd"], strict=True)
+        zip(CONTROLLED, ["shift", "jsd", "divergence", "anchor", "procrustes"], strict=True)
     )
-    for view in page.each("#views button"):
-        page.click("#views button", view)
-        assert close(page.each("#verdict b")[0], pair[measures[view]])
+    for panel in "#", "#anchor-":
+        for view in page.each(f"{panel}views button"):
+            page.click(f"{panel}views button", view)
+            assert close(page.text(f"{panel}verdict b"), pair[measures[view]])
 
 
 def test_slices_are_clustered_and_coloured_by_dialect(read):
@@ -128,13 +141,16 @@ def test_slices_are_clustered_and_coloured_by_dialect(read):
 def test_the_map_leads_to_a_slices_distances_and_noise(read):
     page = read("years")
     page.click('#map [data-slice="1"]')
-    pairs = page.result.distances.query("a == '2001' or b == '2001'")
-    assert page.each("#profile .name") == ["2000", "2002", "2003"]
-    shown = zip(page.each("#profile .value"), pairs["divergence"], strict=True)
-    assert [close(*both) for both in shown] == [True] * 3
-    page.click("#with-noise")
-    noise = page.each("#profile .name + rect", "[node.getBBox().x, node.getBBox().width]")
-    ticks = page.each("#profile .name ~ .tick", "node.getBBox().x")
+    pairs = page.result.distances.merge(page.result.slice_shifts).query(
+        "a == '2001' or b == '2001'"
+    )
+    for panel, measure in ("#", "shift"), ("#anchor-", "divergence"):
+        assert page.each(f"{panel}profile .name") == ["2000", "2002", "2003"]
+        shown = zip(page.each(f"{panel}profile .value"), pairs[measure], strict=True)
+        assert [close(*both) for both in shown] == [True] * 3
+    page.click("#anchor-with-noise")
+    noise = page.each("#anchor-profile .name + rect", "[node.getBBox().x, node.getBBox().width]")
+    ticks = page.each("#anchor-profile .name ~ .tick", "node.getBBox().x")
     for (start, width), tick, pair in zip(noise, ticks, pairs.itertuples(), strict=True):
         assert (tick - start) / width == pytest.approx(1 + pair.chance / pair.noise, rel=1e-3)
 
@@ -165,7 +181,11 @@ def test_the_table_of_words(read):
 def test_shifts_lead_with_their_intervals(read):
     page = read("years")
     first = page.result.shifts().iloc[0]
-    assert page.each("section", "node.id")[2:5] == ["time", "shifts", "words"]
+    assert page.each("section", "node.id")[2:7] == ["time", "shifts", "phrases", "anchor", "words"]
+    assert page.each("#time h3") == ["Rate of change, by shift"]
+    table = pd.read_csv(f"{page.result.location}/tables/shifts.csv", keep_default_na=False)
+    page.click("#shifts .passing")
+    assert all(table["word"][int(row[0]) - 1] == row[1] for row in page.rows("#shifts"))
     assert f"shift most: {MOVED}" in page.text(".findings")
     interval = f"{first['low']:.2f} to {first['high']:.2f}"
     assert page.rows("#shifts")[0][1:4] == [MOVED, f"{first['shift']:.2f}", interval]
@@ -176,14 +196,47 @@ def test_shifts_lead_with_their_intervals(read):
         [word, f"{shift:z.2f}", f"{low:z.2f} to {high:z.2f}"]
         for word, shift, low, high in expected.loc[[row[0] for row in rows]].iloc[:, :4].to_numpy()
     ]
-    assert [text.split()[0] for text in page.each("#verdict .verdict")] == ["Divergence", "Shift"]
-    page.click("#pair summary")
+    assert page.text("#verdict").startswith("Shift")
+    assert page.text("#anchor-verdict").startswith("Divergence")
+
+
+def test_a_pair_within_chance_lists_only_words_with_their_own_evidence(read):
+    page = read("years")
     page.click_cell("2000", "2001")
-    assert "None of these words" in page.text("#pair details[open] .by-chance")
+    assert page.result.slice_pairs("2000", "2001")["p"].item() >= 0.05
+    assert "no more than chance" in page.text("#verdict")
+    differing = page.result.shifts().query("q <= 0.1")["word"]
+    in_pair = page.result.shifts("2000", "2001").query("low > 0")["word"]
+    assert set(page.words("#pair")) <= set(differing) & set(in_pair)
+    assert len(page.words("#pair")) < 3 < len(in_pair)
+    assert "None of these words" in page.text("#anchor-pair .by-chance")
+
+
+def test_slices_without_a_model_are_counted_and_charted_by_shift(read):
+    page = read("posts")
+    names, pairs = ["big", "hall", "nook", "yard"], page.result.slice_shifts
+    assert page.result.slices["slice"].tolist() == ["big", "hall", "yard"]
+    assert "4 slices" in page.text("h1") and "4 slices" in page.text("h1 + .note")
+    assert "3 of the 4 slices" in page.text("#anchor .prose")
+    assert [len(page.each(f"#{panel}heatmap .cell")) for panel in ("", "anchor-")] == [12, 6]
+    assert [row[0] for row in page.rows("#quality .tall")] == names
+    square = pairs.pivot(index="a", columns="b", values="shift").reindex(index=names, columns=names)
+    square = square.fillna(0).to_numpy()
+    drawn = page.each("#map .point", "node.transform.baseVal[0].matrix.e")
+    assert np.corrcoef(drawn, laplacian_map(square + square.T)[:, 0])[0, 1] > 0.999
+    page.click_cell("big", "nook")
+    assert "takes a model of each" in page.text("#anchor-verdict")
+
+
+def test_every_named_word_has_sentences_from_the_named_slices(read, runs, monkeypatch):
+    monkeypatch.setattr("langvar.report.sheets._MOST_SENTENCES", 600)
+    monkeypatch.setattr("langvar.report.keyness._MOST_TOKENS", 0)
+    named = browsing.unquoted_words(read("posts", page=render(inside(runs("posts")))).driver)
+    assert named["uses"] > 20 and named["lacking"] == []
 
 
 def test_keyness_against_shift(read):
-    page = read("groups")
+    page = read("groups", name="out/report.html")
     a, b = page.pair()
     keys, shifts = page.result.keyness(a, b), page.result.shifts(a, b)
     expected = shifts.merge(keys, on="word", suffixes=("", "_key"))
@@ -195,7 +248,10 @@ def test_keyness_against_shift(read):
     assert f"both ({both})" in page.each("#keyness .key")
     assert expected["word"][0] in page.each("#keyness .label")
     page.click_cell("Left/2000", "Left/2001")
-    assert page.text("#keyness code") == "langvar keyness . Left/2000 Left/2001 --plot keyness.pdf"
+    assert re.fullmatch(
+        r"langvar keyness \S+/out Left/2000 Left/2001 --plot keyness.pdf",
+        page.text("#keyness code"),
+    )
     page.click("#keyness .choices button")
     assert page.pair() == [a, b]
 
@@ -208,11 +264,40 @@ def heights(page, selector):
 
 def test_the_rate_of_change_and_its_band(read):
     page = read("years")
-    changes, chart = page.result.changes, "#time .card:first-child"
+    changes, chart = page.result.changes, "#anchor [data-chart]"
     (line,), (band,) = heights(page, f"{chart} polyline"), heights(page, f"{chart} polygon")
     expected = [*changes["rate"], 0, 0, 0, *(changes["chance"] / changes["years"])[::-1]]
     size = line[1] / expected[1]
     assert [height / size for height in line + band] == pytest.approx(expected, rel=1e-3, abs=1e-6)
+
+
+def test_charts_over_time_are_read_by_keyboard_and_saved(read):
+    page = read("years")
+    steps = page.result.slice_shifts.query("b.astype('int') - a.astype('int') == 1")
+    rows = page.save_rows("#time")
+    assert [[row["compared_with"], row["slice"]] for row in rows] == steps[
+        ["a", "b"]
+    ].values.tolist()
+    for saved, column in ("value", "shift"), ("high", "high"):
+        assert [float(row[saved]) for row in rows] == [float(f"{v:.5g}") for v in steps[column]]
+    page.driver.execute_script("arguments[0].focus()", page.find("#time svg"))
+    ActionChains(page.driver).send_keys(Keys.END, Keys.LEFT).perform()
+    start, value = re.match(r"(.*): (\S+) \(95%", page.text("#time .readout")).groups()
+    assert start == "2002 · 2001 to 2002" and close(value, steps["shift"].iloc[1])
+
+
+def test_partisanship_over_time(read):
+    page = read("groups")
+    chart = "#time .card:last-child"
+    assert "partisanship" in page.text(f"{chart} h3") and "Partisanship" in page.each("dt")
+    expected = page.result.partisanship("Left", [FORMULA], over="year").dropna()
+    rows = pd.DataFrame(page.save_rows(chart))
+    measured, placebo = (own for _, own in rows.groupby("series", sort=False))
+    assert [name[-4:] for name in measured["slice"]] == expected["level"].tolist()
+    for own, column in (measured, "partisanship"), (placebo, "placebo"):
+        assert own["value"].astype(float).tolist() == pytest.approx(
+            expected[column].tolist(), abs=0.01
+        )
 
 
 def test_two_variables(read):
@@ -264,8 +349,8 @@ def test_stored_courses_are_those_of_the_api(runs, kind, word):
 
 def test_by_keyboard_alone(read):
     page = read("years")
-    Select(page.find("#pair-a")).select_by_visible_text("2000")
-    Select(page.find("#pair-b")).select_by_visible_text("2001")
+    Select(page.find("#pair select")).select_by_visible_text("2000")
+    Select(page.find("#pair select + select")).select_by_visible_text("2001")
     page.find("#views button", "Frequency").send_keys(Keys.ENTER, Keys.TAB)
     assert page.each('#views [aria-pressed="true"]') == ["Frequency"]
     page.press(Keys.UP, Keys.DOWN)  # The edge stops the first, and the diagonal is skipped.
@@ -295,13 +380,28 @@ def test_a_century_follows_the_window_and_can_be_enlarged(read):
     page.click("#enlarge")
     assert set(page.each("#heatmap text")) > set(map(str, range(1900, 2001)))
     assert not page.overflows()
+    page.driver.execute_script("arguments[0].scrollTo(600, 500)", page.find("#heatmap"))
+    inside_view = """(() => {
+        const [box, view] = [node, node.closest("div")].map((one) => one.getBoundingClientRect());
+        return box.left >= view.left && box.right <= view.right && box.top >= view.top && box.bottom <= view.bottom;
+    })()"""
+    for labels in "#heatmap .pinned [text-anchor] ", "#heatmap .pinned + .pinned text":
+        page.wait(lambda labels=labels: sum(page.each(labels, inside_view)) > 10)
+
+
+def test_no_table_of_a_pair_overflows_at_any_width(read):
+    page = read("posts")
+    for width in 900, 1024:
+        page.resize(width)
+        page.wait(lambda: not page.overflows())
+        assert not any(page.each(".pair, .pair-words", "node.scrollWidth > node.clientWidth"))
 
 
 def test_too_many_slices_are_thinned(read, runs, monkeypatch):
     monkeypatch.setattr(slices, "MOST_CHARTED", 5)
     page = read("century", page=render(inside(runs("century"))))
     assert "5 of the 101 slices" in page.text("#distances")
-    page.click('[data-pair="1,3"]')
+    page.click('#heatmap [data-pair="1,3"]')
     assert page.pair() == ["1925", "1975"]
     assert (
         page.words("[data-ranking=words]")[:10]
@@ -336,6 +436,7 @@ def test_data_quality_and_methods(read):
     page = read("years")
     assert page.rows("#dropped") == [["duplicate", "7", "0.4%", "2000 (7)"]]
     assert page.rows("#residue") == [["HTML tags", "left in", "177", "2002 (94)"]]
+    assert {"Slice", "Shift", "95% interval", "Divergence", "Sense"} <= set(page.each("dt"))
     assert page.text("#set-aside") == "1999 (3 tokens)."
     sizes = page.result.slices.set_index("slice")["tokens"]
     assert [row[2] for row in page.rows("#quality .tall")] == [f"{size:,}" for size in sizes]

@@ -1,65 +1,96 @@
-"""Example sentences, against a regular expression and cases worked by hand."""
+"""Example sentences and their citations, against the inputs and cases worked by hand."""
 
 import re
-from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from langvar.result.sentences import SentenceFinder, split
-from langvar.tokens.settings import Tokenizer
+from langvar.report import citations
+from langvar.result.sentences import sentence
+from langvar.result.typical import most_typical
+from langvar.result.usage import Usages
+from tests.report.reader import PHRASE, posts
+from tests.stored import inside
 
-END = re.compile(r"(?<=[abÉ]{2}[.!?])[\"”]?(?= )|(?<=É[.!?])[\"”]?(?= )|。")
-
-
-def strings(values):
-    return pa.array(values, pa.large_string())
+LONG = "so it goes ön, and ön " * 20
 
 
-@given(st.text(["a", "b", "É", "1", " ", ".", "?", '"', "”", "。"], min_size=1))
-def test_sentences_end_where_a_regular_expression_says(text):
-    text = "1" + re.sub(r"[”。]+(?=[abÉ]?[.?])", "", text) + "1"  # Their bytes pass for letters.
-    cuts = [0, *(found.end() for found in END.finditer(text)), len(text)]
-    expected = [text[start:stop] for start, stop in pairwise(cuts)]
-    assert split(strings(["skipped. ", text])[1:]).to_pylist() == expected
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('He said "go." So J. Doe [went] home. Then', "So J. Doe went home."),
+        ("In 1999. Mr. Doe\r\n  [went] at 3.5 knots?” No", "Mr. Doe went at 3.5 knots?”"),
+        ("A title\n\nWe [went], then\x1equoted", "We went, then"),
+        ("是。我们[走]了。否", "我们走了。"),
+        ("one line\nand we [went] on\nanother", "and we went on"),
+        (f"{LONG}we [went]. No", f"…{LONG[-146:].partition(' ')[2]}we went."),
+        (f"[Went] {LONG}", f"Went {LONG[:149].rpartition(' ')[0]}…"),
+    ],
+)
+def test_a_sentence_is_cut_around_its_use(text, expected):
+    assert sentence(*re.split(r"[][]", text)) == expected
 
 
-def test_each_word_gets_the_sentences_with_its_own_company():
-    documents = [
-        "River bank. We sat on the bank of the river. The bank gave us money and a loan.",
-        "We sat on the bank of the river. The bank has money money money for us.",
+def test_the_typical_use_has_the_company_that_others_share():
+    river, water, loan, odd = 11, 22, 44, 88
+    uses = [
+        # The cell, the document, the company, and whether it is poor.
+        (0, 1, [odd, 0], False),
+        (0, 2, [river, water], True),
+        (0, 3, [river, 5], False),
+        (0, 3, [river, water], False),
+        (0, 4, [water, 6], False),
+        (1, 5, [river, 0], False),
+        (1, 6, [loan, 0], False),
+        (1, 7, [loan, 0], False),
     ]
-    words, company = strings(["bank", "absent", "us"]), strings(["river", "money", "loan"])
-    weights = np.array([[3.0, 2, 0.5], [0, 0, 0], [0, 1, -5]])
-    assert SentenceFinder(strings(documents), Tokenizer()).typical(
-        words, company, weights, [4] * 3
-    ) == [
-        [
-            "We sat on the bank of the river.",
-            "The bank gave us money and a loan.",
-            "The bank has money money money for us.",
-            "River bank.",
-        ],
-        [],
-        ["The bank has money money money for us.", "The bank gave us money and a loan."],
+    cells, documents, near, is_poor = map(np.array, zip(*uses, strict=True))
+    chosen = most_typical(cells, documents, near.astype(np.uint64), is_poor, np.array([3, 2]))
+    assert chosen.tolist() == [3, 4, 0, 6, 5]
+
+
+@pytest.mark.parametrize(
+    ("target", "pattern", "view"),
+    [("t3w7", "t3w7", {}), (PHRASE, PHRASE, {}), ("t4w1*", r"t4w1\d*", {"by": "side"})],
+)
+def test_each_sentence_is_in_the_document_that_it_cites(runs, target, pattern, view):
+    asked = runs("posts").view(**view) if view else runs("posts")
+    by_id, usage = {row["id"]: row for row in posts()}, asked.explain(target, examples=3)
+    assert usage["examples"].map(len).tolist() == usage["count"].clip(upper=3).tolist()
+    for row in usage.itertuples():
+        for example, source in zip(row.examples, row.sources, strict=True):
+            post = by_id[source.split(", ")[0]]
+            assert (source.split(", ")[1], row.slice) == (
+                post["date"],
+                post[view.get("by", "room")],
+            )
+            assert re.search(rf"(?i)\b{pattern}\b", example)
+            assert example in re.split(r"(?<=\.) ", post["text"])
+
+
+@pytest.mark.parametrize(
+    ("spelled", "is_shown"),
+    [
+        ("{id}", True),
+        ("2016.{number}", True),
+        ("{author}", False),
+        ("x{author}{number}", False),
+        ("{shouted}7", False),
+        ("by_{initials}_{number}", False),
+        ("/data/{number}.txt", False),
+    ],
+)
+def test_the_page_cites_no_id_that_could_tell_a_unit(runs, spelled, is_shown):
+    run, by_id = inside(runs("posts")), {row["id"]: row for row in posts()}
+    usages = Usages(run, ["big"], ["the", "of"])
+    quotes = usages.quotes(usages.counts(), np.full((2, 1), 4))
+    own = [by_id[name] for name in quotes["document"]]
+    ids = [
+        spelled.format(**row, number=row["id"][1:], shouted=row["author"].upper(), initials="ab")
+        for row in own
     ]
-
-
-@pytest.mark.parametrize("separator", ["\n", "\r\n", " "])
-def test_text_without_punctuation_gives_its_typical_uses(separator):
-    filler = ["so it goes ön and ön"] * 200
-    lines = ["a bank of no note at all", *filler, "we sat on the bank of the river", *filler]
-    lines += ["the bank gave us money and more", *filler]
-    documents, company = strings([separator.join(lines)]), strings(["river", "money"])
-    assert "".join(split(documents).to_pylist()) == separator.join(lines)
-    (found,) = SentenceFinder(documents, Tokenizer()).typical(
-        strings(["bank"]), company, np.array([[1.0, 2]]), [2]
-    )
-    expected = ["the bank gave us money and more", "we sat on the bank of the river"]
-    if separator == " ":
-        assert all(use in shown for use, shown in zip(expected, found, strict=True))
-    else:
-        assert found == expected
+    sources, are_numbered = citations.sources(run, quotes.assign(document=ids))
+    numbers = {name: f"document {at}" for at, name in enumerate(dict.fromkeys(ids), 1)}
+    names = ids if is_shown else [numbers[name] for name in ids]
+    assert sources == [f"{name}, {row['date']}" for name, row in zip(names, own, strict=True)]
+    assert are_numbered != is_shown
