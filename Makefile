@@ -41,6 +41,8 @@ $(VENV)/.demo: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[demo]'
 	touch $@
 
+# PyTorch comes through pip, whose settings may name a build without CUDA, which is far smaller.
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[demo,dev]'
+	$(BIN)/python -m pip install --quiet -c constraints.txt torch
+	$(INSTALL) -e '.[demo,dev,models]'
 	touch $@

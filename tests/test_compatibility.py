@@ -15,6 +15,7 @@ import typer
 import langvar
 from langvar.cli.commands import app
 from langvar.job import KEYS, PRESETS
+from langvar.questions.senses import Senses
 from langvar.questions.study import Study
 from langvar.store.summary import FORMAT_VERSION
 
@@ -30,15 +31,18 @@ METHODS = {
     "evaluate": "gold measures ranks",
     "explain": "word neighbours examples",
     "export": "slice file binary align_to",
-    "keyness": "a b control_for client",
+    "keyness": "a b control_for phrases client",
     "nearest": "texts client",
+    "partisan_phrases": "a b over features client",
+    "partisanship": "a b over features client",
+    "plot_gap": "a b over features client",
     "plot_course": "word ax",
     "plot_heatmap": "measure ax",
-    "plot_keyness": "a b control_for ax",
+    "plot_keyness": "a b control_for phrases ax",
     "plot_map": "ax",
     "plot_profile": "slice measure ax",
     "plot_terms": "terms ax",
-    "shifts": "a b within control_for client",
+    "shifts": "a b within control_for phrases words model graded_words client",
     "slice_pairs": "a b within client",
     "study": "target control_for client",
     "to_xarray": "",
@@ -47,8 +51,8 @@ METHODS = {
     "words": "a b within measure min_pairs stable stop_words",
 }
 ATTRIBUTES = (
-    "anchors changes distances fields location slice_shifts slices summary term_pairs term_slices "
-    "terms unit"
+    "anchors changes distances fields location phrases slice_shifts slices summary term_pairs "
+    "term_slices terms unit"
 )
 STUDY_METHODS = {
     "axis": "first second",
@@ -57,6 +61,7 @@ STUDY_METHODS = {
     "concordance": "slice limit",
     "iter_concordance": "slice limit",
     "regress": "formula",
+    "senses": "k seeds coded model",
     "slices_of": "a b",
     "contexts": "a b",
     "contrast": "first second",
@@ -65,6 +70,8 @@ STUDY_METHODS = {
     "plot_axis": "first second ax",
 }
 STUDY_ATTRIBUTES = "course forms pairs slices surest_pair unit"
+SENSES_METHODS = {"examples": "count", "plot": "ax", "sample": "n file"}
+SENSES_ATTRIBUTES = "accuracy changes labels shares unit uses"
 RUN = (
     "--by --out --text --title --time --unit --id --keep --join --language --format --preset "
     "--scheduler --cores --until --set"
@@ -78,13 +85,18 @@ FLAGS = {
     "evaluate": "--measure --rank --csv",
     "explain": f"--neighbours --examples {VIEW}",
     "export": "--binary --align-to",
-    "keyness": f"--control-for --plot --top --csv {VIEW} --scheduler",
+    "keyness": f"--control-for --phrases --plot --top --csv {VIEW} --scheduler",
     "nearest": f"--text --format --top --csv {VIEW} --scheduler",
+    "partisanship": f"--over --features --table --plot --top --csv {VIEW} --scheduler",
+    "phrases": f"--top --csv {VIEW} --scheduler",
     "plan": RUN,
     "report": "",
     "run": RUN,
+    "senses": "--k --seeds --sample --out --coded --model --table --plot --top --csv "
+    f"{VIEW} --scheduler",
     "serve": "--port",
-    "shifts": f"--within --control-for --slices --top --csv --all {VIEW} --scheduler",
+    "shifts": "--within --control-for --slices --words --phrases --model "
+    f"--top --csv --all {VIEW} --scheduler",
     "study": "--control-for --axis --pair --regress --slice --table --plot --top --csv "
     f"{VIEW} --scheduler",
     "words": "--within --min-pairs --stable --measure --stop-words --top --csv --all",
@@ -126,6 +138,7 @@ def test_python_names():
     assert {name: parameters(getattr(langvar, name)) for name in FUNCTIONS} == FUNCTIONS
     for kind, methods, attributes in [
         (langvar.Result, METHODS, ATTRIBUTES),
+        (Senses, SENSES_METHODS, SENSES_ATTRIBUTES),
         (Study, STUDY_METHODS, STUDY_ATTRIBUTES),
     ]:
         public = {name for name in dir(kind) if not name.startswith("_")}

@@ -115,6 +115,7 @@ class _Encoder:
     def __init__(self, files: ModelFiles) -> None:
         import torch
         import transformers
+        from llvmlite.binding import get_host_cpu_features
 
         safely: dict[str, Any] = {"trust_remote_code": False, "local_files_only": True}
         self.device = "cpu"
@@ -124,8 +125,8 @@ class _Encoder:
         self._first = max(round(_FIRST_LAYER * config.num_hidden_layers), 1)
         config.num_hidden_layers = max(round(_LAST_LAYER * config.num_hidden_layers), 1)
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(files.folder, **safely)
-        # Without AVX-512, bfloat16 is seven times slower than float32.
-        is_quick = self.device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+        # Without instructions of its own, bfloat16 is seven times slower than float32.
+        is_quick = self.device == "cpu" and get_host_cpu_features().get("avx512bf16")
         model, loading = transformers.AutoModel.from_pretrained(
             files.folder,
             config=config,

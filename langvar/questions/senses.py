@@ -72,7 +72,7 @@ class Senses:
         self._describer = SenseDescriber(corpus.space, run.catalog.tokenizer, run.shows_text)
         features, codes = (
             self._describer.features,
-            {} if coded is None else sheets.read_codes(coded),
+            {} if coded is None else dict(sorted(sheets.read_codes(coded).items())),
         )
         seed_rows = None if seeds is None else _seed_rows(corpus, seeds)
 
