@@ -51,7 +51,7 @@ METHODS = {
     "words": "a b within measure min_pairs stable stop_words",
 }
 ATTRIBUTES = (
-    "anchors changes distances fields location phrases slice_shifts slices summary term_pairs "
+    "anchors changes distances fields location methods phrases slice_shifts slices summary term_pairs "
     "term_slices terms unit"
 )
 STUDY_METHODS = {

@@ -77,7 +77,7 @@ def merged(setup: Setup) -> Figures:
             found["error"].append(np.abs((shares if is_first else 1 - shares) - truth).mean())
             sheet = two.sample(100)
             coded = study.senses(coded=sheet.assign(sense=sheet["match"].str.contains(r"\dX")))
-            first = coded.shares[coded.shares["sense"] == "True"]
+            first = coded.shares[coded.shares["sense"].str.lower() == "true"]
             found["held"] += ((first["low"] <= truth) & (truth <= first["high"])).tolist()
             found["accuracy"].append(coded.accuracy)
             found["split"].append(len(study.senses().labels) > 1)

@@ -18,8 +18,6 @@ class Table:
     name: str
     #: Each column's meaning, in their order.
     columns: Mapping[str, str]
-    #: Columns that the command line does not print.
-    unprinted: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,9 +53,13 @@ class Ranking:
 
 
 def widely_used(ranking: pd.DataFrame) -> pd.Series:
-    """Whether each word or term was scored in a third as many pairs as any was."""
-    pairs = ranking["pairs"] if "pairs" in ranking else ranking.eval("slices * (slices - 1) / 2")
-    return pairs >= pairs.max() / 3
+    """Whether each word or term was scored in a third as many pairs as any was.
+
+    A ranking by the low end of an interval needs no such filter, since thin evidence cannot lead.
+    """
+    if "low" in ranking:
+        return pd.Series(True, ranking.index)
+    return ranking["pairs"] >= ranking["pairs"].max() / 3
 
 
 def shown_first(ranking: pd.DataFrame) -> pd.Series:
@@ -90,11 +94,11 @@ class Leading(NamedTuple):
     pass_q: bool
 
 
-def leading(ranking: pd.DataFrame) -> Leading:
+def leading(ranking: pd.DataFrame, count: int = NAMED_WORDS) -> Leading:
     """The first that differ by more than chance: widely used ones, if any of those do."""
     is_kept = ranking["q"].isna() | passes(ranking)
     for is_wide, rows in (True, shown_first(ranking)), (False, is_ordinary(ranking["word"])):
-        if named := ranking["word"][is_kept & rows][:NAMED_WORDS].tolist():
+        if named := ranking["word"][is_kept & rows][:count].tolist():
             return Leading(named, is_wide, True)
     return Leading([], True, False)
 
@@ -111,7 +115,7 @@ def word_findings(
         passed = f"{passes(words).sum():,}" if not none_passes(words) else "None"
         found.append(
             f"{passed} of {len(words):,} {noun} {how} by more than chance "
-            f"({rule_of(words)}, {counted})."
+            f"(q <= {Q_LEVEL}, {counted})."
         )
     which = noun if widely_used(words).all() else f"widely used {noun}"
     if first.words:

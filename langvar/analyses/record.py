@@ -26,7 +26,7 @@ class Outcome:
     output: Output
     #: Slice-by-slice matrices for `distances.zarr`.
     matrices: Mapping[str, np.ndarray] = field(default_factory=dict)
-    #: Distances to draw the map of the slices from. The first analysis to give some decides.
+    #: Distances to draw the map of the slices from. Those that name their `slices` are preferred.
     mapped: np.ndarray | None = None
     #: The slices of `mapped`, if they need not be those that have models.
     slices: list[str] | None = None
@@ -118,9 +118,14 @@ class Analysis:
     nearest: Nearest | None = None
     #: Its lists of words or terms in the report, the main one first.
     rankings: Callable[[StoredRun], list[Ranking]] | None = None
-    #: A Jinja template, as a path in the package, with its sentences for the report's methods.
+    #: A Jinja template, as a path in the package, with its sentences for the methods paragraph.
     methods: str | None = None
     references: tuple[str, ...] = ()
+
+    @property
+    def needs_models(self) -> bool:
+        """Whether it takes a model for each slice."""
+        return self.needs != Models.TOKENS
 
     @property
     def version(self) -> str:

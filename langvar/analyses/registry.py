@@ -8,12 +8,11 @@ from langvar.analyses.senses.record import SENSES
 from langvar.analyses.shifts.record import SHIFTS
 from langvar.analyses.terms.record import TERMS
 from langvar.analyses.words.record import WORDS
-from langvar.embed.kinds import Models
 from langvar.errors import LangvarError, listing
 from langvar.job import Job
 from langvar.store.stored_run import StoredRun
 
-#: In the order in which they run, and in which their findings are told.
+#: In the order in which they run.
 ANALYSES = [DISTANCES, SHIFTS, PHRASES, SENSES, PARTISANSHIP, WORDS, TERMS]
 
 
@@ -50,11 +49,16 @@ def trains_models(job: Job) -> bool:
     """Whether the job needs the `[train]` table's models."""
     if job.until:
         return job.reaches("vectors")
-    return any(one.needs != Models.TOKENS for one in of_job(job))
+    return any(one.needs_models for one in of_job(job))
 
 
 def of_run(run: StoredRun) -> list[Analysis]:
     return [one for one in ANALYSES if one.name in run.catalog.outputs]
+
+
+def in_telling_order(run: StoredRun) -> list[Analysis]:
+    """Shift and what builds on it come first."""
+    return sorted(of_run(run), key=lambda one: one.needs_models)
 
 
 def table_names() -> list[str]:

@@ -43,7 +43,7 @@ def _langvar(
 
 def _execute(job: "Job") -> None:
     from langvar import api
-    from langvar.cli import display, progress
+    from langvar.cli import ending, progress
 
     shown = progress.for_stderr()
     try:
@@ -51,7 +51,7 @@ def _execute(job: "Job") -> None:
     except KeyboardInterrupt:
         shown.note("Interrupted. Finished work is kept: run the same command to continue.")
         raise typer.Exit(130) from None
-    display.print_run(o.stored(job.out))
+    ending.print_run(o.stored(job.out))
 
 
 @app.command()
@@ -149,7 +149,7 @@ def shifts(
     model: o.Model = None,
     top: o.Top = 30,
     csv: o.Csv = False,
-    everything: o.All = False,
+    everything: Annotated[bool, typer.Option("--all", help="Show every row.")] = False,
     by: o.ViewBy = None,
     where: o.Where = None,
     mentions: o.Mentions = None,
@@ -185,9 +185,7 @@ def shifts(
             answers.note_control(ranked)
         elif isinstance(result, Result) and not (within or control_for or phrases):
             ranked = findings.with_dates(o.stored(run), ranked)
-        ranked = display.print_ranking(
-            ranked, top, any_pairs=everything or bool(words), any_word=True
-        )
+        ranked = display.print_ranking(ranked, len(ranked) if everything else top)
     display.print_verdict(unit, ranked, sys.stderr if csv else None)
 
 
@@ -209,10 +207,13 @@ def words(
     stop_words: Annotated[str | None, o.text("FILE", "Words to leave out, one a line.")] = None,
     top: o.Top = 30,
     csv: o.Csv = False,
-    everything: o.All = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show the words that are left out by default too.")
+    ] = False,
 ) -> None:
     """Rank words as the Global Anchor paper does, from a model for each slice."""
     from langvar import api
+    from langvar.analyses.distances.findings import has_verdict
     from langvar.analyses.words.queries import with_date_ranges
     from langvar.cli import display
 
@@ -229,8 +230,13 @@ def words(
         display.print_csv(ranked)
     else:
         ranked, any_pairs = with_date_ranges(o.stored(run), ranked), everything or min_pairs > 1
-        ranked = display.print_ranking(ranked, top, any_pairs=any_pairs, any_word=everything)
-    if not stable:
+        ranked = display.print_ranking(ranked, top, any_pairs, everything)
+    if not has_verdict(o.stored(run)):
+        print(
+            "The slices' models had too little text for a verdict.",
+            file=sys.stderr if csv else None,
+        )
+    elif not stable:
         display.print_verdict(o.stored(run).unit, ranked, sys.stderr if csv else None)
 
 
@@ -279,10 +285,12 @@ def evaluate(
 
 @app.command()
 def report(run: o.Run) -> None:
-    """Rebuild a run's report.html."""
+    """Rebuild a run's report.html, and print a paragraph of methods to paste."""
     from langvar import api
+    from langvar.cli.display import plain
 
-    print(f"Report: {api.write_report(o.stored(run))}")
+    location = api.write_report(o.stored(run))
+    print(plain(api.open(run).methods), f"Report: {location}", sep="\n\n")
 
 
 app.command(cls=o.WithModel)(senses)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from langvar.result.questions import Questions
     from langvar.store.stored_run import StoredRun
 
-_MOST_ROWS = 20
+WIDTH, _MOST_ROWS = 100, 20
 _NEVER_WRAP = 10_000
 _CSV_ROWS = 20_000
 
@@ -22,17 +22,21 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
-def print_wrapped(text: str) -> None:
+def wrapped(text: str) -> list[str]:
     """Lines that go on are indented."""
-    for line in plain(text).split("\n"):
-        print(textwrap.fill(line, 100, subsequent_indent="  ", break_on_hyphens=False))
+    return textwrap.wrap(plain(text), WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
-def _formatted(value: object) -> str:
-    if value is None or value != value:
+def _formatted(column: str, value: object) -> str:
+    """No number has an exponent."""
+    from langvar.analyses.wording import figure, q_value
+
+    if value is None or str(value) == "<NA>" or value != value:
         return ""
     if isinstance(value, float):
-        return f"{value:.3g}" if abs(value) < 1000 else f"{value:,.0f}"
+        if column in ("p", "q"):
+            return q_value(value)
+        return figure(value) if abs(value) < 1000 else f"{value:,.0f}"
     return f"{value:,}" if isinstance(value, int) else plain(" ".join(str(value).split()))
 
 
@@ -48,39 +52,22 @@ def print_table(frame: "pd.DataFrame", most: int | None = None, rest: str = "") 
             plain(str(name)), justify="right" if values.dtype.kind in "iuf" else "left"
         )
     for row in shown.itertuples(index=False):
-        table.add_row(*map(_formatted, row))
+        table.add_row(*map(_formatted, shown.columns, row))
     Console(width=_NEVER_WRAP, markup=False, emoji=False, highlight=False).print(table)
     if len(frame) > len(shown):
         print(f"... and {len(frame) - len(shown):,} more{rest}")
 
 
-def print_run(run: "StoredRun") -> None:
-    from langvar.result import pairs
-    from langvar.result.findings import findings
-
-    print()
-    slices = run.table("slices")
-    if run.summary.unit not in (None, "document"):
-        slices.insert(1, f"units ({run.summary.unit})", slices["slice"].map(run.summary.units))
-    print_table(slices, _MOST_ROWS, " in tables/slices.csv")
-    for measure in pairs.measures(run)[:1]:
-        print()
-        print_table(pairs.printed(run, measure), _MOST_ROWS, f" in tables/{measure.table}.csv")
-    if found := findings(run):
-        print("", *map(plain, found), sep="\n")
-    print(f"\nTables: {run.folder.url('tables')}")
-    if run.summary.until is None:
-        print(f"Report: {run.folder.url('report.html')}")
-
-
 def print_ranking(
-    words: "pd.DataFrame", top: int, *, any_pairs: bool, any_word: bool
+    words: "pd.DataFrame", top: int, any_pairs: bool = True, any_word: bool = True
 ) -> "pd.DataFrame":
-    """Print the first of the widely used, ordinary words, and give those rows."""
+    """Print the first rows, each with its rank in the whole table, and give them."""
     from langvar.analyses import rankings
     from langvar.uses.vocabulary import is_ordinary
 
     is_plain, is_wide = is_ordinary(words["word"]), rankings.widely_used(words)
+    words = words.reset_index(drop=True)
+    words.insert(0, "rank", words.index + 1)
     shown = words[(any_word | is_plain) & (any_pairs | is_wide)]
     if "changed_from" in shown:
         dates = [rankings.date_range(row) for _, row in shown[:top].iterrows()]
@@ -148,7 +135,9 @@ def print_word(
             print(f"  nearest: {plain(', '.join(nearest))}")
         for sentence in sentences:
             print(
-                textwrap.fill(plain(sentence), 100, initial_indent="  > ", subsequent_indent="    ")
+                textwrap.fill(
+                    plain(sentence), WIDTH, initial_indent="  > ", subsequent_indent="    "
+                )
             )
     for heading, table in account.tables.items():
         print(f"\n{heading}:")

@@ -126,7 +126,6 @@ Plot = Annotated[str | None, text("FILE", "Save a figure, as .svg, .pdf or .png.
 Phrases = Annotated[bool, Option("--phrases", help="The phrases that the run found, not words.")]
 Top = Annotated[int, Option(metavar="N", min=1, help="Rows to show.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row, as CSV.")]
-All = Annotated[bool, Option("--all", help="Show the words that are left out by default too.")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Any job key, such as slices.top=50. Repeatable."),

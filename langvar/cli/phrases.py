@@ -74,8 +74,7 @@ def partisanship(
         )
         if features == "words" or o.stored(run).shows_text:
             for side, own in result.partisan_phrases(*asked).groupby("side", sort=False):
-                display.print_wrapped(
-                    f"\nMost telling of {side}: {', '.join(own['phrase'][:top])}."
-                )
+                telling = f"Most telling of {side}: {', '.join(own['phrase'][:top])}."
+                print("", *display.wrapped(telling), sep="\n")
     if plot:
         answers.save(result.plot_gap(*asked), plot)

@@ -47,6 +47,7 @@ class _Bars(Progress):
             bars.MofNCompleteColumn(),
             bars.TimeElapsedColumn(),
             console=self.console,
+            transient=True,
         )
         self.task = self.bar.add_task(stage, total=tasks)
         self.bar.start()

@@ -11,7 +11,7 @@ from langvar.errors import LangvarError, listing
 #: The default floor of `slices.min_tokens`, and the floor under any value given.
 _DEFAULT_FLOOR, _FLOOR = 1000, 100
 _NGRAM_BUDGET = 100_000_000
-_THIN_TOKENS = 100_000
+THIN_TOKENS = 100_000
 _MOST_SLICES = 2000
 
 
@@ -62,12 +62,12 @@ def _default_least(sizing: Sizing, sizes: list[int]) -> int:
         return _DEFAULT_FLOOR
     least = fifth(statistics.median(sizes))
     kept = [size for size in sizes if size >= least]
-    if len(kept) > 2 and kept[0] < _THIN_TOKENS and 10 * kept[0] * len(kept) < sum(kept):
+    if len(kept) > 2 and kept[0] < THIN_TOKENS and 10 * kept[0] * len(kept) < sum(kept):
         # A long tail, as of subreddits, has dragged the median down. Count tokens, not slices.
         middle = kept[bisect_left(list(accumulate(kept)), sum(kept) / 2)]
         least = max(least, fifth(min(middle, kept[-2])))
-    if len(sizes) > 2 and sizes[-2] >= _THIN_TOKENS:  # Two could be compared well, so spare them.
-        least = max(least, fifth(_THIN_TOKENS))
+    if len(sizes) > 2 and sizes[-2] >= THIN_TOKENS:  # Two could be compared well, so spare them.
+        least = max(least, fifth(THIN_TOKENS))
     return least
 
 
@@ -117,10 +117,10 @@ def choose_budget(
             f"Slice sizes differ by {max(tokens.values()) / tokens[smallest]:.1f}x, and raw "
             "distances follow size. Use --set controls=true, or cap sizes with slices.tokens."
         )
-    if tokens[smallest] < _THIN_TOKENS:
+    if tokens[smallest] < THIN_TOKENS:
         chosen.warnings.append(
             f"Only {tokens[smallest]:,} tokens train the model of {smallest}. Under "
-            f"{_THIN_TOKENS:,}, word vectors are mostly noise. Use wider slices or more text, or "
+            f"{THIN_TOKENS:,}, word vectors are mostly noise. Use wider slices or more text, or "
             "keep only the large slices with slices.top or slices.min_tokens."
         )
     return chosen

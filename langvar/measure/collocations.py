@@ -17,8 +17,9 @@ LONGEST = 4
 _LEAST_NPMI = 0.35
 #: In the sample, a phrase has so many uses, in so many folds.
 _FEWEST_USES, _FEWEST_FOLDS = 4, 3
-#: A run with this share of its uses inside longer ones is only a part of those.
-_PART_SHARE = 0.75
+#: A run with this share of its uses inside longer ones is only a part of those, if each has the
+#: second share of them.
+_PART_SHARE, _MAJOR_SHARE = 0.75, 0.2
 
 
 class RunningText(NamedTuple):
@@ -142,8 +143,11 @@ def _is_part(
     own, longer = runs[length], runs[length + 1]
     is_inside = np.zeros(len(text.ids), bool)
     for size in range(length + 1, LONGEST + 1):
-        (starts,) = np.nonzero(np.append(accepted[size], False)[runs[size].numbers])
-        is_inside[(starts[:, None] + np.arange(size - length + 1)).ravel()] = True
+        for offset in range(size - length + 1):
+            whole = runs[size]
+            is_major = whole.counts >= _MAJOR_SHARE * own.counts[own.numbers[whole.places + offset]]
+            (starts,) = np.nonzero(np.append(accepted[size] & is_major, False)[whole.numbers])
+            is_inside[starts + offset] = True
     starts = np.flatnonzero(is_inside & (own.numbers >= 0))
     most = np.bincount(own.numbers[starts], text.weights(starts, length), len(own.places))
     most = most.astype(float)

@@ -81,7 +81,8 @@ def estimate(parts: list[Sums], units: np.ndarray) -> tuple[float, float, float,
     """Partisanship, the ends of its 95% interval, and the placebo, for so many `units` a side.
 
     Two disjoint halves of the units differ with four times the variance of the whole's estimate.
-    Their difference is also free of the bias that a smaller sample has.
+    Their difference is also free of the bias that a smaller sample has. A small side biases the
+    estimate a little, as the placebo shows, so the interval is widened by that.
     """
     from scipy.special import stdtrit  # Slow to import.
 
@@ -92,4 +93,5 @@ def estimate(parts: list[Sums], units: np.ndarray) -> tuple[float, float, float,
     first, second = divide(halves[..., 0], halves[..., 1]).T
     error = np.sqrt(np.mean((first - second) ** 2) / 4) if fewest >= FEWEST_FOLDS else np.nan
     margin = stdtrit(min(_SPLITS, fewest - 1), 0.975) * error
-    return 0.5 + excess, 0.5 + excess - margin, 0.5 + excess + margin, 0.5 + placebos.mean()
+    value, bias = 0.5 + excess, placebos.mean()
+    return value, value - max(bias, 0) - margin, value - min(bias, 0) + margin, 0.5 + bias

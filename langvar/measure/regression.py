@@ -5,7 +5,9 @@ with t > 0 and those with t < 0 are two sides, each weighted by |t| (Frisch, Wau
 coefficient is the difference of their means, so it is judged as a pair of slices is.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -14,6 +16,7 @@ from langvar.measure.shift_means import Centres, Means, centred, divide, means_o
 
 #: An eigenvalue or a weight under this share of the largest is rounding.
 _TINY = 1e-9
+_SERIES_TERMS = 30
 
 
 def inverse_of(products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -72,12 +75,38 @@ def coefficient_means(
     totals = weights.sum(axis=0)
     middle = divide(covariates.sum(axis=0), totals[..., None]).mean(axis=1)
     ends = middle[:, None] + np.eye(columns)[:, None] * [[0.5], [-0.5]]
-    residuals = (contexts - covariates @ coefficients) * totals[..., None]
+    residuals = contexts - covariates @ coefficients
+    widening = _widening(covariates, residuals, divide(weights, totals))
+    residuals *= totals[..., None]
     scale = divide(sizes.reshape(2, columns).T, totals)
     fitted = (weights[..., None] * (ends @ coefficients) + residuals) * scale[..., None]
     means = means_of(fitted.astype(np.float32), weights * scale, is_testable)
+    means.fold_residuals[...] *= widening[:, None, None]
 
     inverse, _ = inverse_of(common.covariates.sum(axis=0))
     of_centre = inverse @ common.contexts.sum(axis=0)
     by_fold = inverse @ (common.contexts - common.covariates @ of_centre) * (1 - 1 / folds) ** -0.5
     return centred(means, Centres(ends @ of_centre, ends @ by_fold[:, None]))
+
+
+def _widening(covariates: np.ndarray, residuals: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """For each coefficient, by how much its fold residuals understate its standard error.
+
+    A fold draws the fit towards itself, the more so the more terms there are and the further out
+    its values lie. The CR2 estimator (Bell and McCaffrey 2002) undoes that. `means_of` does so for
+    a fold's share of a side, and this is the ratio of the two.
+    """
+    leverages = covariates[:, :, 0] - covariates[:, :, 1]
+    whole = _restored(partial(np.matmul, leverages), residuals[:, :, 0] - residuals[:, :, 1])
+    sides = _restored(partial(np.multiply, shares[..., None]), residuals)
+    variances = ((own**2).sum(axis=(0, 2)) for own in (whole, sides[:, :, 0] - sides[:, :, 1]))
+    return np.sqrt(divide(*variances)).clip(1)
+
+
+def _restored(leverage: Callable[[np.ndarray], np.ndarray], residuals: np.ndarray) -> np.ndarray:
+    """(I - H)^(-1/2) times them, by the binomial series, which stays finite if H reaches 1."""
+    total = term = residuals
+    for power in range(1, _SERIES_TERMS):
+        term = leverage(term) * (1 - 0.5 / power)
+        total = total + term
+    return total

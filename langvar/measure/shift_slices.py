@@ -14,7 +14,7 @@ from langvar.measure.shift_means import Means, divide, dots
 
 #: Another seed's shared space moves a shift with a variance of this much times the shift, but by
 #: no more than this share of it. `benchmarks.validation.defaults` checks both.
-_SPACE_VARIANCE, _SPACE_SHARE = 4e-5, 0.03
+_SPACE_VARIANCE, _SPACE_SHARE = 4.7e-5, 0.03
 
 
 class Profiles(NamedTuple):

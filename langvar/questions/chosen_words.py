@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from langvar.analyses.rankings import widely_used
 from langvar.analyses.shifts import queries
 from langvar.embed.context_rows import WIDE_SIZE
 from langvar.errors import LangvarError, listing
@@ -43,8 +42,7 @@ def targets_of(run: StoredRun, words: Words) -> dict[str, Target]:
 
 
 def top_targets(run: StoredRun, ranking: pd.DataFrame, count: int) -> dict[str, Target]:
-    """The first of the widely used words, which a command shows."""
-    return {word: parse(run, [word]) for word in ranking["word"][widely_used(ranking)][:count]}
+    return {word: parse(run, [word]) for word in ranking["word"][:count]}
 
 
 def table(corpus: Corpus, comparison: Comparison, targets: dict[str, Target]) -> pd.DataFrame:

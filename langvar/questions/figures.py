@@ -8,7 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from langvar.analyses.wording import fixed
 from langvar.errors import LangvarError
+from langvar.measure.shift_means import Means
 from langvar.plots import estimates
 from langvar.plots.canvas import SliceAxis
 from langvar.questions.target_means import TargetMeans, shift_columns
@@ -17,7 +19,7 @@ from langvar.uses import comparisons
 from langvar.uses.corpus import Corpus
 
 _SHIFT = "shift, with its 95% interval"
-_MOST_LINES, _MOST_ROWS = 4, 30
+_MOST_LINES, _MOST_ROWS, _CONTEXT_WORDS = 4, 30, 10
 
 
 def shifts(means: TargetMeans, a: str | None, b: str | None, ax: Axes | None) -> Figure:
@@ -30,11 +32,31 @@ def shifts(means: TargetMeans, a: str | None, b: str | None, ax: Axes | None) ->
         pairs = [(origin, name) for name in means.names if name != origin]
         series = {f"from {origin}": means.by_pair(shift_columns, pairs).set_index("b")}
         return estimates.bands(SliceAxis(*line), series, "shift", _SHIFT, title, ax)
-    if a is None and b is None:
-        rows = means.by_pair(shift_columns).nlargest(_MOST_ROWS, "low")
-    else:
-        rows = pd.DataFrame({"a": a, "b": b, **shift_columns(means.between(str(a), str(b)))})
+    rows = means.by_pair(shift_columns)
+    if named := [
+        corpus.slice_name(one, [*rows["a"], *rows["b"]]) for one in (a, b) if one is not None
+    ]:
+        rows = rows[rows[["a", "b"]].isin(named).any(axis=1)]
+    rows = rows.nlargest(_MOST_ROWS, "low")
     return estimates.intervals(rows[["a", "b"]].values.tolist(), rows, "shift", _SHIFT, title, ax)
+
+
+def are_groups(corpus: Corpus, a: object, b: object) -> bool:
+    """Whether these two can be followed through time."""
+    both = group_and_time(corpus.variables)
+    return bool(both and {str(a), str(b)} <= set(both[0].levels))
+
+
+def pair(target: str, means: Means, words: pd.DataFrame, ax: Axes | None) -> Figure:
+    """`words` are the pair's context words, in the order of their keyness."""
+    (a, b), found = words.attrs["sides"], {k: v.item() for k, v in shift_columns(means).items()}
+    interval = f" ({fixed(found['low'])} to {fixed(found['high'])})" * bool(
+        np.isfinite(found["low"])
+    )
+    title = f"{target}: shift {fixed(found['shift'])}{interval} between {a} and {b}"
+    rows = pd.concat([words[:_CONTEXT_WORDS], words[-_CONTEXT_WORDS:]]).drop_duplicates("word")
+    label = f"← near it in {b}     log₂ ratio     near it in {a} →"
+    return estimates.intervals(rows[["word"]].values.tolist(), rows, "log_ratio", label, title, ax)
 
 
 def _gaps(

@@ -275,11 +275,16 @@ class Study:
 
         With groups and times, that is the gap between the groups `a` and `b` over time: by default
         between the group that uses it most and each of the next three. With times alone, it is the
-        shift from the slice `a`, by default the first. Otherwise the pairs are listed.
+        shift from the slice `a`, by default the first. Otherwise the pairs are listed. For just one
+        pair, its shift is the title of the context words that tell the two apart.
         """
         from langvar.questions import figures
 
         study, a, b = self._with_sides(a, b)
+        if a is not None and b is not None and not figures.are_groups(study._corpus, a, b):
+            return figures.pair(
+                str(self._target), study._means.between(a, b), study.contexts(a, b), ax
+            )
         return figures.shifts(study._means, a, b, ax)
 
     def plot_axis(self, first: Pole, second: Pole, *, ax: "Axes | None" = None) -> "Figure":

@@ -141,6 +141,12 @@ class TargetMeans:
 
     def _too_few(self, names: list[str]) -> TooFewUses:
         ordered = sorted(dict.fromkeys(names), key=lambda name: -self.uses[name].units)
+        uses = [self.uses[name] for name in ordered]
+        if not any(own.weights.any() for own in uses) and all(own.counts.any() for own in uses):
+            return TooFewUses(
+                f"{self.target} leaves no known word around its uses, so they have no context. To "
+                "compare whole slices, give no target."
+            )
         units = listing([f"{self.uses[name].units:,} in {name}" for name in ordered], 6)
         return TooFewUses(
             f"Too few units use {self.target} to compare its contexts: {units}. That takes "

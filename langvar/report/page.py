@@ -11,13 +11,13 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from langvar.analyses import registry
 from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
 from langvar.report import distances, encoding, keyness, over_time, rankings, senses
 from langvar.report.sheets import MOST_WORDS, sheets
 from langvar.report.slices import PageSlices
 from langvar.result.findings import findings
+from langvar.result.methods import methods
 from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
@@ -78,7 +78,7 @@ def render(run: StoredRun, threads: int = 1, is_served: bool = False) -> str:
         job=run.job,
         findings=findings(run),
         slices=run.table("slices"),
-        analyses=registry.of_run(run),
+        methods=methods(run),
         listings=listings,
         rankings={listing.key: listing.ranking for listing in listings},
         data=data,

@@ -17,7 +17,7 @@ def findings(run: StoredRun) -> list[str]:
     found = []
     for measure in pairs.measures(run)[:1]:
         found += _extremes(run.table(measure.table), measure)
-    for analysis in registry.of_run(run):
+    for analysis in registry.in_telling_order(run):
         found += analysis.findings(run) if _leads(run, analysis) else []
     return found + _units(run) if found else []
 
@@ -52,7 +52,7 @@ def _extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
 def word_account(run: StoredRun, given: str) -> WordAccount:
     """What all the analyses have to say about one word."""
     catalog = run.catalog
-    word, analyses = spelled(run, given), registry.of_run(run)
+    word, analyses = spelled(run, given), registry.in_telling_order(run)
     sentences: list[str] = []
     tables: dict[str, pd.DataFrame] = {}
     if has_parts := is_phrase(run, given):
@@ -63,7 +63,7 @@ def word_account(run: StoredRun, given: str) -> WordAccount:
             sentences += account.sentences
             tables |= {heading: table for heading, table in account.tables.items() if len(table)}
         else:
-            sentences += [f"In `langvar {analysis.name}`, {one}" for one in account.sentences[:1]]
+            sentences += [f"By the Global Anchor method, {one}" for one in account.sentences[:1]]
     if has_parts:
         sentences.append("`langvar study` gives its shift in each pair, with an interval.")
     if not sentences and not run.summary.until:

@@ -37,15 +37,3 @@ def square(run: StoredRun, table: str, column: str) -> np.ndarray:
 
 def matrix(run: StoredRun, measure: PairMeasure) -> np.ndarray:
     return square(run, measure.table, measure.name)
-
-
-def printed(run: StoredRun, measure: PairMeasure) -> pd.DataFrame:
-    """The measure's table as the command line shows it, most distant first, with the other
-    corrected measures beside it."""
-    tables = {table.name: table for analysis in registry.of_run(run) for table in analysis.tables}
-    pairs = run.table(measure.table).drop(columns=list(tables[measure.table].unprinted))
-    for other in measures(run):
-        if other.is_corrected and other.table != measure.table:
-            beside = run.table(other.table)[["a", "b", other.name, *other.judged_by]]
-            pairs = pairs.merge(beside, how="left", on=["a", "b"])
-    return pairs.sort_values(measure.name, ascending=False)

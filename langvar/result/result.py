@@ -46,6 +46,13 @@ class Result(Questions):
         """What `summary.json` holds: records kept and dropped, sizes, seconds and warnings."""
         return msgspec.to_builtins(self._run.summary)
 
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper's methods section, with this run's settings and references."""
+        from langvar.result.methods import methods
+
+        return str(methods(self._run))
+
     @cached_property
     def slices(self) -> pd.DataFrame:
         """A row a slice: `slice, documents, tokens, tokens_used`, and `x, y` on the map."""
@@ -252,8 +259,8 @@ class Result(Questions):
     def plot_heatmap(self, measure: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The distances as a heatmap: in time order, or clustered with a dendrogram.
 
-        `measure` is a distance of `distances`, `slice_shifts` or `fields`; by default a
-        corrected one. Like every `plot_` method, this draws on `ax` if one is given, and returns
+        `measure` is a distance of `distances`, `slice_shifts` or `fields`; by default
+        shift, if the run has it. Like every `plot_` method, this draws on `ax` if one is given, and returns
         the matplotlib Figure, whose ``savefig`` writes SVG, PDF or PNG.
         """
         from langvar.result import figures

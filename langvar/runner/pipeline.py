@@ -26,6 +26,7 @@ def run(context: Context, listing: InputListing) -> Computed:
         _keep_inputs(context, listing)
     else:
         context.trains_models = registry.trains_models(job)
+        context.has_shifts = any(analysis.name == "shifts" for analysis in analyses)
         parts = ingest.run(context, catalog, input_groups)
         _keep_inputs(context, listing)
         if context.trains_models:
@@ -51,8 +52,11 @@ def _analyse(context: Context, catalog: Catalog, analyses: list[Analysis]) -> Co
             outcome = analysis.run(context, catalog, analysis.version)
         catalog.outputs[analysis.name] = outcome.output
         matrices |= outcome.matrices
-        if mapped is None and not (catalog.trained and outcome.slices is not None):
-            mapped = outcome.mapped
+        if outcome.slices is None or not catalog.trained:
+            mapped = outcome.mapped if mapped is None else mapped
+        elif outcome.mapped is not None and set(catalog.names) <= set(outcome.slices):
+            rows = [outcome.slices.index(name) for name in catalog.names]
+            mapped = outcome.mapped[np.ix_(rows, rows)]
         catalog.covered = catalog.covered or outcome.slices
     if catalog.covered and not catalog.trained:  # Nothing has looked at these slices yet.
         catalog.times = arrange(catalog.covered, context.job.source)[1]

@@ -53,7 +53,7 @@ def run(context: Context, catalog: Catalog) -> Anchors:
         context.warn(f"Not in every slice, so not used as anchors: {listing(found.missing)}.")
     fewest = min(found.main, found.halves or found.main)
     if fewest < _FEW and given is None:
-        context.warn(
+        context.about_models(
             f"{'Divergence rests' if found.halves else 'The distances rest'} on only {fewest:,} "
             "common words. "
             f"More text, or leaving out {found.limit} with slices.exclude, would give more."

@@ -51,6 +51,7 @@ class Context:
     check_lock: Callable[[], None] = lambda: None
     #: Whether slices get models of their own, which limits their number.
     trains_models: bool = False
+    has_shifts: bool = False
     #: Bytes that every task reserves beside its own, for buffers and for reading a vocabulary.
     common_memory: int = 30_000_000
 
@@ -58,6 +59,15 @@ class Context:
         if message not in self.summary.warnings:
             self.summary.warnings.append(message)
             self.progress.warn(message)
+
+    def note(self, message: str) -> None:
+        """For the report alone: something that asks for no action."""
+        if message not in self.summary.notes:
+            self.summary.notes.append(message)
+
+    def about_models(self, message: str) -> None:
+        """About the slices' own models, which only add to a run that has shifts."""
+        (self.note if self.has_shifts else self.warn)(message)
 
     @contextlib.contextmanager
     def timed(self, stage: str) -> Iterator[None]:

@@ -135,7 +135,7 @@ def _report_templates(context: Context, done: list[Partitioned]) -> None:
     if notable and (template := notable[0].template):
         shares = listing([f"{share(one):.0%} of {one.stored.name}" for one in notable], 5)
         example = f': "{template.example} ..."' if template.example else ""
-        context.warn(
+        context.note(
             f"Templates or near-duplicates made up {shares}. One document of each family was "
             f"kept. The largest in {template.slice} had {template.documents:,}{example}. "
             "To keep them all, give --set tokens.duplicates=drop-exact."

@@ -27,7 +27,7 @@ def run(context: Context, catalog: Catalog, parts: list[str]) -> None:
     summary.set_aside, summary.epochs = budget.set_aside, budget.epochs
     summary.budget, summary.budget_set_by = budget.matched, budget.set_by
     for warning in budget.warnings:
-        context.warn(warning)
+        context.about_models(warning)
     for note in budget.notes:
         context.progress.note(note)
 
@@ -60,7 +60,7 @@ def _sizes(context: Context, slices: list[StoredSlice]) -> dict[str, int]:
         halves = 2 * (stored.tokens - (stored.largest_unit or 0))
         if 0 < halves < least <= sizes[stored.name]:
             sizes[stored.name] = halves
-            context.warn(
+            context.about_models(
                 f"One {context.summary.unit} has nearly all of {stored.name}, so two halves of "
                 f"whole units have only {halves:,} tokens."
             )

@@ -63,7 +63,9 @@ def _report_removable(context: Context, found: Counts, documents: Mapping[str, i
             if cleans
             else "It will pass for a difference in language. Leave out tokens.clean=false."
         )
-        context.warn(f"Slices differ in their residue: {uneven}. {outcome}")
+        (context.note if cleans else context.warn)(
+            f"Slices differ in their residue: {uneven}. {outcome}"
+        )
 
 
 def _warn_of_unmendable(

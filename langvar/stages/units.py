@@ -74,7 +74,7 @@ def _check_counts(context: Context, slices: list[StoredSlice]) -> None:
         )
     shares = {s.name: (s.largest_unit or 0) / s.tokens for s in slices if sizes[s.name] >= FEWEST}
     if large := [f"{share:.0%} of {name}" for name, share in shares.items() if share >= _DOMINANT]:
-        context.warn(
+        context.note(
             f"One {unit} has {listing(large)}. No unit may weigh that much, so less of that text "
             "counts."
         )

@@ -68,7 +68,9 @@ class Summary(Struct, kw_only=True):
     seconds: dict[str, float] = field(default_factory=dict)
     #: By stage: tasks run now, and tasks whose output was already stored.
     tasks: dict[str, dict[str, int]] = field(default_factory=dict)
+    #: What needs the user to act, and what only has to be known.
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def write_summary(folder: Folder, summary: Summary) -> None:

@@ -71,7 +71,7 @@ def test_just_the_planted_phrases_are_found_with_exact_counts(result, rows):
         "big red bus",
     }
     assert phrases["count"].tolist() == [
-        len(re.findall(rf"\b{one}\b", text)) for one in phrases.index
+        len(re.findall(rf"(?=\b{one}\b)", text)) for one in phrases.index
     ]
     assert set(phrases.index[phrases["q"] <= 0.001]) == {"rule of law", "post-war"}
 

@@ -24,7 +24,7 @@ DISTANCES = Analysis(
     tables=(columns.DISTANCES_TABLE, columns.CHANGES_TABLE),
     pair_measures=(columns.DIVERGENCE, columns.ANCHOR, columns.PROCRUSTES, columns.JSD),
     findings=findings.findings,
-    methods="analyses/distances/methods.html",
+    methods="analyses/distances/methods.txt",
     references=(
         "Yin, Sachidananda and Prabhakar (2018). The Global Anchor Method for quantifying "
         "linguistic shifts and domain adaptation. NeurIPS.",

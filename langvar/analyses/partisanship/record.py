@@ -94,7 +94,7 @@ PARTISANSHIP = Analysis(
     estimate=_estimate,
     tables=(TABLE,),
     findings=_findings,
-    methods="analyses/partisanship/methods.html",
+    methods="analyses/partisanship/methods.txt",
     references=(
         "Gentzkow, Shapiro and Taddy (2019). Measuring group differences in high-dimensional "
         "choices: method and application to congressional speech. Econometrica 87(4).",

@@ -28,5 +28,5 @@ PHRASES = Analysis(
     explain=findings.explain,
     nearest=queries.usage_rows,
     rankings=findings.rankings,
-    methods="analyses/phrases/methods.html",
+    methods="analyses/phrases/methods.txt",
 )

@@ -2,17 +2,14 @@
 
 import pandas as pd
 
+from langvar.analyses.rankings import NAMED_WORDS
 from langvar.analyses.record import WordAccount
 from langvar.analyses.senses.columns import CHANGES_TABLE, SENSES_TABLE
 from langvar.store.stored_run import StoredRun
 
 #: The words that get a sentence each, and the items of a label that it quotes.
 _TOLD_WORDS, _LABEL_ITEMS = 4, 2
-_KINDS = {
-    "sense": "Of those, these changed their sense",
-    "name": "These shift because they are names",
-    "topic": "These keep their sense, and change their company",
-}
+_KINDS = {"sense": "Top words that changed their sense", "name": "Those that shift as names"}
 
 
 def of_change(change: pd.Series, label: str) -> str:
@@ -52,7 +49,9 @@ def _told(changes: pd.DataFrame) -> str:
 def findings(run: StoredRun) -> list[str]:
     words, changes = run.table(SENSES_TABLE.name).drop_duplicates("word"), _changes(run)
     by_kind = {kind: words["word"][words["kind"] == kind].tolist() for kind in _KINDS}
-    found = [f"{_KINDS[kind]}: {', '.join(own)}." for kind, own in by_kind.items() if own]
+    found = [
+        f"{_KINDS[kind]}: {', '.join(own[:NAMED_WORDS])}." for kind, own in by_kind.items() if own
+    ]
     told = [word for word in by_kind["sense"] + by_kind["name"] if word in set(changes["word"])]
     return found + [
         f"{word}: {_told(changes[changes['word'] == word])}." for word in told[:_TOLD_WORDS]

@@ -32,5 +32,5 @@ SENSES = Analysis(
     tables=columns.TABLES,
     findings=findings.findings,
     explain=findings.explain,
-    methods="analyses/senses/methods.html",
+    methods="analyses/senses/methods.txt",
 )

@@ -36,7 +36,7 @@ from langvar.uses.state import ShiftState
 from langvar.uses.surroundings import Surroundings
 from langvar.uses.texts import TASK_BYTES, Text
 
-_WORDS_A_TASK = 6
+_TOP_WORDS, _WORDS_A_TASK = 24, 6
 
 
 class _Found(NamedTuple):
@@ -68,7 +68,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
 
 
 def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence[str]]:
-    """The words and the phrases that the findings name, with their tokens."""
+    """The top words, and the phrases that the findings name, with their tokens."""
 
     def table(analysis: str, name: str) -> pd.DataFrame:
         return work.load_table(folder, outputs[analysis].attempt_dir, name).to_pandas()
@@ -77,7 +77,9 @@ def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence
     if VARIABLES_TABLE.name in outputs["shifts"].tables:
         rankings = [own for _, own in table("shifts", VARIABLES_TABLE.name).groupby("variable")]
     found: dict[str, Sequence[str]] = {
-        word: [word] for ranking in rankings for word in leading(ranking).words
+        word: [word]
+        for ranking in rankings
+        for word in leading(ranking, _TOP_WORDS // len(rankings)).words
     }
     if "phrases" in outputs:
         tokens = table("phrases", "found").set_index("word")["parts"]

@@ -46,7 +46,4 @@ def _gap_over_time(
         + time.level_of[row["a"]]
         for row in (gaps.iloc[0], gaps.iloc[-1])
     )
-    return [
-        f"The shift between {largest[0]} and {largest[1]} was {first}, and {last}. "
-        "The command langvar contrast tests whether the two differ."
-    ]
+    return [f"The shift between {largest[0]} and {largest[1]} was {first}, and {last}."]

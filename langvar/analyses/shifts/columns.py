@@ -24,7 +24,7 @@ SLICE_SHIFT = PairMeasure(
     title="Shift",
     meaning="Shift: how far apart the contexts of common words are, from all the text. Zero means "
     "no difference. Unrelated topics give about 1, and the limit is 2.",
-    place=11,
+    place=0,
     judged_by=("low", "high", "p"),
 )
 

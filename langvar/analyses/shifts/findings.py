@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from langvar.analyses.rankings import (
@@ -18,6 +17,7 @@ from langvar.analyses.record import Nearest, WordAccount
 from langvar.analyses.shifts import by_variable, queries
 from langvar.analyses.shifts.columns import SHIFT, VARIABLES_TABLE
 from langvar.analyses.shifts.usage import NEIGHBOURS
+from langvar.analyses.through_time import time_findings
 from langvar.analyses.wording import counted, figure, fixed, q_value
 from langvar.measure.shift_means import FEWEST_FOLDS
 from langvar.measure.sign_flips import P_LEVEL
@@ -25,17 +25,17 @@ from langvar.store.stored_run import StoredRun
 from langvar.uses.corpus import Corpus
 from langvar.uses.state import state_of
 
-#: Below this Spearman's correlation, two measures put the pairs of slices in different orders.
-_SAME_ORDER = 0.7
-
 
 def findings(run: StoredRun) -> list[str]:
     pairs = run.table("slice_shifts").dropna(subset="shift")
     if pairs.empty:
         return []
+    state = state_of(run)
+    when = dict(zip(state.names, state.times or (), strict=False))
+    timed = pairs.assign(value=pairs["shift"], differs=pairs["p"] < P_LEVEL)
     return [
         *_of_slices(run, pairs),
-        *_beside_divergence(run, pairs.dropna()),
+        *time_findings(timed, when, "Shift"),
         *(by_variable.findings(run, pairs) or _of_words(run)),
     ]
 
@@ -50,8 +50,8 @@ def _of_slices(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
         return []
     slices = len({*pairs["a"], *pairs["b"]})
     return [
-        f"By shift, {(pairs['p'] < P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} "
-        f"slices differ (p < {P_LEVEL}, {counted(run)}); about 5% would if nothing differed."
+        f"{(pairs['p'] < P_LEVEL).sum():,} of the {len(pairs):,} pairs of {slices:,} slices differ "
+        f"(p < {P_LEVEL}, {counted(run)}); about 5% would by chance."
     ]
 
 
@@ -61,29 +61,6 @@ def _estimate(row: pd.Series, written: Callable[[float], str] = figure) -> str:
     # An end just above zero must not be rounded to it.
     low = figure(row["low"]) if 0 < row["low"] < 0.005 else written(row["low"])
     return f"{written(row['shift'])} (95% interval {low} to {written(row['high'])})"
-
-
-def _beside_divergence(run: StoredRun, pairs: pd.DataFrame) -> list[str]:
-    """Says so only where the two measures disagree."""
-    if "distances" not in run.catalog.outputs:
-        return []
-    both = pairs.merge(run.table("distances"), on=["a", "b"]).dropna(subset="chance")
-    by_shift, by_divergence = both["p"] < P_LEVEL, both["divergence"] > both["chance"]
-    found = []
-    # Each measure is wrong about one pair in twenty when nothing differs.
-    if (by_shift != by_divergence).sum() > 2 * P_LEVEL * len(both):
-        alone = (by_shift & ~by_divergence).sum(), (by_divergence & ~by_shift).sum()
-        found.append(
-            f"Shift and divergence disagree: of {len(both):,} compared, only shift finds a "
-            f"difference in {alone[0]:,}, and only divergence in {alone[1]:,}. Shift reads all "
-            "the text and follows topics; divergence reads samples of equal size."
-        )
-    sure = both[by_shift & by_divergence]
-    if min(sure["shift"].nunique(), sure["divergence"].nunique()) >= 6:
-        rho = np.corrcoef(sure["shift"].rank(), sure["divergence"].rank())[0, 1]
-        if rho < _SAME_ORDER:
-            found.append(f"Shift and divergence order the pairs differently (Spearman {rho:.2f}).")
-    return found
 
 
 def with_dates(run: StoredRun, words: pd.DataFrame) -> pd.DataFrame:

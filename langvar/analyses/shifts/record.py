@@ -58,5 +58,9 @@ SHIFTS = Analysis(
     explain=findings.explain,
     nearest=queries.usage_rows,
     rankings=findings.rankings,
-    methods="analyses/shifts/methods.html",
+    methods="analyses/shifts/methods.txt",
+    references=(
+        "Rodriguez, Spirling and Stewart (2023). Embedding regression: models for "
+        "context-specific description and inference. American Political Science Review 117(4).",
+    ),
 )

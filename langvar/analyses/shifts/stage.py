@@ -100,7 +100,7 @@ def _usable(context: Context, slices: list[StoredSlice]) -> list[StoredSlice]:
     if cut := [
         one.name for one in largest if Text.of(one).capped(settings.tokens).tokens < one.usable
     ]:
-        context.warn(
+        context.note(
             f"Shift reads a random {settings.tokens:,} tokens of {listing(cut)}. "
             "Raise shifts.tokens to read more."
         )

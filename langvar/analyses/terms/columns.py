@@ -70,7 +70,6 @@ TABLES = (
             **meanings(FIELD_DISTANCE, MEAN_JACCARD, MEAN_COSINE),
             "terms": "The terms that both use often enough.",
         },
-        unprinted=("field_dis_ab", "field_dis_ba"),  # They differ only in their fifth digit.
     ),
     Table(
         "term_pairs",

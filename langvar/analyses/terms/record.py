@@ -33,7 +33,7 @@ TERMS = Analysis(
     findings=findings.findings,
     explain=findings.explain,
     rankings=findings.rankings,
-    methods="analyses/terms/methods.html",
+    methods="analyses/terms/methods.txt",
     references=(
         "Zhou, Chen, Chang and Zaniolo (2018). Quantification and analysis of scientific language "
         "variation across research fields.",

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from langvar.analyses.distances.findings import has_verdict
 from langvar.analyses.rankings import Ranking, function_words, most_stable, standing, word_findings
 from langvar.analyses.record import WordAccount
 from langvar.analyses.wording import counted
@@ -19,7 +20,7 @@ def findings(run: StoredRun) -> list[str]:
     words = run.table("words")
     if words.empty:
         return ["No word is frequent enough in two slices to be scored (see words.min_count)."]
-    return word_findings(words, counted(run))
+    return word_findings(words if has_verdict(run) else words.assign(q=np.nan), counted(run))
 
 
 def explain(run: StoredRun, word: str) -> WordAccount:

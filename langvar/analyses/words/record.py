@@ -27,5 +27,5 @@ WORDS = Analysis(
     yields_to="shifts",
     explain=findings.explain,
     rankings=findings.rankings,
-    methods="analyses/words/methods.html",
+    methods="analyses/words/methods.txt",
 )
