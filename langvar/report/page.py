@@ -12,7 +12,6 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from langvar.analyses import registry
 from langvar.analyses.wording import counted, figure
 from langvar.read.cleaning import residue
 from langvar.report import distances, encoding, keyness, over_time, rankings, senses
@@ -21,6 +20,7 @@ from langvar.report.sheets import NO_SHEETS, Sheets
 from langvar.report.slices import PageSlices
 from langvar.report.subject import Subject, of_run
 from langvar.report.word_order import MOST_WORDS
+from langvar.result.methods import methods
 from langvar.store.stored_run import StoredRun
 
 #: With the rest of the page, this stays under the 15 MB that can be mailed.
@@ -75,8 +75,7 @@ def page_of(subject: Subject, threads: int = 1, served: dict[str, Any] | None = 
         summary=run.summary,
         catalog=run.catalog,
         job=run.job,
-        slices=run.table("slices"),
-        analyses=registry.of_run(run),
+        methods=methods(run),
         listings=listings,
         rankings=subject.rankings,
         data=data,

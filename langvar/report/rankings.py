@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from langvar.analyses.rankings import leading, shown_first
+from langvar.analyses.rankings import leading, shown_first, widely_used
 from langvar.analyses.wording import in_sentence
 from langvar.report.encoding import columns
 from langvar.report.subject import Subject
@@ -31,7 +31,7 @@ class Listing:
         self.key, self.ranking, self._names = key, subject.rankings[key], pd.Index(names)
         self.is_anchor, table = subject.is_in_anchor_block(key), self.ranking.table
         self.table = table.assign(rank=np.arange(len(table)) + 1, common=shown_first(table))
-        self.leading = leading(table)
+        self.leading, self.are_all_widely_used = leading(table), widely_used(table).all()
         pairs = self.ranking.pairs
         self.pairs = None if pairs is None else self._top_of_pairs(pairs, pair_cells)
 

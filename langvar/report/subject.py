@@ -55,7 +55,7 @@ class Subject:
 
 def of_run(run: StoredRun) -> Subject:
     tokens = {text.name: text.tokens for text in described(run.catalog)}
-    measures = sorted(pairs.measures(run), key=lambda measure: measure != SLICE_SHIFT)
+    measures = pairs.measures(run)
     return Subject(
         corpus=Corpus(run),
         names=list(tokens) or run.catalog.names,
@@ -70,7 +70,7 @@ def of_run(run: StoredRun) -> Subject:
         },
         findings=findings(run),
         warnings=_without_paths(run.summary.warnings, "Warnings"),
-        notes=_without_paths(getattr(run.summary, "notes", []), "Notes"),
+        notes=_without_paths(run.summary.notes, "Notes"),
     )
 
 
