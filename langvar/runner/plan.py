@@ -28,7 +28,7 @@ from langvar.stages import controls, partition, train
 from langvar.stages import tokenize as tokenizing
 from langvar.stages.context import Context
 from langvar.store.samples import HELD_TOKENS
-from langvar.tokens import examples, sorting
+from langvar.tokens import sorting
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SliceSize
 from langvar.tokens.tokenizer import tokenize
@@ -42,7 +42,7 @@ _UNCOMPRESSED_BYTES = 0.6
 #: What a row has beside its tokens and their marks, if no field is kept.
 _METADATA_BYTES = 45
 #: Raw text is stored in about this share of its bytes, of which a token has so many.
-_EXAMPLE_SHARE, _TEXT_BYTES = 0.45, 6
+_TEXT_SHARE, _TEXT_BYTES = 0.45, 6
 # Heaps' law: distinct words grow as this power of the tokens, or as they do in the sample.
 _HEAPS = 0.55
 
@@ -194,12 +194,8 @@ def _add_ingest(
     stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
     kept = sum(one.sorted_bytes.sum() for one in groups) / sum(one.span.size for one in groups)
     in_parts = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored
-    in_slices = 0.0
-    if job.tokens.examples and not weighted:
-        texts = [_TEXT_BYTES * size.tokens for size in sizes.values()]
-        in_slices = _EXAMPLE_SHARE * sum(min(own, examples.SLICE_BYTES) for own in texts)
-        in_parts += _EXAMPLE_SHARE * min(sum(texts), examples.TASK_BYTES * len(input_groups))
-        in_parts += _EXAMPLE_SHARE * sum(texts)  # The documents.
+    if job.tokens.examples and not weighted:  # The documents.
+        in_parts += _TEXT_SHARE * _TEXT_BYTES * sum(size.tokens for size in sizes.values())
 
     if job.slices.top:
         found.add("count", Cost(sample.reading, threads, memory))
@@ -210,7 +206,7 @@ def _add_ingest(
         for one in groups
     )
     seconds = sample.moving * share * _PARTITIONING
-    found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored + in_slices)))
+    found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored)))
     largest = max(size.tokens for size in sizes.values())
     found.common_bytes = partition.common_memory(sample.distinct_words(largest))
     found.scratch_bytes = max(sorting.scratch(int(one.sorted_bytes.sum())) for one in groups)

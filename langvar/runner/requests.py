@@ -40,8 +40,8 @@ def _moving(tasks: int, size: int, spans: list[Span]) -> int:
     """For some tasks to store these rows as parts, and for the rows to reach their spans."""
     each = math.ceil(size / tasks / parts.PART_BYTES)
     sources = [PartSet("", each, size // tasks, spans[0].first, spans[-1].last, 0)] * tasks
-    # Each set of parts also has a list of blocks and a file of examples.
-    stored, one_reader = tasks * _PART * (each + 1), tasks * (each + 2)
+    # Each set of parts also has a list of blocks.
+    stored, one_reader = tasks * _PART * each, tasks * (each + 1)
     if not shuffle.is_needed(sources, spans):
         return stored + one_reader * len(spans)
     for band in shuffle.bands(sources, spans, is_first=tasks > shuffle.task_count(size)):

@@ -75,7 +75,7 @@ def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[StoredSlice, bool]:
                 words.count(table)
                 sorter.add(table)
             with SliceWriter(folder, attempt_dir, ["controls"], words, weighted) as writer:
-                return writer.write(sorter.drain(), words.totals(1), None, weighted)[0]
+                return writer.write(sorter.drain(), words.totals(1), weighted)[0]
 
     name = digest(pooling.version, pooling.number, [share.identity for share in pooling.shares])
     marker, reused = ensure(folder, CONTROLS, name, StoredSlice, make)

@@ -26,8 +26,7 @@ from langvar.store.parts import Columns, PartReader, PartSet
 from langvar.store.slice_writer import SliceWriter
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import Template
-from langvar.tokens import passages, sorting, thinning, vocabulary
-from langvar.tokens.examples import Examples
+from langvar.tokens import sorting, thinning, vocabulary
 from langvar.tokens.settling import Policy, Settled
 from langvar.tokens.sizes import SliceSize, most_words
 from langvar.tokens.sorting import Sorter
@@ -48,6 +47,8 @@ class _Partitioning:
     version: str
     policy: Policy
     columns: Columns
+    #: Whether a template may be quoted.
+    examples: bool
 
 
 class SliceGroup(Struct):
@@ -95,7 +96,7 @@ def run(
         check_slice_count(job.sizing, uses if job.slices.weights == "count" else index.tokens)
     weights = job.slices.weights if weighted else None
     policy = Policy(job.tokens.duplicates, weights, not job.unit, job.seed)
-    settings = _Partitioning(code_version(__name__), policy, columns)
+    settings = _Partitioning(code_version(__name__), policy, columns, job.tokens.examples)
     groups = slice_groups(job, index.sizes, weighted)
     for group in groups:
         origins = [index.origins[name] for name in group.names]
@@ -182,20 +183,18 @@ def _store(
     settings: _Partitioning, folder: Folder, group: SliceGroup, attempt_dir: str
 ) -> list[Partitioned]:
     weighted, watched = settings.policy.weights is not None, cancellable()
-    words, examples = Vocabulary(), Examples()
+    words = Vocabulary()
     has_years = np.array([size.folds.bit_count() >= FEWEST_FOLDS for size in group.sizes])
     thinner = Thinning(np.array(group.rates)) if min(group.rates) < 1 else None
-    rows = words.join(watched(_gather(folder, group, settings.columns, examples)), len(group.names))
+    rows = words.join(watched(_gather(folder, group, settings.columns)), len(group.names))
     with Sorter(group.sorted_bytes) as sorter:
         settled = Settled(sorter, words, group.sizes, settings.policy)
         settled.take(rows, thinner, has_years)
-        sample = examples.table()
-        keys = passages.seeded_keys(passages.column(sample, "key"), settings.policy.seed)
-        sample = sample.filter(settled.first_pass(passages.column(sample, "slice"), keys))
+        settled.first_pass()
         with SliceWriter(folder, attempt_dir, group.names, words, weighted) as writer:
             sizes = np.array([size.tokens for size in group.sizes])
             has_units = not weighted or bool(has_years.any())
-            slices = writer.write(watched(settled.tables()), sizes, sample, has_units)
+            slices = writer.write(watched(settled.tables()), sizes, has_units)
     for code in np.flatnonzero(weighted & ~has_years).tolist():
         slices[code] = structs.replace(slices[code], units=None, largest_unit=None)
     if thinner:
@@ -207,7 +206,7 @@ def _store(
         ]
     templates: list[Template | None] = [None] * len(slices)
     for code, (documents, ids) in settled.templates.items():
-        start = None if slices[code].examples is None else " ".join(words.text(ids).to_pylist())
+        start = " ".join(words.text(ids).to_pylist()) if settings.examples else None
         templates[code] = Template(group.names[code], documents, start)
     return list(
         map(
@@ -224,15 +223,11 @@ def _store(
 
 
 def _gather(
-    folder: Folder, group: SliceGroup, columns: Columns, examples: Examples
+    folder: Folder, group: SliceGroup, columns: Columns
 ) -> Iterator[tuple[pa.Table, pa.Array]]:
-    """The group's passages, each table with its dictionary. Its raw text goes to `examples`."""
+    """The group's passages, each table with its dictionary."""
     names = pa.array(group.names, pa.string())
     for source in group.sources:
         reader = PartReader(folder, source, group.names[0], group.names[-1], columns)
         for rows in reader.rows(parts.PASSAGES):
             yield rows.coded_by(names), rows.words
-        for rows in reader.rows(parts.EXAMPLES):
-            table = rows.coded_by(names)
-            slices, keys = passages.column(table, "slice"), passages.column(table, "key")
-            examples.add(slices, keys, table["text"].chunk(0), np.arange(len(table)))

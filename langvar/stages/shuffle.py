@@ -146,9 +146,8 @@ def _ensure_merged(columns: Columns, folder: Folder, merge: _Merge) -> PartSet:
         with PartWriter(folder, attempt_dir) as writer:
             for source in cancellable()(merge.sources):
                 reader = PartReader(folder, source, first, last, columns)
-                for kind in (parts.PASSAGES, parts.EXAMPLES):
-                    for rows in reader.rows(kind):
-                        writer.add(kind, rows)
+                for rows in reader.rows(parts.PASSAGES):
+                    writer.add(parts.PASSAGES, rows)
             return writer.finish()
 
     name = digest(code_version(__name__), first, last, merge.sources, columns)

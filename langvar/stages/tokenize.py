@@ -27,7 +27,6 @@ from langvar.store.part_writer import PartWriter
 from langvar.store.parts import PartSet, Rows
 from langvar.threads import relay
 from langvar.tokens import SHORT_DOCUMENT, marks, passages
-from langvar.tokens.examples import Examples
 from langvar.tokens.gather import take_strings
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SizeTally, SliceSize, sample_words
@@ -164,7 +163,7 @@ def _store(settings: Settings, folder: Folder, work: Reading, attempt_dir: str) 
         carriers = min(work.threads, 1 + len(steps))  # One reads while the others are in a step.
         batches = reading.read_raw(work.input_group, source, read, 1 + work.threads - carriers)
         relay(cancellable()(batches), steps, carriers)
-        stored = collector.finish()
+        stored = writer.finish()
     if not settings.examples:
         cleaned.examples.clear()
     read.add(cleaned)
@@ -177,7 +176,7 @@ class _Collector:
 
     def __init__(self, settings: Settings, writer: PartWriter, first_number: int) -> None:
         self._next_number = first_number
-        self._settings, self._writer, self._examples = settings, writer, Examples()
+        self._settings, self._writer = settings, writer
         self._stream = TokenStream(settings.tokenizer, writer.dictionary)
         self.tally, self.sizes = Tally(), SizeTally()
 
@@ -201,20 +200,11 @@ class _Collector:
                 "words. Leave out tokens.tokenizer=whitespace, or split it into words first."
             )
         sampled = sample_words(tokens, passages.column(table, "slice"))
-        codes = self.sizes.add(table, batch.names, sampled)
-        if settings.examples:
-            keys = passages.column(table, "key")[is_first]
-            self._examples.add(codes[batch.slice[documents]], keys, batch.text, documents)
+        self.sizes.add(table, batch.names, sampled)
         if batch.title is not None:
             titles = count_titles(tokenize(batch.title, settings.tokenizer), batch.slice)
             writer.add(parts.TITLES, Rows(titles, names))
         writer.add(parts.PASSAGES, Rows(table, names))
-
-    def finish(self) -> PartSet:
-        names = pa.array(list(self.sizes.codes), pa.string())
-        self._writer.add(parts.EXAMPLES, Rows(self._examples.thinned(), names))
-        self._writer.flush(parts.EXAMPLES)  # First, since passages may wait for an earlier part.
-        return self._writer.finish()
 
 
 def _passages(batch: Batch, tokens: Tokens) -> pa.Table:

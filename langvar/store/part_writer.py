@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from langvar.store import blocks, parts
 from langvar.store.folder import Folder
-from langvar.store.parts import EXAMPLES, PASSAGES, TITLES, BlockIndex, PartSet, Rows
+from langvar.store.parts import PASSAGES, TITLES, BlockIndex, PartSet, Rows
 from langvar.tokens import passages
 from langvar.tokens.dictionary import Dictionary
 from langvar.tokens.gather import each_group, look_up, take_strings, with_room
@@ -32,7 +32,7 @@ class PartWriter(ThreadPoolExecutor):
         self._folder, self._attempt_dir, self._overlaps = folder, attempt_dir, overlaps
         self._filling: dict[str, _Part] = defaultdict(_Part)
         self._writing: dict[str, Future[np.ndarray]] = {}
-        self._index: BlockIndex = {PASSAGES: [], EXAMPLES: [], TITLES: []}
+        self._index: BlockIndex = {PASSAGES: [], TITLES: []}
         self._size = 0
 
     @property

@@ -25,7 +25,7 @@ from langvar.tokens import passages
 from langvar.tokens.sizes import SliceSize
 
 #: The kinds of rows, which name their files.
-PASSAGES, EXAMPLES, TITLES = "part", "examples", "titles"
+PASSAGES, TITLES = "part", "titles"
 #: The bytes in memory of a part's rows and dictionaries.
 PART_BYTES = 48_000_000
 #: Slices share a block of about this size. One that would fill a quarter of it gets its own.

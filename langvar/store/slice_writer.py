@@ -44,11 +44,7 @@ class SliceWriter(contextlib.ExitStack):
         self._new_ids[self._ranked] = np.arange(len(codes)) - self._bounds[codes]
 
     def write(
-        self,
-        tables: Iterable[pa.Table],
-        sizes: np.ndarray,
-        examples: pa.Table | None = None,
-        has_units: bool = False,
+        self, tables: Iterable[pa.Table], sizes: np.ndarray, has_units: bool = False
     ) -> list[StoredSlice]:
         """Store rows that come by slice and key. Their tokens are at most `sizes`, by slice."""
         is_large = sizes >= _SMALL_TOKENS
@@ -60,11 +56,11 @@ class SliceWriter(contextlib.ExitStack):
         for number, runs in groupby(_cut(tables, firsts), lambda run: run[0]):
             row_groups = passages.regroup((table for _, table in runs), ROW_GROUP_TOKENS)
             codes = range(bounds[number], bounds[number + 1])
-            stored += self._write_together(codes, row_groups, examples, has_units)
+            stored += self._write_together(codes, row_groups, has_units)
         return stored
 
     def _write_together(
-        self, codes: range, tables: Iterable[pa.Table], examples: pa.Table | None, has_units: bool
+        self, codes: range, tables: Iterable[pa.Table], has_units: bool
     ) -> Iterator[StoredSlice]:
         """One slice of any size, or several that fit in one row group."""
         hashes = [hashlib.blake2b(digest_size=10) for _ in codes]
@@ -97,9 +93,8 @@ class SliceWriter(contextlib.ExitStack):
 
         vocabulary, counts, word_bounds = self._write_vocabulary(codes)
         totals = np.add.reduceat(counts, word_bounds[:-1]).tolist()
-        example_group, example_bounds = self._write_examples(codes, examples)
         for at, code in enumerate(codes):
-            (start, stop), (first, last) = word_bounds[at : at + 2], example_bounds[at : at + 2]
+            start, stop = word_bounds[at : at + 2]
             hashes[at].update(counts[start:stop].tobytes())
             yield StoredSlice(
                 name=self._names[code],
@@ -111,12 +106,11 @@ class SliceWriter(contextlib.ExitStack):
                 weighted=self._weighted,
                 row_groups=row_groups[at],
                 vocabulary=vocabulary,
-                examples=example_group if first < last else None,
+                examples=None,
                 units=unit_counts[at],
                 largest_unit=largest_units[at],
                 unit_profile=profile,
                 vocabulary_rows=_rows(codes, start, stop),
-                example_rows=_rows(codes, first, last),
             )
 
     def _write_vocabulary(self, codes: range) -> tuple[int, np.ndarray, list[int]]:
@@ -126,15 +120,6 @@ class SliceWriter(contextlib.ExitStack):
         counts = vocabulary.counts[ids]
         table = {"slice": vocabulary.codes[ids], "word": vocabulary.text(ids), "count": counts}
         return self._append("vocabulary", pa.table(table)), counts, (bounds - bounds[0]).tolist()
-
-    def _write_examples(
-        self, codes: range, examples: pa.Table | None
-    ) -> tuple[int | None, list[int]]:
-        if examples is None:
-            return None, [0] * (len(codes) + 1)
-        bounds = _bounds(examples, codes)
-        own = examples.slice(bounds[0], bounds[-1] - bounds[0])
-        return self._append("examples", own) if len(own) else None, (bounds - bounds[0]).tolist()
 
     def _append(self, file: str, table: pa.Table) -> int:
         if file not in self._files:

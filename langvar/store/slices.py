@@ -1,4 +1,4 @@
-"""Slices as stored: a vocabulary, shards of passages in key order, and a sample of raw text."""
+"""Slices as stored: a vocabulary, and shards of passages in key order."""
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
@@ -44,7 +44,7 @@ class StoredSlice(Struct, frozen=True):
     #: N-grams, whose rows are sampled by weight.
     weighted: bool
     row_groups: list[RowGroup]
-    #: Row groups of `vocabulary.parquet` and `examples.parquet`.
+    #: Row groups of `vocabulary.parquet` and, up to format 3, of `examples.parquet`.
     vocabulary: int
     examples: int | None
     #: Its units, the tokens of the largest, and its row group of `units.parquet`. N-grams of few
@@ -145,7 +145,7 @@ def read_row_groups(
 
 
 def read_examples(folder: Folder, stored: StoredSlice) -> pa.Array:
-    """The slice's sample of raw documents; empty if examples were switched off."""
+    """The sample of its raw documents that a slice had up to format 3, or else none."""
     if stored.examples is None:
         return pa.array([], pa.large_string())
     place = stored.attempt_dir, "examples.parquet", stored.examples, stored.example_rows

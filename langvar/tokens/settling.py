@@ -11,7 +11,6 @@ from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from langvar.hashing import rekey
 from langvar.tokens import passages
@@ -75,9 +74,8 @@ class Settled:
             if len(table := thinning.thinned(table) if thinning else table):
                 self._sorter.add(table)
 
-    def first_pass(self, codes: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        """Also tells which of the documents with these slice codes and keys are kept."""
-        self._watched, self._is_dropped = pa.array(rekey(keys, codes)), np.zeros(len(keys), bool)
+    def first_pass(self) -> None:
+        """Drop the duplicates, and count what is left."""
         if not self._policy.weights:
             if self._policy.duplicates == "drop":
                 self._hashes = word_hashes(self._vocabulary.words)[self._vocabulary.spellings]
@@ -86,7 +84,6 @@ class Settled:
         self.totals = self._vocabulary.totals(len(self._sizes))
         is_one_unit = (self._lowest_unit == self._highest_unit) & (self._lowest_unit != 0)
         self.ignores_unit = is_one_unit & self._policy.may_ignore_unit
-        return ~self._is_dropped
 
     def _settle(self, table: pa.Table) -> pa.Table:
         if self._policy.duplicates != "keep":
@@ -103,8 +100,6 @@ class Settled:
             near = self._near_duplicates(table, kept)
             np.add.at(self.near_duplicates, codes[near & is_first], 1)
             np.add.at(self.near_duplicate_tokens, codes[near], passages.lengths(table)[near])
-            dropped = pa.array(rekey(passages.column(table, "key")[near], codes[near]))
-            self._is_dropped |= pc.is_in(self._watched, dropped).to_numpy(zero_copy_only=False)
             kept &= ~near
         return passages.only(table, kept)
 

@@ -72,8 +72,8 @@ class SizeTally:
         self._sums = np.zeros((5, 0), np.int64)
         self._words: dict[str, set[str]] = {}
 
-    def add(self, table: pa.Table, names: list[str], sample: set[tuple[int, str]]) -> np.ndarray:
-        """Gives the numbers of the `names`, which the slice codes of the table index."""
+    def add(self, table: pa.Table, names: list[str], sample: set[tuple[int, str]]) -> None:
+        """The slice codes of the table index `names`."""
         codes = np.array([self.codes.setdefault(name, len(self.codes)) for name in names], np.int32)
         self._sums = np.pad(self._sums, [(0, 0), (0, len(self.codes) - self._sums.shape[1])])
         of_rows, tokens = codes[passages.column(table, "slice")], passages.lengths(table)
@@ -86,7 +86,6 @@ class SizeTally:
             np.bitwise_or.at(self._sums[4], of_rows, 1 << folds)
         for code, word in sample:
             self._words.setdefault(names[code], set()).add(word)
-        return codes
 
     def sizes(self) -> dict[str, SliceSize]:
         return {

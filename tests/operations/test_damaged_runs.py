@@ -25,7 +25,7 @@ COMMANDS = [
         "catalog.json",
         "tables/*.parquet",
         "tokens/slices/*/*/shard-0.parquet",
-        "tokens/slices/*/*/examples.parquet",
+        "tokens/parts/*/*/documents-0.parquet",
         "work/*/*/centres.parquet",
         "embeddings.zarr/*/*/vectors/c/0/0",
     ],

@@ -56,7 +56,6 @@ def contents(result):
         (
             (one.name, one.content, one.documents, one.tokens, one.units, one.largest_unit),
             pa.concat_tables(slices.read_row_groups(folder, one, one.row_groups)).to_pydict(),
-            slices.read_examples(folder, one).to_pylist(),
             vocabulary.to_pydict(),
             {key: values.tolist() for key, values in profile.items()},
         )

@@ -1,4 +1,4 @@
-"""What reaches the models: duplicates, budgets and the text for examples."""
+"""What reaches the models: duplicates and budgets."""
 
 from collections import Counter
 
@@ -11,7 +11,6 @@ from langvar.design.portions import Stretch
 from langvar.store import slices
 from langvar.store.folder import Folder
 from langvar.store.samples import Sample, read_sample
-from langvar.tokens import examples, passages
 from tests import synthetic
 from tests.stored import inside
 
@@ -74,38 +73,6 @@ def test_small_slices_are_set_aside_by_name(tmp_path):
     assert result.slices["tokens_used"].tolist() == [3_000] * 3
 
 
-def test_examples_are_bounded_or_absent(tmp_path, monkeypatch):
-    monkeypatch.setattr(examples, "SLICE_BYTES", 10_000)
-    rows = synthetic.records([1990, 1991])
-    _, folder, catalog = stored(tmp_path, rows)
-    sample = slices.read_examples(folder, catalog.trained[0].text).to_pylist()
-    assert 9_000 < sum(map(len, sample)) < 11_000
-    assert set(sample) <= {row["text"] for row in rows if row["year"] == 1990}
-    result, _, _ = stored(tmp_path, rows, tokens={"examples": False})
-    assert not list((tmp_path / "out").rglob("examples*"))
+def test_a_run_without_examples_quotes_nothing(tmp_path):
+    result, _, _ = stored(tmp_path, synthetic.records([1990, 1991]), tokens={"examples": False})
     assert result.explain("the")["examples"].tolist() == [[], []]
-
-
-def test_a_task_with_many_slices_shares_its_examples_evenly(monkeypatch):
-    monkeypatch.setattr(examples, "TASK_BYTES", 50_000)
-    random, sample = np.random.default_rng(0), examples.Examples()
-    keys, codes = random.permutation(5000).astype(np.uint64), np.arange(5000, dtype=np.int32) % 50
-    for rows in np.split(np.arange(5000), 10):
-        sample.add(codes[rows], keys[rows], pa.array(["x" * 84] * 5000, pa.large_string()), rows)
-    # A row counts as 100 bytes, so the budget is ten rows for each of the 50 slices.
-    for code, own in passages.by_slice(sample.table()):
-        assert own["key"].to_pylist() == sorted(keys[codes == code])[:10]
-
-
-def test_examples_keep_their_own_text_when_room_is_made(monkeypatch):
-    monkeypatch.setattr(examples, "SLICE_BYTES", 2000)
-    monkeypatch.setattr(examples, "TASK_BYTES", 10_000)
-    random, sample = np.random.default_rng(0), examples.Examples()
-    keys = random.permutation(3000).astype(np.uint64)
-    text = pa.array([f"{key} é" * (key % 9 + 1) for key in keys.tolist()], pa.large_string())
-    for rows in np.split(np.arange(3000), 30):
-        sample.add(rows.astype(np.int32) % 3, keys[rows], text[rows[0] :], rows - rows[0])
-    for code, own in passages.by_slice(sample.table()):
-        lowest = sorted(keys[code::3].tolist())[: len(own)]
-        assert len(own) > 30
-        assert own["text"].to_pylist() == [f"{key} é" * (key % 9 + 1) for key in lowest]
