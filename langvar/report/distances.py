@@ -28,6 +28,7 @@ def data(subject: Subject, slices: PageSlices) -> dict[str, Any]:
             "title": measure.title,
             "meaning": measure.meaning,
             "isAnchor": subject.is_in_anchor_block(measure),
+            "givesNoVerdict": subject.gives_no_verdict(measure),
             "range": rounded(layout.colour_range(matrix, measure.is_corrected)),
             "values": rounded(matrix[lower]),
             **beside,

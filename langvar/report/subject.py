@@ -9,6 +9,7 @@ import pandas as pd
 from langvar.analyses import registry
 from langvar.analyses.declarations import PairMeasure
 from langvar.analyses.distances.columns import ANCHOR, DIVERGENCE, PROCRUSTES
+from langvar.analyses.distances.findings import has_verdict
 from langvar.analyses.rankings import Ranking, word_findings
 from langvar.analyses.shifts import queries
 from langvar.analyses.shifts.columns import SLICE_SHIFT
@@ -52,22 +53,32 @@ class Subject:
         """For a measure or a ranking's key. Where shift leads, that method has its own block."""
         return SLICE_SHIFT in self.measures and part in (*_ANCHOR_MEASURES, _ANCHOR_RANKING)
 
+    def gives_no_verdict(self, measure: PairMeasure) -> bool:
+        """True for divergence, where the models had too little text to be more than noise."""
+        return measure == DIVERGENCE and not has_verdict(self.corpus.run)
+
 
 def of_run(run: StoredRun) -> Subject:
     tokens = {text.name: text.tokens for text in described(run.catalog)}
     measures = pairs.measures(run)
+    rankings = {
+        f"{analysis.name}-{number}" if ranking.variable else analysis.name: ranking
+        for analysis in registry.of_run(run)
+        if analysis.rankings
+        for number, ranking in enumerate(analysis.rankings(run), 1)
+    }
+    if (words := rankings.get(_ANCHOR_RANKING)) and not has_verdict(run):
+        of_pairs = None if words.pairs is None else words.pairs.assign(q=np.nan)
+        rankings[_ANCHOR_RANKING] = replace(
+            words, table=words.table.assign(q=np.nan), pairs=of_pairs
+        )
     return Subject(
         corpus=Corpus(run),
         names=list(tokens) or run.catalog.names,
         tokens=tokens,
         measures=measures,
         tables={measure.table: run.table(measure.table) for measure in measures},
-        rankings={
-            f"{analysis.name}-{number}" if ranking.variable else analysis.name: ranking
-            for analysis in registry.of_run(run)
-            if analysis.rankings
-            for number, ranking in enumerate(analysis.rankings(run), 1)
-        },
+        rankings=rankings,
         findings=findings(run),
         warnings=_without_paths(run.summary.warnings, "Warnings"),
         notes=_without_paths(run.summary.notes, "Notes"),

@@ -100,6 +100,12 @@ JOBS = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _verdicts_of_small_models(monkeypatch):
+    """So that the page shows all that it has of the Global Anchor method for a run of "years"."""
+    monkeypatch.setattr("langvar.analyses.distances.findings.THIN_TOKENS", 30_000)
+
+
 @pytest.fixture(scope="session")
 def runs(tmp_path_factory):
     """Gives the run of a kind, which is made when it is first asked for."""

@@ -212,6 +212,14 @@ def test_a_pair_within_chance_lists_only_words_with_their_own_evidence(read):
     assert "None of these words" in page.text("#anchor-pair .by-chance")
 
 
+def test_models_that_are_too_small_give_no_verdict(read, runs, monkeypatch):
+    monkeypatch.setattr("langvar.analyses.distances.findings.THIN_TOKENS", 50_000)
+    page = read("years", page=render(inside(runs("years"))))
+    assert "no verdict" in page.text("#anchor .prose") and page.words("#anchor-pair")
+    assert "than chance" not in page.each("#anchor", "node.innerText")[0]
+    assert "than chance" in page.text("#verdict")
+
+
 def test_slices_without_a_model_are_counted_and_charted_by_shift(read):
     page = read("posts")
     names, pairs = ["big", "hall", "nook", "yard"], page.result.slice_shifts
@@ -383,7 +391,8 @@ def test_a_century_follows_the_window_and_can_be_enlarged(read):
     page.driver.execute_script("arguments[0].scrollTo(600, 500)", page.find("#heatmap"))
     inside_view = """(() => {
         const [box, view] = [node, node.closest("div")].map((one) => one.getBoundingClientRect());
-        return box.left >= view.left && box.right <= view.right && box.top >= view.top && box.bottom <= view.bottom;
+        return box.left >= view.left && box.right <= view.right
+            && box.top >= view.top && box.bottom <= view.bottom;
     })()"""
     for labels in "#heatmap .pinned [text-anchor] ", "#heatmap .pinned + .pinned text":
         page.wait(lambda labels=labels: sum(page.each(labels, inside_view)) > 10)

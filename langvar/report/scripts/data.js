@@ -47,8 +47,8 @@ function distanceOf(view, a, b) {
 }
 
 /** Whether a distance could be chance; null if its measure cannot tell. */
-function withinChance({ values, chance, p }) {
-  if (values == null || (chance ?? p) == null) return null;
+function withinChance(view, { values, chance, p }) {
+  if (view.givesNoVerdict || values == null || (chance ?? p) == null) return null;
   return chance != null ? values <= chance : p >= 0.05;
 }
 

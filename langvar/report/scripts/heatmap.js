@@ -43,7 +43,7 @@ function heatmapCell(view, a, b, box) {
   const value = between(values, a, b);
   if (a === b) return svg("rect", { ...box, fill: "#eceef2" });
   const share = (value - low) / (high - low || 1);
-  const byChance = withinChance(distanceOf(view, a, b));
+  const byChance = withinChance(view, distanceOf(view, a, b));
   const description = () => `${names[a]}\n${names[b]}\n${title}: ${figure(value)}${byChance ? " (within chance)" : ""}`;
   const colour = value == null ? "#fff" : rampColour(share);
   const [x, y] = [box.x + box.width / 2, box.y + box.width / 2];
@@ -96,7 +96,7 @@ function heatmapLegend(view) {
   const [low, high] = view.range.map(figure);
   const start = textWidth(low) + 3;
   const steps = Array.from({ length: 50 }, (_, at) => svg("rect", { x: start + 2 * at, y: -5, width: 2.5, height: 10, fill: rampColour(at / 49) }));
-  const byChance = names.some((_, a) => names.some((_, b) => withinChance(distanceOf(view, a, b))));
+  const byChance = names.some((_, a) => names.some((_, b) => withinChance(view, distanceOf(view, a, b))));
   const ramp = [[svg("text", { class: "key" }, low), steps], high, start + 100];
   return byChance ? [ramp, [chanceDot(14, 0, 2.5), "within chance"]] : [ramp];
 }

@@ -9,15 +9,15 @@ function verdictOf(view) {
   const distance = chosenDistance(view);
   if (distance.values == null) return `${view.title}: there is none for these two${view.isAnchor ? ", since that takes a model of each" : ""}.`;
   const start = [`${view.title} `, html("b", {}, figure(distance.values))];
-  const chance = withinChance(distance);
-  if (chance == null) return [start, "."];
+  const chance = withinChance(view, distance);
+  if (chance == null) return [start, view.givesNoVerdict ? ". The models are too small for a verdict." : "."];
   const reason = distance.chance != null ? `up to ${figure(distance.chance)}` : `95% interval ${interval(distance, figure)}`;
   return [start, `: ${chance ? "no more" : "more"} than chance (${reason}; ${run.counted}).`];
 }
 
 /** The Global Anchor method's verdict is followed by a note if shift gives the other one. */
 function pairVerdict(panel) {
-  const [own, leading] = [chosen[panel.key], START.view].map((view) => withinChance(chosenDistance(view)));
+  const [own, leading] = [chosen[panel.key], START.view].map((view) => withinChance(view, chosenDistance(view)));
   const disagrees = panel.isAnchor && own != null && leading != null && own !== leading;
   return [verdictOf(chosen[panel.key]), disagrees && ` Shift finds ${leading ? "no" : "a"} difference.`];
 }
@@ -30,7 +30,7 @@ function hasOwnEvidence(ranking, row) {
 }
 
 function pairTable(ranking, panel) {
-  const [measure, isByChance] = [ranking.measures[0], withinChance(chosenDistance(panel.views[0]))];
+  const [measure, isByChance] = [ranking.measures[0], withinChance(panel.views[0], chosenDistance(panel.views[0]))];
   const all = wordsOfPair(ranking);
   const rows = all.filter((row) => canOpen(row.word) && (!isByChance || hasOwnEvidence(ranking, row))).slice(0, PAIR_ROWS);
   if (!rows.length) {
