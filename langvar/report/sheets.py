@@ -13,7 +13,7 @@ from langvar.report.courses import course_rows
 from langvar.report.encoding import packed
 from langvar.report.rankings import Listing, is_among
 from langvar.report.slices import PageSlices
-from langvar.report.word_order import MOST_WORDS, word_order
+from langvar.report.word_order import most_words, word_order
 from langvar.result.typical import places_in_cells
 from langvar.result.usage import Usages
 from langvar.store.stored_run import StoredRun
@@ -40,10 +40,11 @@ class Sheets:
         """`named` has `word, slice` for the uses that must have sentences."""
         self._run, names = run, slices.in_sheets
         uses = word_order(run, listings, named["word"].unique())
-        allotment = _allotment(run, slices, listings, named, uses.index[:MOST_WORDS].tolist())
+        words = uses.index[: most_words(run)].tolist()
+        allotment = _allotment(run, slices, listings, named, words)
         left = allotment.beside_named(room)
         self._allotment = allotment = allotment.within(left)
-        counts, words = allotment.counts, uses.index[: len(allotment.counts)].tolist()
+        counts, words = allotment.counts, words[: len(allotment.counts)]
         self._usages = usages = Usages(run, names, words, threads)
 
         # Shifts have nearest words for the words that they rank, and from all the uses.

@@ -18,6 +18,8 @@ from langvar.tokens.dictionary import Dictionary
 
 #: Sheets for more than this would slow a run.
 MOST_WORDS = 30_000
+#: For imported vectors: the multiplications that nearest words may take, and the fewest words.
+_IMPORTED_PRODUCTS, _FEWEST_WORDS = 50_000_000_000, 1000
 #: The first ranking leads, so the words of the others count as this many times further down.
 _LATER_RANKING_PENALTY = 3
 
@@ -42,6 +44,14 @@ def word_order(run: StoredRun, listings: list[Listing], named: Sequence[str]) ->
     ]
     order = np.lexsort((depths, ~is_among(depths.index, ranked), ~is_among(depths.index, named)))
     return uses.reindex(depths.index[order], fill_value=0)
+
+
+def most_words(run: StoredRun) -> int:
+    """Imported vectors are wide and many, and finding their nearest words would outlast the run."""
+    if not run.catalog.imported:
+        return MOST_WORDS
+    products = sum(model.words * model.width for model in run.catalog.mains)
+    return min(max(_IMPORTED_PRODUCTS // products, _FEWEST_WORDS), MOST_WORDS)
 
 
 def _frequent(run: StoredRun) -> pd.Series:
