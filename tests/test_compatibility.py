@@ -15,8 +15,10 @@ import typer
 import langvar
 from langvar.cli.commands import app
 from langvar.job import KEYS, PRESETS
+from langvar.questions import new_text
 from langvar.questions.study import Study
 from langvar.store.summary import FORMAT_VERSION
+from tests.stored import inside
 
 FUNCTIONS = {
     "anchor_distance": "E F normalize",
@@ -197,6 +199,15 @@ def test_format_3_keeps_its_tokenizer_and_its_two_variables(tmp_path):
     again = result.shifts("a", "b").set_index("word").loc[stored.index]
     assert " ".join(stored.reset_index()) == SHIFTS and len(stored)
     np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_new_text_keeps_what_a_run_of_format_3_counted_as_words(tmp_path, in_file):
+    run = inside(langvar.open(unpack(3, tmp_path) / "run"))
+    text = "@ann said <@12345> #hope 3.5 https://a.org/b (Applause)"
+    (file := tmp_path / "new.jsonl").write_text(json.dumps({"text": text}))
+    tokens = new_text.of_python(run, [file if in_file else text])
+    assert " ".join(tokens.words.take(tokens.ids).to_pylist()) == "ann said 12345 hope 3 5 applause"
 
 
 def test_format_2_is_refused_and_left_alone_and_its_job_runs_elsewhere(tmp_path, command):

@@ -36,7 +36,13 @@ def of_python(run: StoredRun, texts: Any) -> Tokens:
     if not all(isinstance(item, str) for item in items):
         raise LangvarError("Give the new text as strings, one a document, or give its files.")
     documents = columns.strings(items)
-    return _tokens(run, [clean(documents).text if run.catalog.cleaned else documents])
+    if run.catalog.cleaned:
+        documents = clean(documents, as_format_3=_is_format_3(run)).text
+    return _tokens(run, [documents])
+
+
+def _is_format_3(run: StoredRun) -> bool:
+    return run.summary.format_version == 3
 
 
 def _names_a_file(item: Any) -> bool:
@@ -48,7 +54,14 @@ def _names_a_file(item: Any) -> bool:
 def of_files(
     run: StoredRun, inputs: Iterable[str], text: str | None = None, format: str | None = None
 ) -> Tokens:
-    source = Source(by="file", unit="document", text=text, format=format, clean=run.catalog.cleaned)
+    source = Source(
+        by="file",
+        unit="document",
+        text=text,
+        format=format,
+        clean=run.catalog.cleaned,
+        cleans_as_format_3=_is_format_3(run),
+    )
     check(source)
     input_groups, warnings = discover([absolute(one) for one in inputs], source, "")
     if input_groups[0].weighted:

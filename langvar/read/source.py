@@ -120,6 +120,8 @@ class Source(Struct, frozen=True, kw_only=True):
     join: str | None = None
     joined: Joined | None = None
     clean: bool = True
+    #: For new text that is compared with a run of that format. See `web.clean`.
+    cleans_as_format_3: bool = False
     format: str | None = None
     options: ReadOptions = ReadOptions()
     #: Years (an integer) or months ("6m") a slice, when slicing by time.

@@ -20,7 +20,8 @@ def clean(batch: Batch, format: Format, source: Source, tally: Tally) -> Batch:
     """With `tokens.clean` off, residue is counted and the batch stays as it is."""
 
     def cleaned(text: pa.Array) -> web.Cleaned:
-        return web.clean(format.clean(text) if format.clean else text, batch.has_quotes)
+        own = format.clean(text) if format.clean else text
+        return web.clean(own, batch.has_quotes, source.cleans_as_format_3)
 
     result, metadata = cleaned(batch.text), dict(batch.metadata)
     result = replace(result, found=result.found | metadata.pop(RESIDUE, 0))

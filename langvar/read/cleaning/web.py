@@ -32,8 +32,10 @@ class Cleaned:
     found: np.ndarray
 
 
-def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
+def clean(text: pa.Array, quotes: bool = False, as_format_3: bool = False) -> Cleaned:
     r"""Clean documents (`large_string`). With `quotes`, drop the lines that start with ">".
+
+    `as_format_3` leaves mentions, notes and chat markup, which runs of that format count as words.
 
     >>> clean(columns.strings([r"<b>Q&amp;amp;A</b>\nat https://a.org/b_(c)"])).text.to_pylist()
     ['Q&A\nat  ']
@@ -59,17 +61,20 @@ def clean(text: pa.Array, quotes: bool = False) -> Cleaned:
                 data[start : start + len(shorter)], spans[row, 1] = shorter, start + len(shorter)
                 found[row] |= kind
 
-    if not quotes:  # On Reddit, "(applause)" and "[[a card's name]]" are the writer's own.
+    # On Reddit, "(applause)" and "[[a card's name]]" are the writer's own.
+    if not (quotes or as_format_3):
         apply(notes.strip, residue.NOTE, notes.possible(data, bounds))
     apply(escapes.without_terminal_codes, residue.TERMINAL, seen & signs.ESCAPES)
     apply(escapes.unescaped, residue.ESCAPE, seen & signs.ESCAPES)
     if len(chosen := rows(signs.ENTITIES)):
         entities.resolve(data, spans, chosen, found, seen)
-    apply(chat.strip, residue.CHAT, seen & signs.TAGS)
+    if not as_format_3:
+        apply(chat.strip, residue.CHAT, seen & signs.TAGS)
     apply(tags.strip, residue.TAG, seen & signs.TAGS | found & residue.ESCAPE)
     if len(chosen := rows(signs.LINKS | signs.QUOTES * quotes)):
         links.strip(data, spans, chosen, found, quotes)
-        mentions.strip(data, spans, chosen, found, is_reddit=quotes)
+        if not as_format_3:
+            mentions.strip(data, spans, chosen, found, is_reddit=quotes)
     if found.any():  # Close the gaps that shrinking left.
         bounds = copy_runs(data, spans[:, 0], spans[:, 1] - spans[:, 0], data)
         text = columns.from_bytes(data[: bounds[-1]], bounds)
