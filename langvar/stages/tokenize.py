@@ -194,12 +194,8 @@ class _Collector:
         documents = tokens.documents[is_first]
         self.tally.drop("no words", len(batch.slice) - len(documents))
         self.tally.count("no words", batch.names, np.delete(batch.slice, documents))
-        splits_at_spaces = settings.tokenizer.style == "whitespace"
-        if splits_at_spaces and not self.sizes.codes and tokens.look_unsegmented():
-            self.tally.warn(
-                "Much of the text has no spaces between its words, so whole phrases count as "
-                "words. Leave out tokens.tokenizer=whitespace, or split it into words first."
-            )
+        if not self.sizes.codes:  # A task's first batch stands for the rest.
+            _check_segmentation(tokens, settings.tokenizer, self.tally)
         sampled = sample_words(tokens, passages.column(table, "slice"))
         codes = self.sizes.add(table, batch.names, sampled)
         if settings.examples:
@@ -215,6 +211,19 @@ class _Collector:
         self._writer.add(parts.EXAMPLES, Rows(self._examples.thinned(), names))
         self._writer.flush(parts.EXAMPLES)  # First, since passages may wait for an earlier part.
         return self._writer.finish()
+
+
+def _check_segmentation(tokens: Tokens, tokenizer: Tokenizer, tally: Tally) -> None:
+    if tokenizer.style == "whitespace" and tokens.look_unsegmented():
+        tally.warn(
+            "Much of the text has no spaces between its words, so whole phrases count as "
+            "words. Leave out tokens.tokenizer=whitespace, or split it into words first."
+        )
+    elif tokenizer.style == "words" and tokens.look_segmented_twice():
+        tally.warn(
+            "The text seems to have been split into words already, and some of those were split "
+            "further. To keep its own words, give --set tokens.tokenizer=whitespace."
+        )
 
 
 def _passages(batch: Batch, tokens: Tokens) -> pa.Table:

@@ -21,6 +21,7 @@ from langvar.tokens.gather import look_up
 from langvar.tokens.languages import DOTLESS_I
 from langvar.tokens.settings import Style, Tokenizer
 
+_UNSPACED_WORD = r"^[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}]{7}|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{20}"
 #: Anything beyond ASCII, a backquote for an apostrophe, and initials that lack their last dot.
 _NEEDS_FOLDING = r"[^\x00-\x7f]|`|\.[A-Za-z](?:'|$)"
@@ -50,6 +51,15 @@ class Tokens:
     def look_unsegmented(self) -> bool:
         """Whether many of the words are whole phrases, in a script that has no spaces."""
         return pc.match_substring_regex(self.words, _UNSPACED).true_count > len(self.words) / 5
+
+    def look_segmented_twice(self) -> bool:
+        """Whether text in such a script came with spaces between words, and was split further."""
+        is_unspaced = columns.integers(pc.match_substring_regex(self.words, _UNSPACED_WORD)) > 0
+        own = is_unspaced[self.ids]
+        if own.sum() <= len(own) / 5:
+            return False
+        gaps = (self.places[1:, 0] - self.places[:-1, 1])[own[1:] & own[:-1]]
+        return bool(0 < (gaps == 0).sum() < (gaps == 1).sum())
 
 
 def tokenize(text: pa.Array, tokenizer: Tokenizer | Style = "words") -> Tokens:

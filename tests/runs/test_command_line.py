@@ -124,6 +124,21 @@ def test_text_without_spaces_gets_a_warning_if_it_is_split_at_spaces(run):
     assert "no spaces" not in run(rows, *at_spaces).stderr
 
 
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ("我们 今天 在 图书馆 讨论 和平 。", True),
+        ("我们 今天 讨论 和平 。", False),  # No word of it changes.
+        ("我们今天在图书馆讨论和平。 学生喜欢这个城市", False),
+        ("ฉันชอบกินข้าว วันนี้อากาศดีมาก", False),
+        ("plain words, " * 20 + "在 图书馆 讨论 和平", False),
+    ],
+)
+def test_words_that_were_split_already_are_not_split_again_in_silence(run, text, warns):
+    ended = run([{"year": 2000, "text": text}], "--until", "tokens")
+    assert ended.returncode == 0 and ("tokens.tokenizer=whitespace" in ended.stderr) == warns
+
+
 def test_1grams_give_counts_but_no_vectors(command, tmp_path):
     file = tmp_path / "googlebooks-eng-all-1gram-20120701-w"
     file.write_text("".join(f"w{n}\t{y}\t99\t1\n" for n in range(50) for y in (1900, 1901)))
