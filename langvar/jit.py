@@ -16,6 +16,7 @@ from numba.core import cgutils
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.registry import CPUDispatcher
 
+from langvar import compiling
 from langvar.code_version import code_version
 
 _CACHE_LINE = 64
@@ -100,7 +101,10 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """Numba's own first imports its compiler and SciPy, which stored kernels do not need."""
         with suppress(OSError):
-            return self._load_overload(sig, target_context)
+            if stored := self._load_overload(sig, target_context):
+                return stored
+        compiling.announce()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

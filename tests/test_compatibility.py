@@ -53,8 +53,8 @@ METHODS = {
     "words": "a b within measure min_pairs stable stop_words",
 }
 ATTRIBUTES = (
-    "anchors changes distances fields location methods phrases slice_shifts slices summary term_pairs "
-    "term_slices terms unit"
+    "anchors changes distances fields location methods phrases slice_shifts slices summary "
+    "term_pairs term_slices terms unit"
 )
 STUDY_METHODS = {
     "axis": "first second",

@@ -259,9 +259,9 @@ class Result(Questions):
     def plot_heatmap(self, measure: str | None = None, *, ax: "Axes | None" = None) -> "Figure":
         """The distances as a heatmap: in time order, or clustered with a dendrogram.
 
-        `measure` is a distance of `distances`, `slice_shifts` or `fields`; by default
-        shift, if the run has it. Like every `plot_` method, this draws on `ax` if one is given, and returns
-        the matplotlib Figure, whose ``savefig`` writes SVG, PDF or PNG.
+        `measure` is a distance of `slice_shifts`, `distances` or `fields`; by default shift.
+        Like every `plot_` method, this draws on `ax` if one is given, and returns the
+        matplotlib Figure, whose ``savefig`` writes SVG, PDF or PNG.
         """
         from langvar.result import figures
 

@@ -15,7 +15,7 @@ from langvar.errors import LangvarError, require_gensim
 from langvar.filesystem import reason
 from langvar.job import Job, reaches
 from langvar.read.wordlists import read_words
-from langvar.runner import changes, pipeline, tidying
+from langvar.runner import changes, pipeline, precompile, tidying
 from langvar.runner.inputs import find_inputs
 from langvar.runtime.cluster import connect
 from langvar.runtime.preflight import needs_of
@@ -61,6 +61,8 @@ def run(
         unread = [] if found.is_stored else found.listing.groups
         cluster.admit(needs_of(folder, lock.name, unread, job.read.anonymous))
         lock.check()
+        has_spare_core = cluster.client is None and cluster.threads > 1
+        stack.enter_context(precompile.ahead(job, progress, has_spare_core))
         context = Context(job, folder, cluster, progress, lists, check_lock=lock.check)
         longer = _begin(context)
         for warning in found.warnings:

@@ -17,10 +17,12 @@ def line_numbers(lines: Mapping[str, Timeline], names: Sequence[str]) -> list[in
     return [number_of[name] for name in names] if lines else None
 
 
-def course_of(means: Means, shifts: np.ndarray, lines: np.ndarray) -> np.ndarray:
+def course_of(
+    means: Means, shifts: np.ndarray, lines: np.ndarray, with_intervals: bool = True
+) -> np.ndarray:
     """(COURSE, words, slices): against the last slice before that has the word, and the first.
 
-    Both are on the slice's own line through time.
+    Both are on the slice's own line through time. The intervals take most of the time.
     """
     present = means.weight > 0
     # For each word and slice: which slices come before it on its line.
@@ -30,6 +32,9 @@ def course_of(means: Means, shifts: np.ndarray, lines: np.ndarray) -> np.ndarray
     if len(word):
         earlier = before[word, later]
         previous = present.shape[1] - 1 - earlier[:, ::-1].argmax(axis=1)
-        first = shift(means.pick(word[:, None], np.c_[earlier.argmax(axis=1), later]))
-        course[:, word, later] = shifts[word, previous, later], first.value, *first.interval()
+        first = earlier.argmax(axis=1)
+        course[:2, word, later] = shifts[word, previous, later], shifts[word, first, later]
+        if with_intervals:
+            found = shift(means.pick(word[:, None], np.c_[first, later]))
+            course[1:, word, later] = found.value, *found.interval()
     return course

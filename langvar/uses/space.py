@@ -47,6 +47,10 @@ def epochs(tokens: int) -> int:
     return min(max(round(_TRAINED_TOKENS / tokens), _EPOCHS[0]), _EPOCHS[1])
 
 
+def training(tokens: int, seed: int) -> Training:
+    return Training(vector_size=WIDE_SIZE, window=10, sample=1e-4, epochs=epochs(tokens), seed=seed)
+
+
 def sample_sizes(sizes: Sequence[int]) -> list[int]:
     """Equal shares of the sample. What a small slice cannot fill goes to the others.
 
@@ -120,9 +124,7 @@ def _train(words: pa.Array, chunks: list[Chunk], seed: int) -> Space:
     from langvar.embed.contexts import ContextSums, Passages  # Numba is slow to import.
 
     counts = np.sum([np.bincount(chunk.tokens, minlength=len(words)) for chunk in chunks], axis=0)
-    settings = Training(
-        vector_size=WIDE_SIZE, window=10, sample=1e-4, epochs=epochs(int(counts.sum())), seed=seed
-    )
+    settings = training(int(counts.sum()), seed)
     engine = train.engine("simd")
     model = train.fit(engine, "the slices", lambda: chunks, counts, settings, NO_CHECKPOINTS)
     rows = context_rows(model.vectors, model.counts)

@@ -134,10 +134,13 @@ class WordScan:
 
         return add
 
-    def batches(self) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
+    def batches(
+        self, only: np.ndarray | None = None
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, Means]]:
         """Some words' numbers, their entries as (words, slices), and their centred means."""
-        for size in np.unique(self._sizes):
-            alike, step = np.flatnonzero(self._sizes == size), max(_BATCH_ENTRIES // size, 1)
+        words = np.arange(len(self.words)) if only is None else only
+        for size in np.unique(self._sizes[words]):
+            alike, step = words[self._sizes[words] == size], max(_BATCH_ENTRIES // size, 1)
             for start in cancellable()(range(0, len(alike), step)):
                 batch = alike[start : start + step]
                 entries = self._starts[batch, None] + np.arange(size)

@@ -35,6 +35,8 @@ from langvar.uses.vocabulary import WordRule, positions
 
 #: With more slices than this, no pair has its top words stored.
 _MOST_SLICES_WITH_LEADERS = 150
+#: So many points on the top words' courses are stored with intervals. Others get them when asked.
+_COURSE_INTERVALS = 50_000
 
 
 @dataclass(frozen=True)
@@ -214,10 +216,17 @@ def _ensure_block(blocks: _Blocks, folder: Folder, number: int) -> str:
 
     def make(attempt_dir: str) -> None:
         scan = _scan(blocks, folder, number)
-        used, leaders = usage.Usage(scan, blocks.timelines), scoring.PairLeaders(_least(blocks))
+        room = _COURSE_INTERVALS // blocks.count
+        is_small = len(scan.slices) <= room or blocks.timelines is None
+        used = usage.Usage(scan, blocks.timelines, is_small)
+        leaders = scoring.PairLeaders(_least(blocks))
         has_leaders = 2 < len(state.names) <= _MOST_SLICES_WITH_LEADERS
         times = None if state.times is None else np.array(state.times)
         scores = scoring.score(scan, times, leaders if has_leaders else None, usage=used)
+        if not is_small:
+            first = scores.sort_by([("order", "descending")])
+            first = first.filter(np.cumsum(first["slices"]) <= room)
+            used.add_in_full(positions(first["word"].combine_chunks(), scan.words))
         work.save_table(folder, attempt_dir, "scores", scores)
         work.save_table(folder, attempt_dir, "leaders", leaders.table(scan))
         work.save_table(folder, attempt_dir, "usage", used.table(usage.NEIGHBOURS))

@@ -30,7 +30,10 @@ def no_usage() -> pa.Table:
 class Usage:
     """Gathers a row for each word in each slice where it counts, from the batches of a scan."""
 
-    def __init__(self, scan: WordScan, timelines: list[int] | None) -> None:
+    def __init__(
+        self, scan: WordScan, timelines: list[int] | None, with_intervals: bool = True
+    ) -> None:
+        self._with_intervals = with_intervals
         self._scan, entries = scan, len(scan.slices)
         self._timelines = None if timelines is None else np.array(timelines)
         #: By entry. The word is -1 where it does not count.
@@ -44,7 +47,15 @@ class Usage:
         self._means[entries] = means.mean
         if self._timelines is not None:
             lines = self._timelines[self._scan.slices[entries]]
-            self._course[:, entries] = course_of(means.first(WIDE_SIZE), shifts, lines)
+            wide = means.first(WIDE_SIZE)
+            self._course[:, entries] = course_of(wide, shifts, lines, self._with_intervals)
+
+    def add_in_full(self, words: np.ndarray | None = None) -> None:
+        """With intervals, for these words of the scan or for all."""
+        self._with_intervals = True
+        for batch, entries, means in self._scan.batches(words):
+            wide = means.first(WIDE_SIZE)
+            self.add(batch, entries, means, pair_shifts(wide, products_of(wide))[0])
 
     def table(self, neighbours: int) -> pa.Table:
         """Slices are numbers, and come in order."""
@@ -62,7 +73,5 @@ class Usage:
 def usage_table(scan: WordScan, neighbours: int, timelines: list[int] | None) -> pa.Table:
     """For a scan whose words are not ranked at the same time."""
     usage = Usage(scan, timelines)
-    for words, entries, means in scan.batches():
-        wide = means.first(WIDE_SIZE)
-        usage.add(words, entries, means, pair_shifts(wide, products_of(wide))[0])
+    usage.add_in_full()
     return usage.table(neighbours)
