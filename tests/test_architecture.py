@@ -47,7 +47,7 @@ def test_no_two_classes_share_a_name():
 def test_tables_have_the_declared_columns(run):
     folder = Path(run().location, "tables")
     declared = {table.name: table for analysis in registry.ANALYSES for table in analysis.tables}
-    del declared["variable_shifts"]  # It takes two variables.
+    del declared["variable_shifts"], declared["partisanship"]  # They take two variables.
     assert {file.stem for file in folder.glob("*.csv")} == {"slices", *declared}
     for name, table in declared.items():
         assert list(pd.read_parquet(folder / f"{name}.parquet")) == list(table.columns)

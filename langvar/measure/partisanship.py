@@ -31,7 +31,7 @@ class UnitCounts(NamedTuple):
         return UnitCounts(self.features[kept], self.units[kept], self.counts[:, kept])
 
 
-class Sums(NamedTuple):
+class FeatureSums(NamedTuple):
     """For some features. Those of all the features add up."""
 
     #: What they add to the estimate beyond 0.5, and to that of each random deal.
@@ -41,7 +41,7 @@ class Sums(NamedTuple):
     halves: np.ndarray
 
 
-def sums_of(entries: UnitCounts, sizes: np.ndarray) -> tuple[Sums, np.ndarray]:
+def sums_of(entries: UnitCounts, sizes: np.ndarray) -> tuple[FeatureSums, np.ndarray]:
     """With each feature's own excess. `sizes` is (2, units), over the features of all tasks."""
     random, count = np.random.default_rng(0), sizes.shape[1]
     excess = _terms(entries, sizes)[0]
@@ -59,7 +59,7 @@ def sums_of(entries: UnitCounts, sizes: np.ndarray) -> tuple[Sums, np.ndarray]:
         for half, own in enumerate((is_first, ~is_first)):
             found = _terms(entries.pick(np.flatnonzero(own[entries.units])), sizes * own)
             halves[split, half] = [terms.sum() for terms in found]
-    return Sums(float(excess.sum()), placebos, halves), np.bincount(entries.features, excess)
+    return FeatureSums(float(excess.sum()), placebos, halves), np.bincount(entries.features, excess)
 
 
 def _terms(entries: UnitCounts, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -77,7 +77,7 @@ def _terms(entries: UnitCounts, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return (of_a - of_b) * divide(q_a - q_b, both) / 2, (of_a + of_b) * (both > 0)
 
 
-def estimate(parts: list[Sums], units: np.ndarray) -> tuple[float, float, float, float]:
+def estimate(parts: list[FeatureSums], units: np.ndarray) -> tuple[float, float, float, float]:
     """Partisanship, the ends of its 95% interval, and the placebo, for so many `units` a side.
 
     Two disjoint halves of the units differ with four times the variance of the whole's estimate.

@@ -29,6 +29,11 @@ T = TypeVar("T")
 RunTasks = Callable[[str, Callable[[Folder, Any], Any], Sequence[Any], int], list[Any]]
 
 
+def in_this_task(folder: Folder) -> RunTasks:
+    """For work that is itself a task: its items are taken one after another."""
+    return lambda name, function, items, memory: [function(folder, item) for item in items]
+
+
 class Corpus:
     """Its groups are the run's own slices."""
 

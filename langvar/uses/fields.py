@@ -2,9 +2,10 @@
 
 import logging
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,6 @@ from msgspec import structs
 
 from langvar import columns
 from langvar.errors import LangvarError, listing, suggest
-from langvar.read import join_table
 from langvar.read.batch import DAY, ID, KEPT
 from langvar.read.fields import find, fold
 from langvar.read.joining import Lookup
@@ -140,14 +140,14 @@ class DocumentFields:
     def _names(self) -> list[str]:
         return [one.name for one in self._run.catalog.variables] + [one.name for one in self.kept]
 
-    def joining(self, table: Any) -> "DocumentFields":
-        """With the columns of a file or a DataFrame, one of which is named for a field."""
+    def joining(
+        self, read: Callable[[Callable[[str], bool]], tuple[Joined, list[str]]]
+    ) -> "DocumentFields":
+        """With the columns of a table, which `read` gives when told what names a key."""
         documents = self._documents
         ids = [documents.id, "document", ID] if documents and documents.id else []
         units = [self._run.unit] if self._run.unit != "document" else []
-        joined, warnings = join_table.whole(
-            table, lambda name: bool(self._find(name) or find([name], [*ids, *units]))
-        )
+        joined, warnings = read(lambda name: bool(self._find(name) or find([name], [*ids, *units])))
         for warning in warnings:
             logging.getLogger("langvar").warning("%s", warning)
         key = self._find(joined.key)

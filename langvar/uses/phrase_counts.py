@@ -1,6 +1,6 @@
 """The exact counts of some phrases in some texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -31,6 +31,11 @@ class PhraseCounts(NamedTuple):
     def only(self, kept: np.ndarray) -> "PhraseCounts":
         return PhraseCounts(self.phrases.filter(kept), self.counts[kept], self.folds[kept])
 
+    def with_totals(self) -> pa.Table:
+        """`word, parts, count`"""
+        totals = self.counts.sum(axis=1).astype(np.int64)
+        return self.phrases.select(["word", "parts"]).append_column("count", [totals])
+
     def spread(self, shares_read: np.ndarray) -> pa.Table:
         """As `spread_of_words`, with the `parts` and the numbers of the texts `in_slices`.
 
@@ -50,32 +55,22 @@ class PhraseCounts(NamedTuple):
 
 
 def count_phrases(run_tasks: RunTasks, phrases: pa.Table, texts: Sequence[Text]) -> PhraseCounts:
+    done = run_tasks("phrases", partial(count_share, phrases), shares_of(texts), TASK_BYTES)
+    return gathered(phrases, texts, done)
+
+
+def shares_of(texts: Sequence[Text]) -> list[list[Text]]:
+    return shares_by_slice(texts, _MOST_TASKS)
+
+
+def count_share(phrases: pa.Table, folder: Folder, texts: list[Text]) -> dict[str, np.ndarray]:
+    """The cells of a sparse matrix of phrases by these texts, and the folds that use each phrase."""
     from scipy.sparse import csr_array  # Slow to import.
 
-    shares, place = (
-        shares_by_slice(texts, _MOST_TASKS),
-        {one.name: at for at, one in enumerate(texts)},
-    )
-    done = run_tasks("phrases", partial(_count, phrases["parts"]), shares, TASK_BYTES)
-    cells, in_fold = [], np.zeros((len(phrases), FOLDS), bool)
-    for share, (counts, folds) in zip(shares, done, strict=True):
-        own, columns = counts.tocoo(), np.array([place[text.name] for text in share])
-        cells.append((own.data, own.row, columns[own.col]))
-        in_fold |= folds
-    data, rows, columns = map(np.concatenate, zip(*cells, strict=True))
-    counts = csr_array((data, (rows, columns)), (len(phrases), len(texts)))
-    return PhraseCounts(phrases, counts, in_fold.sum(axis=1))
+    from langvar.uses.phrase_list import PhraseList  # So is Numba.
 
-
-def _count(
-    tokens: pa.ChunkedArray, folder: Folder, texts: list[Text]
-) -> tuple["csr_array", np.ndarray]:
-    from scipy.sparse import csr_array
-
-    from langvar.uses.phrase_list import PhraseList  # Numba is slow to import.
-
-    listed, shape = PhraseList(tokens.to_pylist()), (len(tokens), len(texts))
-    counts, in_fold = csr_array(shape), np.zeros((len(tokens), FOLDS), bool)
+    listed, shape = PhraseList(phrases["parts"].to_pylist()), (len(phrases), len(texts))
+    counts, in_fold = csr_array(shape), np.zeros((len(phrases), FOLDS), bool)
     for words, parts in scan(folder, texts, ["marks"]):
         find = listed.finder(words)
         for part in parts:
@@ -83,4 +78,22 @@ def _count(
             uses = part.repeats[found.rows] * part.is_counted(found).astype(float)
             counts += csr_array((uses, (numbers, part.texts[found.rows])), shape)
             in_fold[numbers, part.folds[found.rows]] = True
-    return counts, in_fold
+    cells = counts.tocoo()
+    return {"uses": cells.data, "phrases": cells.row, "texts": cells.col, "in_fold": in_fold}
+
+
+def gathered(
+    phrases: pa.Table, texts: Sequence[Text], done: Iterable[dict[str, np.ndarray]]
+) -> PhraseCounts:
+    """From `count_share` of each of the `shares_of` these texts."""
+    from scipy.sparse import csr_array
+
+    place = {text.name: number for number, text in enumerate(texts)}
+    cells, in_fold = [], np.zeros((len(phrases), FOLDS), bool)
+    for share, own in zip(shares_of(texts), done, strict=True):
+        columns = np.array([place[text.name] for text in share])
+        cells.append((own["uses"], own["phrases"], columns[own["texts"]]))
+        in_fold |= own["in_fold"]
+    uses, rows, columns = map(np.concatenate, zip(*cells, strict=True))
+    counts = csr_array((uses, (rows, columns)), (len(phrases), len(texts)))
+    return PhraseCounts(phrases, counts, in_fold.sum(axis=1))

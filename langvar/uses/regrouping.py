@@ -10,7 +10,7 @@ from msgspec import structs
 
 from langvar.errors import LangvarError, listing
 from langvar.measure.shift_means import FEWEST_FOLDS, Centres
-from langvar.read import units
+from langvar.read import join_table, units
 from langvar.read.slicing.slicer import name_of
 from langvar.read.slicing.variables import Variable, variable_of
 from langvar.read.source import Source
@@ -124,7 +124,9 @@ def viewed(
 
     corpus.require_text("a view")
     run, old, corpus = corpus.run, corpus.selection, corpus.on(corpus.client)
-    fields = corpus.fields = corpus.fields if join is None else corpus.fields.joining(join)
+    fields = corpus.fields = (
+        corpus.fields if join is None else corpus.fields.joining(partial(join_table.whole, join))
+    )
     names = [name.strip() for item in _listed(by) for name in item.split(",") if name.strip()]
     if len(set(names)) != len(names) or len(names) > 2:
         raise LangvarError(

@@ -6,6 +6,7 @@ import langvar
 from langvar import LangvarError
 from langvar.measure import regression
 from langvar.measure.regression import FoldSums
+from langvar.measure.shift import shift
 from tests import synthetic
 
 pytestmark = pytest.mark.usefixtures("no_report")
@@ -105,3 +106,18 @@ def test_a_level_of_few_units_has_no_values(kept):
 def test_a_formula_without_an_answer_says_why(kept, formula, message):
     with pytest.raises(LangvarError, match=message):
         kept.study("the").regress(formula)
+
+
+def test_many_traits_of_few_units_pass_at_the_nominal_rate():
+    """Each fold is one unit with habits of its own. Ten of its traits leave little to judge by."""
+    random, passed = np.random.default_rng(0), []
+    folds = np.arange(640) % 32
+    for _ in range(40):
+        x = np.c_[np.ones(32), random.normal(size=(32, 10))][folds]
+        y = random.normal(size=(32, 20))[folds] + random.normal(size=(640, 20))
+        inverse, _ = regression.inverse_of(x.T @ x)
+        sums, common = FoldSums.zeros(32, 22, 11, 20), FoldSums.zeros(32, 11, 11, 20)
+        sums.add(folds, regression.sides_of(x, inverse), x, y)
+        means = regression.coefficient_means(sums, np.full(22, 100.0), common, True)
+        passed.append(shift(means.pick(slice(1, None))).p() < 0.05)
+    assert np.mean(passed) < 0.1

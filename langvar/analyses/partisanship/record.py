@@ -1,5 +1,7 @@
 """The record of this analysis: in a run with a group and a time, the two largest groups' gap."""
 
+from typing import Any
+
 import pandas as pd
 import pyarrow as pa
 
@@ -12,8 +14,10 @@ from langvar.read.slicing.variables import group_and_time
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
+from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
 from langvar.store.stored_run import StoredRun
+from langvar.uses.corpus import in_this_task
 from langvar.uses.texts import TASK_BYTES, Text
 
 #: On one core, roughly, for each token of the two groups.
@@ -34,7 +38,7 @@ TABLE = Table(
 
 
 def _run(context: Context, catalog: Catalog, version: str) -> Outcome:
-    from langvar.analyses.partisanship import features, tasks  # Numba is slow to import.
+    from langvar.analyses.partisanship import tasks  # Numba is slow to import.
 
     sides, levels = ["", ""], {}
     if (both := group_and_time(catalog.variables)) and not catalog.slices[0].weighted:
@@ -52,10 +56,8 @@ def _run(context: Context, catalog: Catalog, version: str) -> Outcome:
         }
 
     def make(attempt_dir: str) -> Output:
-        rows = pd.DataFrame()
-        if levels:
-            rows = tasks.measure(context.quietly, features.Features("bigrams"), levels).table
-        rows = rows.assign(a=sides[0], b=sides[1]).reindex(columns=list(TABLE.columns))
+        done = context.map("partisanship", _of_level, [*levels.items()], lambda _: tasks.TASK_BYTES)
+        rows = pd.DataFrame([[*sides, *row] for row in done], columns=list(TABLE.columns))
         table = pa.Table.from_pandas(rows, preserve_index=False)
         work.save_table(context.folder, attempt_dir, TABLE.name, table)
         return Output(attempt_dir, [TABLE.name])
@@ -63,6 +65,13 @@ def _run(context: Context, catalog: Catalog, version: str) -> Outcome:
     texts = {name: [side[0].identity for side in level] for name, level in levels.items()}
     name = digest(version, sides, texts)
     return Outcome(context.ensure("partisanship", WORK, name, Output, make).content)
+
+
+def _of_level(folder: Folder, level: tuple[str, Any]) -> list[Any]:
+    from langvar.analyses.partisanship import features, tasks
+
+    found = tasks.measure(in_this_task(folder), features.Features("bigrams"), dict([level]))
+    return found.table.iloc[0].tolist()
 
 
 def _findings(run: StoredRun) -> list[str]:

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from langvar.analyses.partisanship.features import Features
-from langvar.measure.partisanship import Sums, UnitCounts, estimate, sums_of
+from langvar.measure.partisanship import FeatureSums, UnitCounts, estimate, sums_of
 from langvar.store.folder import Folder
 from langvar.uses.corpus import RunTasks
 from langvar.uses.scan import scan
@@ -83,7 +83,7 @@ def _by_unit(entries: UnitCounts, units: np.ndarray) -> pd.DataFrame:
 
 def _sums(
     features: Features, folder: Folder, shard: _Shard
-) -> tuple[Sums, np.ndarray, pd.DataFrame]:
+) -> tuple[FeatureSums, np.ndarray, pd.DataFrame]:
     """With the number of units on each side, and the features that add most."""
     entries, keys, units = _count(features, folder, shard)
     by_unit = _by_unit(entries, units) if shard.sizes is None else shard.sizes

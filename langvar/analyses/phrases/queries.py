@@ -72,7 +72,7 @@ def table(corpus: Corpus) -> pd.DataFrame:
     if not corpus.is_regrouped and "phrases" in corpus.run.catalog.outputs:
         return corpus.run.table(PHRASES_TABLE.name)
     found = count_phrases(corpus.map, phrases_of(corpus), list(corpus.texts.values()))
-    return published(found, ranked(corpus, comparisons.of_slices(corpus.compared)))
+    return published(found.with_totals(), ranked(corpus, comparisons.of_slices(corpus.compared)))
 
 
 def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: bool) -> pa.Table:

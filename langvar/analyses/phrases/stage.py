@@ -1,4 +1,4 @@
-"""The tasks: finding the phrases, ranking them, and describing the top ones for the report."""
+"""The tasks: finding the phrases, counting them, ranking them in blocks, and describing the top."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.analyses.phrases.columns import PHRASES_TABLE
-from langvar.analyses.phrases.search import find_phrases, published
+from langvar.analyses.phrases.search import established, published
 from langvar.analyses.rankings import leading
 from langvar.analyses.record import Outcome
 from langvar.analyses.shifts import scoring, usage
@@ -20,7 +20,8 @@ from langvar.store import work
 from langvar.store.catalog import Catalog, Output
 from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
-from langvar.uses import comparisons, vocabulary
+from langvar.tokens.settings import Tokenizer
+from langvar.uses import phrase_counts, phrase_search, vocabulary
 from langvar.uses.courses import line_numbers
 from langvar.uses.space import read_space
 from langvar.uses.state import ShiftState, read_centres
@@ -34,10 +35,18 @@ _DESCRIBED, _DESCRIBED_ENTRIES = 300, 6000
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     shifts = catalog.outputs["shifts"]
     state = msgspec.convert(shifts.state, ShiftState)
+    lines = line_numbers(timelines(catalog.variables, state.names), state.names)
 
     def make(attempt_dir: str) -> Output:
-        for name, table in _tables(context, catalog, state, attempt_dir).items():
-            work.save_table(context.folder, attempt_dir, name, table)
+        steps = _PhraseSteps(state, [Text.of(stored) for stored in catalog.slices], attempt_dir)
+        context.call("phrases", partial(steps.search, catalog.tokenizer), phrase_search.MEMORY)
+        context.quietly("phrases", steps.count, range(len(steps.shares)), TASK_BYTES)
+        entries = context.call("phrases", steps.choose, TASK_BYTES)
+        count = scoring.block_count(entries) if entries and state.space_dir else 0
+        memory = scoring.TASK_BYTES + ENTRY_BYTES * entries // max(count, 1)
+        context.map("phrases", partial(steps.score, count), range(count), lambda _: memory)
+        context.call("phrases", partial(steps.publish, count, lines), TASK_BYTES)
+        work.clear_arrays(context.folder, attempt_dir)
         return Output(attempt_dir, [PHRASES_TABLE.name])
 
     contents = [stored.content for stored in catalog.slices]
@@ -45,69 +54,71 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     return Outcome(context.ensure("phrases", WORK, name, Output, make).content)
 
 
-def _tables(
-    context: Context, catalog: Catalog, state: ShiftState, attempt_dir: str
-) -> dict[str, pa.Table]:
-    whole, least = [Text.of(stored) for stored in catalog.slices], state.rule.least(state.tokens)
-    found = find_phrases(context.quietly, catalog.tokenizer, whole, least)
-    names = pd.Index([text.name for text in whole])
-    numbers = names.get_indexer(state.names)
-    texts = [whole[number].capped(state.cap) for number in numbers]
-    read = [text.tokens / whole[number].tokens for text, number in zip(texts, numbers, strict=True)]
-    spread = found._replace(counts=found.counts[:, numbers]).spread(np.array(read))
-    spread, scores = vocabulary.ranked(spread, state.rule, state.tokens), [scoring.no_scores()]
+class _PhraseSteps:
+    """Each public method is a task, which leaves its tables for the next."""
 
-    if state.space_dir and state.centres_dir and len(spread):
-        centres = read_centres(context.folder, state.centres_dir)
-        times = None if state.times is None else np.array(state.times)
-        slices = comparisons.of_slices(state.names)
-        task = partial(scoring.score_block, state.space_dir, texts, centres, slices, times, ())
-        blocks, memory = scoring.blocks_of(spread)
-        scores += context.map("phrases", task, blocks, lambda _: memory)
-    ranked = scoring.ranking(scores, state.names, least)
+    def __init__(self, state: ShiftState, whole: list[Text], attempt_dir: str) -> None:
+        self._state, self._whole, self._dir = state, whole, attempt_dir
+        self._numbers = pd.Index([text.name for text in whole]).get_indexer(state.names)
+        self._read = [whole[number].capped(state.cap) for number in self._numbers]
+        self._least, self.shares = state.rule.least(state.tokens), phrase_counts.shares_of(whole)
 
-    described = spread.filter(pc.is_in(spread["word"], _top(ranked.shifts)))
-    lines = line_numbers(timelines(catalog.variables, state.names), state.names)
-    describe = partial(_write_usage, state, texts, described, lines, attempt_dir)
-    context.call("phrases", describe, TASK_BYTES + ENTRY_BYTES * _DESCRIBED_ENTRIES)
+    def search(self, tokenizer: Tokenizer, folder: Folder) -> None:
+        self._save(folder, candidates=phrase_search.candidates(tokenizer, folder, self._whole))
 
-    rows = published(found, ranked.shifts.to_pandas())
-    cells = found.counts.tocoo()
-    by_slice = {
-        "word": found.phrases["word"].take(cells.row),
-        "slice": pa.array(names, pa.large_string()).take(cells.col),
-        "count": cells.data.astype(np.int64),
-    }
-    return {
-        PHRASES_TABLE.name: pa.Table.from_pandas(rows, preserve_index=False),
-        "found": found.phrases,
-        "by_slice": pa.table(by_slice),
-        "ranking": ranked.shifts,
-        "dates": ranked.shift_dates,
-    }
-
-
-def _top(ranking: pa.Table) -> pa.Array:
-    """The first, and any others that the findings name."""
-    rows = ranking.to_pandas()
-    first = rows["word"][rows["slices"].cumsum() <= _DESCRIBED_ENTRIES][:_DESCRIBED]
-    return pa.array([*first, *leading(rows).words], pa.large_string())
-
-
-def _write_usage(
-    state: ShiftState,
-    texts: list[Text],
-    phrases: pa.Table,
-    lines: list[int] | None,
-    attempt_dir: str,
-    folder: Folder,
-) -> None:
-    table = usage.no_usage()
-    if state.space_dir and state.centres_dir and len(phrases):
-        space, centres = (
-            read_space(folder, state.space_dir),
-            read_centres(folder, state.centres_dir),
+    def count(self, folder: Folder, number: int) -> None:
+        found = phrase_counts.count_share(
+            self._load(folder, "candidates"), folder, self.shares[number]
         )
-        scan = PhraseScan(folder, space, texts, centres, phrases)
-        table = usage.usage_table(scan, usage.NEIGHBOURS, lines)
-    work.save_table(folder, attempt_dir, "usage", table)
+        work.leave_arrays(folder, self._dir, f"counts-{number}", found)
+
+    def choose(self, folder: Folder) -> int:
+        """Gives the entries of the phrases to rank."""
+        done = (work.take_arrays(folder, self._dir, f"counts-{n}") for n in range(len(self.shares)))
+        found = phrase_counts.gathered(self._load(folder, "candidates"), self._whole, done)
+        found = established(found, self._whole, self._least)
+        whole = np.array([self._whole[number].tokens for number in self._numbers])
+        compared = found._replace(counts=found.counts[:, self._numbers])
+        spread = compared.spread([text.tokens for text in self._read] / whole)
+        spread = vocabulary.ranked(spread, self._state.rule, self._state.tokens)
+        cells, names = found.counts.tocoo(), [text.name for text in self._whole]
+        by_slice = {
+            "word": found.phrases["word"].take(cells.row),
+            "slice": pa.array(names, pa.large_string()).take(cells.col),
+            "count": cells.data.astype(np.int64),
+        }
+        self._save(folder, found=found.with_totals(), spread=spread, by_slice=pa.table(by_slice))
+        return int(spread["slices"].to_numpy().sum())
+
+    def score(self, count: int, folder: Folder, number: int) -> None:
+        scan = self._scan(folder, scoring.block(self._load(folder, "spread"), number, count))
+        times = None if self._state.times is None else np.array(self._state.times)
+        self._save(folder, **{f"scores-{number}": scoring.score(scan, times)})
+
+    def publish(self, count: int, lines: list[int] | None, folder: Folder) -> None:
+        scores = [self._load(folder, f"scores-{number}") for number in range(count)]
+        ranked = scoring.ranking(scores or [scoring.no_scores()], self._state.names, self._least)
+        rows, used = ranked.shifts.to_pandas(), usage.no_usage()
+        if len(rows):
+            first = rows["word"][rows["slices"].cumsum() <= _DESCRIBED_ENTRIES][:_DESCRIBED]
+            top = self._load(folder, "spread").filter(
+                pc.field("word").isin([*first, *leading(rows).words])
+            )
+            used = usage.usage_table(self._scan(folder, top), usage.NEIGHBOURS, lines)
+        table = pa.Table.from_pandas(published(self._load(folder, "found"), rows))
+        self._save(
+            folder, phrases=table, ranking=ranked.shifts, dates=ranked.shift_dates, usage=used
+        )
+
+    def _scan(self, folder: Folder, phrases: pa.Table) -> PhraseScan:
+        assert self._state.space_dir and self._state.centres_dir
+        space = read_space(folder, self._state.space_dir)
+        centres = read_centres(folder, self._state.centres_dir)
+        return PhraseScan(folder, space, self._read, centres, phrases)
+
+    def _load(self, folder: Folder, name: str) -> pa.Table:
+        return work.load_table(folder, self._dir, name)
+
+    def _save(self, folder: Folder, **tables: pa.Table) -> None:
+        for name, table in tables.items():
+            work.save_table(folder, self._dir, name, table)

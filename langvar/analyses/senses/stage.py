@@ -1,8 +1,7 @@
-"""The tasks: a sample of the top words' uses, their senses, and the counts of those."""
+"""The tasks: each finds and counts the senses of some of the top words."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -16,12 +15,11 @@ from langvar.analyses.senses import reading
 from langvar.analyses.senses.columns import TABLES
 from langvar.analyses.senses.describing import SenseDescriber
 from langvar.analyses.senses.induction import induced
-from langvar.analyses.senses.inventory import Inventory
 from langvar.analyses.senses.kinds import kind_of
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.hashing import digest
 from langvar.measure.shares import shares_of
-from langvar.read.slicing.variables import timelines
+from langvar.read.slicing.variables import Timeline, timelines
 from langvar.stages.context import Context
 from langvar.store import work
 from langvar.store.catalog import Catalog, Output
@@ -29,6 +27,7 @@ from langvar.store.folder import Folder
 from langvar.store.outputs import WORK
 from langvar.tokens.marks import CAPITAL
 from langvar.tokens.settings import Tokenizer
+from langvar.uses.corpus import in_this_task
 from langvar.uses.phrase_list import PhraseList
 from langvar.uses.scan import scan
 from langvar.uses.space import read_space
@@ -36,34 +35,46 @@ from langvar.uses.state import ShiftState
 from langvar.uses.surroundings import Surroundings
 from langvar.uses.texts import TASK_BYTES, Text
 
-_TOP_WORDS, _WORDS_A_TASK = 24, 6
+#: Each task reads all the text twice, so there are few.
+_TOP_WORDS, _TASKS = 24, 2
 
 
-class _Found(NamedTuple):
-    inventory: Inventory
-    #: The sample that it was found in, and each of those uses' sense.
-    uses: Surroundings
-    senses: np.ndarray
+class _SenseWork(msgspec.Struct):
+    """What the tasks share."""
+
+    #: Those of the analyses that rank words and phrases.
+    outputs: dict[str, Output]
+    space_dir: str
+    texts: list[Text]
+    lines: dict[str, Timeline]
+    tokenizer: Tokenizer
+    shows_text: bool
+    attempt_dir: str
 
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     ranked = {name: one for name, one in catalog.outputs.items() if name in ("shifts", "phrases")}
-    state = msgspec.convert(ranked["shifts"].state, ShiftState)
+    state, shows_text = (
+        msgspec.convert(ranked["shifts"].state, ShiftState),
+        context.job.tokens.examples,
+    )
     stored = {one.name: one for one in catalog.slices}
     texts = [Text.of(stored[name]).capped(state.cap) for name in state.names]
 
     def make(attempt_dir: str) -> Output:
-        words = context.call("senses", partial(_top_words, ranked))
-        rows = _tables(context, catalog, state, texts, words) if words else []
-        for number, table in enumerate(TABLES):
-            own = [one[number] for one in rows if len(one[number])] or [pd.DataFrame()]
-            frame = pd.concat(own).reindex(columns=list(table.columns))
-            made = pa.Table.from_pandas(frame, preserve_index=False)
-            work.save_table(context.folder, attempt_dir, table.name, made)
+        lines, tasks = (
+            timelines(catalog.variables, state.names),
+            range(_TASKS * bool(state.space_dir)),
+        )
+        shared = _SenseWork(
+            ranked, state.space_dir or "", texts, lines, catalog.tokenizer, shows_text, attempt_dir
+        )
+        context.map("senses", partial(_write_part, shared), tasks, lambda _: TASK_BYTES)
+        context.call("senses", partial(_join_parts, attempt_dir, tasks))
         return Output(attempt_dir, [table.name for table in TABLES])
 
     sources = [one.attempt_dir.rpartition("/")[0] for one in ranked.values()]
-    name = digest(version, sources, context.job.tokens.examples)
+    name = digest(version, sources, shows_text)
     return Outcome(context.ensure("senses", WORK, name, Output, make).content)
 
 
@@ -76,68 +87,72 @@ def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence
     rankings = [table("shifts", "shifts")]
     if VARIABLES_TABLE.name in outputs["shifts"].tables:
         rankings = [own for _, own in table("shifts", VARIABLES_TABLE.name).groupby("variable")]
-    found: dict[str, Sequence[str]] = {
-        word: [word]
-        for ranking in rankings
-        for word in leading(ranking, _TOP_WORDS // len(rankings)).words
-    }
+    words = (word for one in rankings for word in leading(one, _TOP_WORDS // len(rankings)).words)
+    found: dict[str, Sequence[str]] = {word: [word] for word in words}
     if "phrases" in outputs:
         tokens = table("phrases", "found").set_index("word")["parts"]
         found |= {one: [*tokens[one]] for one in leading(table("phrases", "ranking")).words}
     return found
 
 
+def _write_part(shared: _SenseWork, folder: Folder, number: int) -> None:
+    words = list(_top_words(shared.outputs, folder).items())
+    words = words[number * len(words) // _TASKS : (number + 1) * len(words) // _TASKS]
+    rows = _tables(shared, folder, dict(words)) if words else []
+    for place, table in enumerate(TABLES):
+        _save(
+            folder,
+            shared.attempt_dir,
+            f"{table.name}-{number}",
+            place,
+            [one[place] for one in rows],
+        )
+
+
+def _join_parts(attempt_dir: str, tasks: range, folder: Folder) -> None:
+    for place, table in enumerate(TABLES):
+        parts = (work.load_table(folder, attempt_dir, f"{table.name}-{number}") for number in tasks)
+        _save(folder, attempt_dir, table.name, place, [part.to_pandas() for part in parts])
+
+
+def _save(
+    folder: Folder, attempt_dir: str, name: str, place: int, parts: list[pd.DataFrame]
+) -> None:
+    """With the columns of the table at this place in `TABLES`."""
+    rows = pd.concat([part for part in parts if len(part)] or [pd.DataFrame(dtype=object)])
+    rows = rows.reindex(columns=list(TABLES[place].columns)).astype({"word": object})
+    work.save_table(folder, attempt_dir, name, pa.Table.from_pandas(rows, preserve_index=False))
+
+
 def _tables(
-    context: Context,
-    catalog: Catalog,
-    state: ShiftState,
-    texts: list[Text],
-    words: dict[str, Sequence[str]],
+    shared: _SenseWork, folder: Folder, words: dict[str, Sequence[str]]
 ) -> list[list[pd.DataFrame]]:
     """Each word's rows of each table."""
-    assert state.space_dir
-    listed, most = PhraseList([*words.values()]), reading.most_a_slice(len(texts))
-    sample = reading.use_table(listed, state.space_dir).sample(context.quietly, texts, most)
-    sample = sample.filter(pc.field("weight") > 0)
-    samples = [
-        (word, reading.balanced(sample.filter(pc.field("target") == at), reading.FITTED_USES))
-        for at, word in enumerate(words)
-    ]
-    batches = [samples[at : at + _WORDS_A_TASK] for at in range(0, len(words), _WORDS_A_TASK)]
-    task = partial(_find, state.space_dir, catalog.tokenizer, context.job.tokens.examples)
-    found = [
-        one for own in context.map("senses", task, batches, lambda _: TASK_BYTES) for one in own
-    ]
-    classifiers = [one.inventory.classifier for one in found]
-    counts = reading.count_senses(context.quietly, listed, state.space_dir, texts, classifiers)
-    capitals = context.call("senses", partial(_share_of_capitals, texts))
+    texts, listed, run_tasks = shared.texts, PhraseList([*words.values()]), in_this_task(folder)
+    most = reading.most_a_slice(len(texts))
+    sample = reading.use_table(listed, shared.space_dir).sample(run_tasks, texts, most)
+    space, found = read_space(folder, shared.space_dir), []
+    describer = SenseDescriber(space, shared.tokenizer, shared.shows_text)
+    for number, word in enumerate(words):
+        own = sample.filter((pc.field("target") == number) & (pc.field("weight") > 0))
+        uses = Surroundings.of(reading.balanced(own, reading.FITTED_USES))
+        vectors = describer.features.whole(uses)
+        inventory = describer.inventory(
+            word, uses, vectors, induced(describer.features, uses, vectors)
+        )
+        found.append((inventory, uses, inventory.classifier.classes(vectors) + 1))
+    classifiers = [inventory.classifier for inventory, _, _ in found]
+    counts = reading.count_senses(run_tasks, listed, shared.space_dir, texts, classifiers)
 
-    lines, rows = timelines(catalog.variables, state.names), []
+    names, capitals, rows = [text.name for text in texts], _share_of_capitals(texts, folder), []
     is_testable = np.array([text.is_testable for text in texts])
-    for word, (inventory, uses, senses), own in zip(words, found, counts, strict=True):
-        shares = shares_of(own, is_testable)
-        changes = inventory.change_table(state.names, shares, lines)
-        labels = inventory.label_table(own).assign(kind=kind_of(uses, senses, changes, capitals))
-        tables = labels, inventory.share_table(state.names, shares), changes
+    for word, (inventory, uses, senses), tally in zip(words, found, counts, strict=True):
+        shares = shares_of(tally, is_testable)
+        changes = inventory.change_table(names, shares, shared.lines)
+        labels = inventory.label_table(tally).assign(kind=kind_of(uses, senses, changes, capitals))
+        tables = labels, inventory.share_table(names, shares), changes
         rows.append([table.assign(word=word) for table in tables])
     return rows
-
-
-def _find(
-    space_dir: str,
-    tokenizer: Tokenizer,
-    shows_text: bool,
-    folder: Folder,
-    samples: Sequence[tuple[str, pa.Table]],
-) -> list[_Found]:
-    describer, found = SenseDescriber(read_space(folder, space_dir), tokenizer, shows_text), []
-    for word, sample in samples:
-        uses = Surroundings.of(sample)
-        vectors = describer.features.whole(uses)
-        classifier = induced(describer.features, uses, vectors)
-        inventory = describer.inventory(word, uses, vectors, classifier)
-        found.append(_Found(inventory, uses, inventory.classifier.classes(vectors) + 1))
-    return found
 
 
 def _share_of_capitals(texts: list[Text], folder: Folder) -> float:

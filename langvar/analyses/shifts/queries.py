@@ -86,7 +86,7 @@ def scored(
     words, scores = vocabulary.ranked(spread, rule, tokens), [scoring.no_scores()]
     if state.space_dir is not None and len(words):
         shared = state.space_dir, texts, corpus.centres(comparison.slices), comparison
-        task = partial(scoring.score_block, *shared, None, state.pieces)
+        task = partial(scoring.score_block, *shared, state.pieces)
         scores += corpus.map("shifts", task, *scoring.blocks_of(words))
     rows = scoring.ranking(scores, comparison.sides, rule.least(tokens)).shifts.to_pandas()
     rows.attrs = comparisons.described(corpus, comparison)

@@ -62,7 +62,6 @@ def score_block(
     texts: list[Text],
     centres: Centres,
     comparison: Comparison,
-    times: np.ndarray | None,
     pieces: Sequence[str],
     folder: Folder,
     words: pa.Table,
@@ -70,7 +69,7 @@ def score_block(
     """A task, for words or for phrases."""
     kind = PhraseScan if "parts" in words.column_names else WordScan
     scan = kind(folder, read_space(folder, space_dir), texts, centres, words, pieces)
-    return score(scan, times, comparison=comparison)
+    return score(scan, comparison=comparison)
 
 
 class PairLeaders:

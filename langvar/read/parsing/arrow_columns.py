@@ -1,11 +1,13 @@
 """The columns of an Arrow table as the values that their writer meant."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from langvar.read import fields
 from langvar.read.files.member import Member
@@ -19,6 +21,9 @@ def flat(table: pa.Table) -> pa.Table:
 
 def names_in(schema: pa.Schema) -> list[str]:
     return flat(pa.Table.from_batches([], schema)).column_names
+
+
+_OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)")
 
 
 class ArrowColumns:
@@ -42,6 +47,12 @@ class ArrowColumns:
             column = column.cast(column.type.value_type)
         if pa.types.is_float32(column.type):  # As Python's float, 0.1 would have 17 digits.
             column = column.cast(pa.string()).cast(pa.float64())
+        if offset := _OFFSET.fullmatch(getattr(column.type, "tz", None) or ""):
+            # Arrow 21 knows time zones only by their names.
+            ahead = int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3]))
+            column = pc.add(
+                column.cast(pa.timestamp(column.type.unit)), pa.scalar(ahead, pa.duration("s"))
+            )
         if (known := self._with_known_zones(column.type)) != column.type:
             column = column.cast(known)
         if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
