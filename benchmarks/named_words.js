@@ -29,18 +29,21 @@ async function readPairs() {
 async function check() {
   inFindings.forEach((word) => name(word, []));
   await readPairs();
+  // Drawing the page behind each sheet would take most of the time.
+  all("main")[0].hidden = true;
   const [lacking, counts] = [[], { words: named.size, uses: 0 }];
   for (const [word, slices] of named) {
     history.replaceState(null, "", `#${new URLSearchParams({ word })}`);
     dispatchEvent(new Event("popstate"));
     await settled();
-    all("#word .usage").length && all("#word .toggle").find((label) => /Show all/.test(label.textContent))?.click();
+    all("#word .toggle").find((label) => /Show all/.test(label.textContent))?.click();
     const rows = all("#word .usage").map((row) => ({ row, slice: row.querySelector("b").textContent }));
     if (inFindings.has(word)) rows.forEach(({ row, slice }) => /Not used/.test(row.firstChild.textContent) || slices.add(slice));
     const quoted = new Set(rows.filter(({ row }) => row.querySelector("blockquote:has(mark)")).map(({ slice }) => slice));
     lacking.push(...[...slices].filter((slice) => !quoted.has(slice)).map((slice) => `${word} in ${slice}`));
     counts.uses += slices.size;
   }
+  all("main")[0].hidden = false;
   all("#word form button")[0].click();
   await settled();
   return { ...counts, lacking };

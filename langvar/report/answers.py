@@ -41,7 +41,7 @@ class Answers:
                 meanings = senses.of_word(found.labels, found.shares, found.changes, self._slices)
             with contextlib.suppress(TooFewUses):
                 pairs = study.pairs
-                if self._slices.timelines and (course.empty or not any(map(len, rows))):
+                if self._slices.timelines and course["low"].isna().all():
                     course = self._course(study.course, pairs)
         kept = ["slice", "count", "seen", "neighbours", "examples", "sources"]
         return {

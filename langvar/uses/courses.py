@@ -19,11 +19,14 @@ def line_numbers(lines: Mapping[str, Timeline], names: Sequence[str]) -> list[in
     return [number_of[name] for name in names] if lines else None
 
 
-def course_of(means: Means, shifts: np.ndarray, lines: np.ndarray) -> np.ndarray:
+def course_of(
+    means: Means, shifts: np.ndarray, lines: np.ndarray, with_intervals: bool = True
+) -> np.ndarray:
     """(COURSE, words, slices): against the last slice before that has the word, and the first.
 
     Both are on the slice's own line through time. All of a course would share the noise of a first
     slice with few uses, so "the first" is the first with enough. Earlier ones are compared to it.
+    The intervals take most of the time.
     """
     present = means.weight > 0
     # For each word and slice: which slices of its line have the word.
@@ -38,7 +41,8 @@ def course_of(means: Means, shifts: np.ndarray, lines: np.ndarray) -> np.ndarray
     has_enough = means.weight >= np.minimum(_ENOUGH_USES, heaviest / 2)
     origins = (on_line & has_enough[:, None]).argmax(axis=2)
     word, other = np.nonzero(present & (origins != np.arange(present.shape[1])))
-    if len(word):
+    course[1, word, other] = shifts[word, origins[word, other], other]
+    if with_intervals and len(word):
         first = shift(means.pick(word[:, None], np.c_[origins[word, other], other]))
         course[1:, word, other] = first.value, *first.interval()
     return course

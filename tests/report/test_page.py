@@ -40,9 +40,9 @@ KINDS = {
         True,
         "a CBOW",
     ),
-    "groups": (["Shift"], True, "Shift was measured"),
+    "groups": (["Shift"], True, "how a word's contexts differ"),
     "format 1": (None, True, "a CBOW"),
-    "format 3": (None, True, "Shift was measured"),
+    "format 3": (None, True, "how a word's contexts differ"),
     "imported": (["Raw", "Procrustes"], False, "trained elsewhere"),
 }
 

@@ -65,7 +65,7 @@ function absence(text) {
   const parts = [...new Set(plainly(text).split(/[ ,]+/))];
   const alike = [...parts, ...[...sheetOf.keys()].filter((word) => ` ${plainly(word)} `.includes(` ${plainly(text)} `))].filter((word) => sheetOf.has(word));
   let reason = `This page has room for ${counted(words, "word")}, and this is not one of them. It may be rare, or not in the run at all.`;
-  if (leastUses) reason = `This page has every word with ${count(leastUses)} uses or more. This one is rarer, or is not in the text at all.`;
+  if (leastUses) reason = `This page has room for ${counted(words, "word")}, and has every one with ${count(leastUses)} uses or more. This one is rarer, or is not in the text at all.`;
   if (isPhrase(text)) reason = `The text may well have this, but this page has only single words${rankings.some(({ noun }) => noun === "phrase") ? " and common phrases" : ""}. A hyphen parts two words, as a space does.`;
   return [
     html("p", { class: "absence" }, reason),
