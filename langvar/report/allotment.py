@@ -35,7 +35,7 @@ class Allotment:
 
     def beside_named(self, room: int) -> float:
         """The room that is left beside the sentences of the named cells."""
-        needed = SENTENCE_BYTES * self.has_sentences * np.count_nonzero(self.named)
+        needed = SENTENCE_BYTES * self.has_sentences * int(self.named.sum())
         return room - min(needed, _NAMED_SHARE * room)
 
     def within(self, room: float) -> "Allotment":
@@ -59,7 +59,7 @@ class Allotment:
         words, slices = self.counts.shape
         leads = np.arange(words)[:, None] < min(_LEADING_WORDS, _LEADING_CELLS // slices)
         one = self._most_used(1, self.furthest | self.named)
-        claims = [self.named, 2 * leads, one, self.furthest, self._few, 1]
+        claims = [self.named, 2 * leads, one, self.furthest, self._few, self.counts > 0]
         wanted = np.zeros(self.counts.shape, np.int8)
         for claim in claims:
             added = (np.minimum(claim, self.counts) - wanted).clip(min=0).astype(np.int8)
@@ -80,9 +80,9 @@ class Allotment:
     @cached_property
     def _few(self) -> np.ndarray:
         """The named cells, and those with the most uses: in time, one from each stretch first."""
-        is_first, words = np.zeros(self.counts.shape, bool), np.arange(len(self.counts))
+        is_first, words = np.zeros_like(self.named), np.arange(len(self.counts))
         if self.is_timed:
-            for stretch in np.array_split(np.arange(is_first.shape[1]), _FEW_SLICES):
+            for stretch in np.array_split(np.arange(self.counts.shape[1]), _FEW_SLICES):
                 if len(stretch):
                     is_first[words, stretch[self.counts[:, stretch].argmax(axis=1)]] = True
         return self.named | self.furthest | self._most_used(_FEW_SLICES, is_first & self._frequent)

@@ -56,7 +56,8 @@ def test_only_a_run_with_examples_shows_runs_of_words(tmp_path, command, example
 
     routes = {"run": said("run", file, "--by=decade", "--time=year", "--out", out, *flags)}
     result = langvar.open(out)
-    assert all(kind in routes["run"] for kind in ("Templates", "mojibake", "Bad records"))
+    assert all(kind in routes["run"] for kind in ("mojibake", "Bad records"))
+    assert "Templates" in result.summary["notes"][0]
     client = application(inside(result), "t").test_client()
     routes |= {
         "study": said("study", out, "whisper"),
