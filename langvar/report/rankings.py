@@ -134,7 +134,7 @@ def listings(subject: Subject, names: list[str]) -> list[Listing]:
 
 def is_among(words: pd.Series | pd.Index, others: Collection[str]) -> np.ndarray:
     """`words.isin(others)`, which is slow for many strings."""
-    return positions(*(pa.array(own, pa.large_string()) for own in (words, others))) >= 0
+    return positions(*(pa.array(own, pa.large_string()) for own in (words, list(others)))) >= 0
 
 
 def _by_slice(rows: pd.DataFrame) -> pd.DataFrame:

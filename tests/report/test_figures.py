@@ -30,7 +30,7 @@ def test_the_map_follows_time(runs):
 
 def test_profiles(runs):
     result = runs("years")
-    divergence, chance = result.plot_profile("2000").axes[0].lines[:2]
+    divergence, chance = result.plot_profile("2000", "divergence").axes[0].lines[:2]
     pairs = result.distances.query("a == '2000'")
     assert list(divergence.get_ydata()[1:]) == list(pairs["divergence"])
     assert list(chance.get_ydata()[1:]) == list(pairs["chance"])
