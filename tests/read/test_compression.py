@@ -166,3 +166,21 @@ def test_a_sample_of_a_tar_archive_knows_its_share(tmp_path, files):
     batches, share = preview(group, source("kind"), Tally(), 500_000)
     assert share < 0.5
     assert sum(len(batch.text) for batch in batches) / share == pytest.approx(40_000, rel=0.1)
+
+
+@pytest.mark.parametrize("step", [1, 3, 11, 4096])
+def test_gzip_members_are_read_wherever_a_step_ends(monkeypatch, step):
+    monkeypatch.setattr(compression, "_STEP", step)
+    file = io.BytesIO()
+    for number in range(3):
+        with gzip.GzipFile(f"name{number}.txt", "wb", fileobj=file) as member:
+            member.write(b"line %d\n" % number * 40)
+    packed = file.getvalue()
+
+    def content(data):
+        return compression.decompressed(io.BufferedReader(io.BytesIO(data))).read()
+
+    assert content(packed) == gzip.decompress(packed)
+    for damaged in packed[:-1], packed[:-8] + bytes(8), packed + b"some other bytes":
+        with pytest.raises(compression.DAMAGE):
+            content(damaged)

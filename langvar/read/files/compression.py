@@ -1,7 +1,6 @@
 """Recognizing compressed data by its first bytes, and opening it with the library for its kind."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
@@ -12,7 +11,9 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, cast
+
+from isal import igzip_lib
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -22,10 +23,11 @@ else:
 from langvar.errors import LangvarError
 
 #: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
-DAMAGE = (
+DAMAGE: tuple[type[Exception], ...] = (
     EOFError,
     OSError,
     zlib.error,
+    cast(type[Exception], igzip_lib.IsalError),
     lzma.LZMAError,
     zstd.ZstdError,
     zipfile.BadZipFile,
@@ -35,6 +37,8 @@ DAMAGE = (
 ANY_EXPANSION_UP_TO, MAX_EXPANSION = 256 << 20, 200
 #: The compressed bytes that are taken at a time.
 _STEP = 64 << 10
+#: For more at a time the allocator maps fresh pages, which costs as much as inflating.
+_MOST_CONTENT = 120 << 10
 
 _MAGIC = {
     "gzip": re.compile(rb"\x1f\x8b"),
@@ -44,6 +48,7 @@ _MAGIC = {
     "zip": re.compile(rb"PK(\x03\x04|\x05\x06)"),
 }
 _DECOMPRESSORS: dict[str | None, Callable[[], Any]] = {
+    "gzip": partial(igzip_lib.IgzipDecompressor, flag=igzip_lib.DECOMP_GZIP),
     "bzip2": bz2.BZ2Decompressor,
     "xz": partial(lzma.LZMADecompressor, lzma.FORMAT_XZ),
     # Reddit's dumps declare a window of 2 GiB, far above the library's default limit.
@@ -71,15 +76,7 @@ def window(file: Any) -> int:
 def decompressed(file: Any) -> Any:
     """The content of a buffered file, which may be plain."""
     kind = container(file)
-    if kind == "gzip":
-        return _Gzip(fileobj=file, mode="rb")
     return _Streams(file, _DECOMPRESSORS[kind]) if kind in _DECOMPRESSORS else file
-
-
-class _Gzip(gzip.GzipFile):
-    def readinto(self, buffer: Any) -> int:
-        """One step at a time, so that what comes before any damage is handed over."""
-        return self.readinto1(buffer)
 
 
 class _Streams(io.RawIOBase):
@@ -108,7 +105,7 @@ class _Streams(io.RawIOBase):
                 self._decompressor = self._new_decompressor()
             elif self._decompressor.needs_input and not (data := self._file.read(_STEP)):
                 raise EOFError("the file ends inside a compressed stream")
-            content = self._decompressor.decompress(data, len(buffer))
+            content = self._decompressor.decompress(data, min(len(buffer), _MOST_CONTENT))
         buffer[: len(content)] = content
         return len(content)
 
