@@ -1,5 +1,7 @@
 """Comparing slices of the paper's largest size, beside the dense formula. All use two cores.
 
+Ratios are of processor time.
+
 python -m benchmarks.comparing
 """
 
@@ -13,11 +15,11 @@ from pathlib import Path
 import msgspec
 import numpy as np
 import pyarrow as pa
-from gensim.models import KeyedVectors
+import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 import langvar
-from benchmarks.timing import print_machine, row, timed
+from benchmarks.timing import Usage, print_machine, row, timed
 from langvar.measure.anchor import unit_rows
 from langvar.store.catalog import Catalog, Trained
 from langvar.store.folder import Folder
@@ -57,19 +59,19 @@ def vectors(number: int) -> np.ndarray:
 
 
 def dense(precision: type) -> tuple[float, list[float]]:
-    """Seconds for one pair, the least of a few, and those pairs' distances."""
+    """Processor seconds for one pair, the least of a few, and those pairs' distances."""
     seconds, distances = [], []
     for pair in DENSE_PAIRS:
         E, F = (unit_rows(vectors(number)).astype(precision) for number in pair)
-        started = time.perf_counter()
+        started = time.process_time()
         difference = E @ E.T
         difference -= F @ F.T
         distances.append(float(np.linalg.norm(difference)))
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
     return min(seconds), distances
 
 
-def stage(folder: Path, count: int) -> tuple[float, float, np.ndarray]:
+def stage(folder: Path, count: int) -> tuple[Usage, np.ndarray]:
     store, catalog = Folder(str(folder)), Catalog()
     for number in range(count):
         model = StoredModel(str(number), f"{MODELS}/{number}/0", ANCHORS, WIDTH, tokens=0)
@@ -77,41 +79,62 @@ def stage(folder: Path, count: int) -> tuple[float, float, np.ndarray]:
         catalog.trained.append(Trained(str(number), None, model))
     store.write("models.json", msgspec.json.encode(catalog))
     usage = timed("-c", STAGE, folder, cores=2)
-    return usage.seconds, usage.peak_gb, np.array(json.loads((folder / "anchor.json").read_text()))
+    return usage, np.array(json.loads((folder / "anchor.json").read_text()))
 
 
-def command(folder: Path, count: int, binary: bool) -> tuple[float, float, np.ndarray]:
+def word2vec_file(matrix: np.ndarray, binary: bool) -> bytes:
+    rows = [row.tobytes() for row in matrix]
+    if not binary:
+        numbers = pa.FixedSizeListArray.from_arrays(pa.array(matrix.ravel()).cast("string"), WIDTH)
+        rows = pc.binary_join(numbers.cast(pa.list_(pa.string())), " ").cast("binary").to_pylist()
+    lines = (b"%b %b\n" % (word.encode(), row) for word, row in zip(WORDS, rows, strict=True))
+    return b"".join([b"%d %d\n" % matrix.shape, *lines])
+
+
+def command(folder: Path, count: int, binary: bool) -> tuple[Usage, np.ndarray]:
     folder.mkdir()
     files = [folder / f"{number:02}.vec" for number in range(count)]
     for number, file in enumerate(files):
-        model = KeyedVectors(WIDTH)
-        model.add_vectors(WORDS, vectors(number))
-        model.expandos["count"] = -np.arange(ANCHORS)
-        model.save_word2vec_format(str(file), binary=binary)
+        file.write_bytes(word2vec_file(vectors(number), binary))
     flags = "--out", folder / "out", "--cores", 2
     usage = timed("-m", "langvar", "compare", *files, *flags, cores=2, cold=True)
-    return usage.seconds, usage.peak_gb, langvar.open(folder / "out").to_xarray()["anchor"].values
+    return usage, langvar.open(folder / "out").to_xarray()["anchor"].values
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["matrices", "binary", "text"])
+    only = parser.parse_args().only
     print_machine()
-    with threadpool_limits(2):
+    with threadpool_limits(1):
         (double, exact), (single, _) = dense(np.float64), dense(np.float32)
     print(f"The dense formula for one pair: {double:.2f} s in float64, {single:.2f} s in float32")
-    row("Work", "Time", "Peak", "Ratio, float64", "Ratio, float32", "Largest relative error")
+    row(
+        "Work",
+        "Time",
+        "Processor",
+        "Peak",
+        "Ratio, float64",
+        "Ratio, float32",
+        "Largest relative error",
+    )
 
-    def show(work: str, seconds: float, peak: float, matrix: np.ndarray) -> None:
-        ratios = (f"{pair * math.comb(len(matrix), 2) / seconds:.0f}x" for pair in (double, single))
+    def show(work: str, usage: Usage, matrix: np.ndarray) -> None:
+        pairs, seconds = math.comb(len(matrix), 2), usage.processor_seconds
+        ratios = (f"{pair * pairs / seconds:.0f}x" for pair in (double, single))
         error = max(
             abs(matrix[at] / value - 1) for at, value in zip(DENSE_PAIRS, exact, strict=True)
         )
-        row(work, f"{seconds:.1f} s", f"{peak:.2f} GB", *ratios, f"{error:.0e}")
+        times = (f"{own:.1f} s" for own in (usage.seconds, seconds))
+        row(work, *times, f"{usage.peak_gb:.2f} GB", *ratios, f"{error:.0e}")
 
     with tempfile.TemporaryDirectory() as scratch:
-        show("Anchor and Procrustes matrices, 101 slices", *stage(Path(scratch, "stage"), 101))
-        show("`langvar compare`, 16 binary files", *command(Path(scratch, "bin"), 16, True))
-        show("`langvar compare`, 16 text files", *command(Path(scratch, "text"), 16, False))
+        if only in (None, "matrices"):
+            show("Anchor and Procrustes matrices, 101 slices", *stage(Path(scratch, "stage"), 101))
+        for kind in "binary", "text":
+            if only in (None, kind):
+                done = command(Path(scratch, kind), 16, kind == "binary")
+                show(f"`langvar compare`, 16 {kind} files", *done)
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from pathlib import Path
 class Usage:
     seconds: float
     peak_gb: float
+    #: Of the process and its children.
+    processor_seconds: float
 
 
 def timed(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
@@ -29,14 +31,16 @@ def timed(*arguments: object, cores: int = 1, cold: bool = False) -> Usage:
         if ended.returncode:
             log.seek(0)
             raise SystemExit(log.read().decode())
-    return Usage(seconds, int(ended.stdout) * 1024 / 1e9)
+    peak, processor_seconds = map(float, ended.stdout.split())
+    return Usage(seconds, peak * 1024 / 1e9, processor_seconds)
 
 
 _MEASURE = """
 import os, resource, subprocess, sys
 os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
 subprocess.run(sys.argv[2:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 

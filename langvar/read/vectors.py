@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +16,8 @@ from langvar.errors import LangvarError
 from langvar.read.files import compression
 from langvar.read.files.member import MAX_RECORD
 
-_BLOCK_LINES = 1000
+#: The bytes of text that are parsed at a time.
+_BLOCK = 1 << 20
 _HEADER = re.compile(rb"[ \t]*(\d+)[ \t]+(\d+)[ \t\r]*\n")
 _EXTRA_NUMBER = re.compile(rb"\s[-+]?(\d+\.\d*|\.\d+)([eE][-+]?\d+)?$")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -27,6 +27,9 @@ _FOREIGN = {
     b"PK\x03\x04": "a zip archive. Unpack it",
     b"\xff\xfe": "UTF-16. Save it as UTF-8",
 }
+
+#: Some words, and their vectors as float32.
+_Run = tuple[list[bytes], bytes]
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ def usable(words: list[str], matrix: np.ndarray, name: str) -> Vectors:
         word = words[np.flatnonzero(~np.isfinite(matrix).all(axis=1))[0]]
         raise LangvarError(f"{name}: the vector of {word!r} is not finite. Remove that word.")
     firsts = {word: row for row, word in reversed(list(enumerate(words)))}
-    real = np.count_nonzero(matrix, axis=1)
+    real = np.asarray(matrix.any(axis=1))
     rows = sorted(row for word, row in firsts.items() if word and real[row])
     dropped = {"repeated word": len(words) - len(firsts), "empty": len(firsts) - len(rows)}
     dropped = {reason: count for reason, count in dropped.items() if count}
@@ -81,11 +84,11 @@ def _parse(content: io.BufferedReader, name: str) -> tuple[list[bytes], np.ndarr
     if header and _is_binary(content.peek(), width):
         rows = _binary(content, width, name)
     else:
-        rows = _text(chain([] if header else [(number, first)], lines), width, name)
+        rows = _text(content, b"" if header else first, number + bool(header), width, name)
     words, values = [], bytearray()
-    for word, vector in rows:
-        words.append(word)
-        values += vector
+    for more, vectors in rows:
+        words += more
+        values += vectors
     if header and len(words) != int(header[1]):
         raise LangvarError(
             f"{name} has {len(words):,} vectors, but its first line promises {int(header[1]):,}. "
@@ -99,13 +102,13 @@ def _is_binary(start: bytes, width: int) -> bool:
     return _row(start.partition(b"\n")[0], width) is None and bool(_NOT_TEXT.search(start))
 
 
-def _binary(content: io.BufferedReader, width: int, name: str) -> Iterator[tuple[bytes, bytes]]:
+def _binary(content: io.BufferedReader, width: int, name: str) -> Iterator[_Run]:
     word = bytearray()
     while byte := content.read(1):
         if byte != b" ":
             word += byte
         elif len(vector := content.read(4 * width)) == 4 * width:
-            yield bytes(word.lstrip(b"\n")), vector
+            yield [bytes(word.lstrip(b"\n"))], vector
             word.clear()
         else:
             word += vector
@@ -114,38 +117,26 @@ def _binary(content: io.BufferedReader, width: int, name: str) -> Iterator[tuple
 
 
 def _text(
-    lines: Iterator[tuple[int, bytes]], width: int, name: str
-) -> Iterator[tuple[bytes, bytes]]:
-    while block := list(islice(lines, _BLOCK_LINES)):
-        if regular := _regular_rows([line for _, line in block], width):
-            yield from regular
+    content: io.BufferedReader, start: bytes, number: int, width: int, name: str
+) -> Iterator[_Run]:
+    """The rows in `start` and then in `content`. `number` is that of their first line."""
+    from langvar.read.parsing.vector_rows import regular_rows  # Numba is slow to import.
+
+    while block := start + content.read(_BLOCK) + content.readline(MAX_RECORD):
+        start, block = b"", block if block.endswith(b"\n") else block + b"\n"
+        if regular := regular_rows(block, width):
+            number += len(regular[0])
+            yield regular[0], regular[1].tobytes()
             continue
-        for number, line in block:
+        for line in io.BytesIO(block):
             if row := _row(line, width):
-                yield row
+                yield [row[0]], row[1]
             elif line.strip():
                 raise LangvarError(
                     f"{name}, line {number:,}: expected a word and {width} numbers, with points "
                     "for decimals. Correct or remove that line."
                 )
-
-
-def _regular_rows(lines: list[bytes], width: int) -> list[tuple[bytes, bytes]] | None:
-    """Lines that are all a word and numbers between single spaces, as most are, in one call."""
-    import pyarrow.compute as pc
-
-    split = [line.rstrip().partition(b" ") for line in lines]
-    if any(rest.count(b" ") != width - 1 or b"\t" in word for word, _, rest in split):
-        return None
-    try:
-        numbers = columns.of_bytes(b" ".join(rest for _, _, rest in split))
-        values = pc.split_pattern(numbers, " ").values.cast(pa.float32()).buffers()[1]
-    except (pa.ArrowInvalid, UnicodeError):
-        return None
-    return [
-        (row[0], values[4 * width * at : 4 * width * (at + 1)].to_pybytes())
-        for at, row in enumerate(split)
-    ]
+            number += 1
 
 
 def _row(line: bytes, width: int) -> tuple[bytes, bytes] | None:

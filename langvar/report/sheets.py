@@ -21,6 +21,8 @@ from langvar.uses.vocabulary import frequent_words
 
 #: Nearest words for more than this would slow a run.
 MOST_WORDS = 30_000
+#: For imported vectors: the multiplications that nearest words may take, and the fewest words.
+_IMPORTED_PRODUCTS, _FEWEST_WORDS = 50_000_000_000, 1000
 #: Bytes of text to search for examples in all.
 _SEARCHED_BYTES = 60_000_000
 
@@ -48,7 +50,9 @@ def sheets(
     `named` has `word, slice` for the uses that some list names, which are served first.
     """
     names, every, has_counts = slices.in_sheets, _depths(run, listings), not run.catalog.imported
-    allotment = _allotment(run, slices, named, every.index[:MOST_WORDS].tolist()).within(room)
+    allotment = _allotment(run, slices, named, every.index[: _most_words(run)].tolist()).within(
+        room
+    )
     counts = allotment.counts
     words, depths = every.index[: len(counts)].tolist(), every.to_numpy()[: len(counts)]
     usages, made = Usages(run, names, words, threads), []
@@ -82,6 +86,14 @@ def sheets(
         "leastUses": run.catalog.min_count if has_counts and kept == len(every) else None,
     }
     return Sheets(words[:kept], made, index)
+
+
+def _most_words(run: StoredRun) -> int:
+    """Imported vectors are wide and many, and finding their nearest words would outlast the run."""
+    if not run.catalog.imported:
+        return MOST_WORDS
+    products = sum(model.words * model.width for model in run.catalog.mains)
+    return min(max(_IMPORTED_PRODUCTS // products, _FEWEST_WORDS), MOST_WORDS)
 
 
 def _depths(run: StoredRun, listings: list[Listing]) -> pd.Series:

@@ -117,4 +117,4 @@ class Scorer:
 
 def slice_bytes(slices: Sequence[Trained]) -> int:
     """About what one slice takes in a Scorer: anchors and scored words are fewer than its words."""
-    return max(8 * t.main.width * t.main.words * (4 if t.halves else 1) for t in slices)
+    return max(4 * t.main.width * t.main.words * (8 if t.halves else 1) for t in slices)
