@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.comments import real_sentences, write_dump
-from benchmarks.scaling import write_ngrams
 from benchmarks.timing import langvar_run, print_machine, row, summary
 from langvar import job
 from langvar.runner import plan
@@ -34,7 +33,6 @@ def main() -> None:
             ("arXiv abstracts", data / "arxiv", "category"),
             ("2M comments, zstd", zstd, "subreddit"),
             ("250,000 comments, bz2", bz2, "subreddit"),
-            ("5-grams, gzip", write_ngrams(folder, sentences), "year"),
         ]:
             turns = [planned_and_run(inputs, by, folder / "out") for _ in range(_TURNS)]
             row(name, *(f"{statistics.median(own):.1f} s" for own in zip(*turns, strict=True)))

@@ -4,12 +4,8 @@ python -m benchmarks.scaling DATA
 """
 
 import argparse
-import gzip
-import re
 import tempfile
 from pathlib import Path
-
-import numpy as np
 
 from benchmarks.comments import real_sentences, write_dump
 from benchmarks.timing import Usage, folder_bytes, langvar_run, print_machine, row, summary
@@ -56,33 +52,6 @@ def small_files(folder: Path, sentences: list[str]) -> None:
     print(f"20,000 small files: {tasks} tasks, {usage.seconds:.1f} s, {usage.peak_gb:.2f} GB")
 
 
-def write_ngrams(folder: Path, sentences: list[str], lines: int = 400_000) -> Path:
-    """A made-up file of 2020's layout: 40 years a line, and nine lines of ten tagged."""
-    random, words = (
-        np.random.default_rng(0),
-        re.findall("[A-Za-z]+", " ".join(sentences[:50_000])),
-    )
-    with gzip.open(file := folder / "5-00000-of-19423.gz", "wt", 6) as stream:
-        for number in range(lines):
-            years = np.sort(random.choice(120, 40, replace=False) + 1900).tolist()
-            counts = random.geometric(0.2, 40).tolist()
-            entries = (f"\t{year},{n},{n}" for year, n in zip(years, counts, strict=True))
-            tag = "_NOUN" if number % 10 else ""
-            stream.write(" ".join(words[number : number + 5]) + tag + "".join(entries) + "\n")
-    return file
-
-
-def ngrams(folder: Path, sentences: list[str]) -> None:
-    file = write_ngrams(folder, sentences)
-    out, size = folder / "ngrams", file.stat().st_size
-    langvar_run(file, "--by", "year", "--until", "tokens", "--out", out)
-    seconds = sum(summary(out)["seconds"].values())
-    print(
-        f"5-grams by year, without start-up: {size / seconds / 1e6:.1f} MB of gzip a second, "
-        f"{folder_bytes(out) / size:.2f} bytes stored for each"
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -93,7 +62,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         one_large_slice(Path(scratch), sentences, given.comments)
         small_files(Path(scratch), sentences)
-        ngrams(Path(scratch), sentences)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ LARGE = [400_000, 300_000, 250_000, 200_000]
         ([10**8, 50_000, 40_000], {}, 40_000, 3),
         ([*LARGE, 40_000], {"slices.tokens": 30_000}, 30_000, 5),
         ([*LARGE, 1_500], {"slices.min_tokens": 1}, 1_500, 5),
-        ([837_000 // rank for rank in range(1, 301)], {}, 20_414, 41),
+        ([837_000 // rank for rank in range(1, 301)], {}, 20_000, 41),
     ],
     ids=["kept", "set aside", "long tail", "one giant", "within the cap", "asked for", "Zipf"],
 )
@@ -72,3 +72,24 @@ def test_designs_keep_units_whole_and_waste_little(count, are_shared):
         for name, share in pool.shares.items():
             assert np.count_nonzero([draw.rates for draw in share.draws], axis=0).max() == 1
             assert all(draw.rates @ tokens[name] >= draw.tokens for draw in share.draws)
+
+
+@pytest.mark.parametrize("are_shared", [False, True])
+def test_one_more_comment_seldom_changes_the_text_of_other_slices(are_shared):
+    random = np.random.default_rng(0)
+    sizing = job.load(None, {"inputs": "/in", "by": "name", "out": "/out"}).sizing
+
+    def splits(tokens):
+        bins = {f"s{number}": own for number, own in enumerate(tokens)}
+        sizes = {name: int(own.sum()) for name, own in bins.items()}
+        return list(design(sizing, sizes, False, UnitSizes(bins, are_shared)).slices.values())
+
+    moved = 0
+    for turn in range(15):
+        tokens = (random.gamma(2, 500, (5, 256)) * [[1], [1.05], [1.5], [2], [4]]).astype(int)
+        before, changed = splits(tokens), turn % 5
+        tokens[changed, random.integers(256)] += 30
+        after = splits(tokens)
+        del before[changed], after[changed]
+        moved += before != after
+    assert moved <= 1

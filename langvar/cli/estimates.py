@@ -54,7 +54,9 @@ def print_estimate(estimate: Estimate) -> None:
         print(f"Models    {estimate.tasks['train']:,} of {budget.epochs} epochs{matched}")
     if estimate.analyses:
         print(f"Analyses  {', '.join(estimate.analyses)}")
-    print(f"Storage   ~{_bytes(estimate.storage_bytes)}")
+    passing = estimate.passing_bytes
+    more = f", and ~{_bytes(passing)} more until the n-grams are merged" if passing else ""
+    print(f"Storage   ~{_bytes(estimate.storage_bytes)}{more}")
     print(f"Memory    ~{_bytes(estimate.task_bytes)} a worker thread (the largest task)")
     print(f"Scratch   {f'~{_bytes(scratch)} a worker thread, in TMPDIR' if scratch else 'none'}")
     print(f"Requests  ~{_about(estimate.requests)}, if the inputs and the run are on S3")

@@ -43,6 +43,11 @@ class Budget:
     warnings: list[str] = field(default_factory=list)
 
 
+def stored_budget(sizing: Sizing) -> int:
+    """The most tokens that a slice of n-grams is asked for."""
+    return sizing.tokens or _NGRAM_BUDGET
+
+
 def choose_epochs(tokens: float) -> int:
     """Small slices need more passes: 20 up to 0.3M tokens, falling to 5 from 4.8M.
 
@@ -50,6 +55,18 @@ def choose_epochs(tokens: float) -> int:
     [20, 10, 5]
     """
     return round(min(max(20 * (300_000 / tokens) ** 0.5, 5), 20))
+
+
+def rounded_down(tokens: int) -> int:
+    """To a round step of at most 2.5%, so that a little more text leaves the budget as it is.
+
+    >>> [rounded_down(tokens) for tokens in (91_234, 10_290, 4_567_890)]
+    [90000, 10200, 4500000]
+    """
+    most = max(tokens // 40, 1)
+    power = 10 ** (len(str(most)) - 1)
+    step = max(own * power for own in (1, 2, 5) if own * power <= most)
+    return tokens // step * step
 
 
 def _default_least(sizing: Sizing, sizes: list[int]) -> int:
@@ -101,7 +118,8 @@ def choose_budget(
             f"{smallest} has too few units to be split into two halves. Leave it out with "
             "slices.exclude, or give a --unit that it has more of."
         )
-    budget = min(cap, usable[smallest]) // 2 * 2 if sizing.controls else cap
+    most = usable[smallest] if sizing.is_joint else rounded_down(usable[smallest])
+    budget = (cap if cap <= usable[smallest] else most) // 2 * 2 if sizing.controls else cap
     tokens = {name: min(size, budget) for name, size in kept.items()}
     epochs = sizing.epochs or choose_epochs(statistics.median(tokens.values()))
     chosen = Budget(tokens, small, epochs)
@@ -131,7 +149,7 @@ def _describe_matching(
 ) -> None:
     chosen.matched = chosen.tokens[smallest]
     chosen.set_by = smallest if limits else None
-    reason = f"all that {smallest} can give" if chosen.set_by else "slices.tokens"
+    reason = f"about all that {smallest} can give" if chosen.set_by else "slices.tokens"
     share = sum(chosen.tokens.values()) / sum(sizes.values())
     chosen.notes.append(
         f"Each slice is sampled to {chosen.matched:,} tokens ({reason}), "

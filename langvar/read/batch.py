@@ -42,6 +42,8 @@ class Batch:
     metadata: Metadata = dataclasses.field(default_factory=dict)
     #: Whether a line that starts with ">" quotes someone else, as on Reddit.
     has_quotes: bool = False
+    #: From a reader of n-grams, `text` has each once for all its years. These are its rows there.
+    grams: np.ndarray | None = None
 
     @property
     def unit(self) -> np.ndarray | None:

@@ -13,7 +13,7 @@ from msgspec import structs
 
 from langvar import columns
 from langvar.read import detection, editions, opening
-from langvar.read.batch import Batch, Tally
+from langvar.read.batch import UNIT, Batch, Tally
 from langvar.read.files.groups import FileRange, InputGroup
 from langvar.read.files.member import Member
 from langvar.read.format import Format
@@ -23,6 +23,7 @@ from langvar.read.unusable import Unusable
 
 #: A batch holds between one and two times this many bytes of text, where the input allows.
 BATCH = 4 << 20
+_NGRAM_RECORDS = 300_000
 
 #: Documents before cleaning, and the format that they came in.
 RawBatch = tuple[Format, Batch]
@@ -74,7 +75,38 @@ def start_of(input_group: InputGroup, source: Source, tally: Tally, limit: int) 
     return [batch for _, batch in _uncleaned(input_group, ReadState(source, tally, limit))]
 
 
+def read_ngrams(input_group: InputGroup, state: ReadState) -> Iterator[Batch]:
+    """Batches with `grams`, in which a slice has the same code throughout."""
+    waiting: list[Batch] = []
+    for _, batch in _as_read(input_group, state):
+        waiting.append(batch)
+        if sum(len(one.slice) + len(one.text) for one in waiting) >= _NGRAM_RECORDS:
+            yield _joined_ngrams(waiting)
+            waiting = []
+    if waiting:
+        yield _joined_ngrams(waiting)
+
+
+def _joined_ngrams(batches: list[Batch]) -> Batch:
+    firsts = np.cumsum([0] + [len(one.text) for one in batches])
+    rows = [
+        (one.slice, one.weight, one.unit, one.grams + at)
+        for one, at in zip(batches, firsts, strict=False)
+    ]
+    codes, weights, units, grams = map(np.concatenate, zip(*rows, strict=True))
+    text = pa.concat_arrays([one.text for one in batches])
+    return Batch(list(batches[0].names), codes, text, None, weights, {UNIT: units}, grams=grams)
+
+
 def _uncleaned(input_group: InputGroup, state: ReadState) -> Iterator[RawBatch]:
+    """With a text for every record."""
+    for format, batch in _as_read(input_group, state):
+        if batch.grams is not None:
+            batch = replace(batch, text=columns.take(batch.text, batch.grams), grams=None)
+        yield format, batch
+
+
+def _as_read(input_group: InputGroup, state: ReadState) -> Iterator[RawBatch]:
     for file_range in input_group.file_ranges:
         if state.enough():
             break

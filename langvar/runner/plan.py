@@ -11,7 +11,8 @@ from msgspec import structs
 
 from langvar.analyses import registry
 from langvar.analyses.record import Analysis, Cost, Workload
-from langvar.design.experiment import Design, design
+from langvar.design.budget import divide, stored_budget
+from langvar.design.experiment import Design, UnitSizes, design
 from langvar.embed.kinds import Models
 from langvar.embed.text import Chunk
 from langvar.errors import LangvarError
@@ -27,8 +28,11 @@ from langvar.runtime.cluster import CPU_COUNT
 from langvar.stages import controls, partition, train
 from langvar.stages import tokenize as tokenizing
 from langvar.stages.context import Context
+from langvar.stages.ngrams import counts, merging
+from langvar.stages.ngrams import stage as ngrams
+from langvar.stages.ngrams.rates import MARGIN
 from langvar.store.samples import HELD_TOKENS
-from langvar.tokens import examples, sorting
+from langvar.tokens import BINS, FOLD_SHIFT, FOLDS, examples, sorting, thinning
 from langvar.tokens.settings import Tokenizer
 from langvar.tokens.sizes import SliceSize
 from langvar.tokens.tokenizer import tokenize
@@ -37,6 +41,8 @@ _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
 # storing parts, and of partitioning, for each second of `_Preview.moving`.
 _TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 1.7, 3.5
+#: For n-grams: the same for merging, and the bytes of a count in a matrix and in a vocabulary.
+_MERGING, _CELL_BYTES, _WORD_BYTES = 3.0, 2, 6
 #: Parts hold the ids of running text without compression, which takes so many bytes more a token.
 _UNCOMPRESSED_BYTES = 0.6
 #: What a row has beside its tokens and their marks, if no field is kept.
@@ -59,6 +65,8 @@ class Estimate:
     tokens: dict[str, int]
     cores: int
     storage_bytes: int = 0
+    #: What is stored besides, until the n-grams of all files are merged.
+    passing_bytes: int = 0
     task_bytes: int = 0
     #: The most that one task keeps in its worker's temporary folder.
     scratch_bytes: int = 0
@@ -94,10 +102,13 @@ class _Preview:
     #: The seconds that all the inputs take on one core.
     reading: float = 0
     splitting: float = 0
+    counting: float = 0
     bytes_read: float = 0
     #: The largest batch: its token ids, and its distinct words.
     text: Chunk | None = None
     distinct: int = 0
+    #: For n-grams, the folds that each slice has a year in.
+    folds: dict[str, int] = field(default_factory=dict)
 
     def add(self, batches: list[Batch], tokenizer: Tokenizer, scale: float) -> None:
         for batch in batches:
@@ -107,8 +118,16 @@ class _Preview:
             self.stored += scale * len(tokens.ids)
             sums = np.bincount(batch.slice, sizes if batch.weight is None else sizes * batch.weight)
             self.tokens.update({batch.names[i]: int(scale * sums[i]) for i in np.flatnonzero(sums)})
+            if batch.weight is not None and batch.unit is not None:
+                self._note_folds(batch.names, batch.slice, batch.unit)
+                tokens = tokenize(batch.text.unique(), tokenizer)  # As one year would have them.
             if len(tokens.ids) > (len(self.text.tokens) if self.text else 0):
                 self.text, self.distinct = Chunk(tokens.ids, tokens.offsets), len(tokens.words)
+
+    def _note_folds(self, names: list[str], codes: np.ndarray, units: np.ndarray) -> None:
+        for cell in np.unique(codes * FOLDS + (units >> FOLD_SHIFT).astype(int)).tolist():
+            name = names[cell // FOLDS]
+            self.folds[name] = self.folds.get(name, 0) | 1 << cell % FOLDS
 
     @cached_property
     def _growth(self) -> float:
@@ -154,7 +173,8 @@ def estimate(job: Job) -> Estimate:
         cores=job.cores or CPU_COUNT,
         warnings=warnings,
     )
-    _add_ingest(found, job, sample, input_groups)
+    is_sampled = partition.is_sampled(job, input_groups[0].weighted)
+    (_add_sampling if is_sampled else _add_ingest)(found, job, sample, input_groups)
     analyses = registry.of_job(job)
     if job.reaches("vectors"):
         try:
@@ -180,6 +200,8 @@ def _sample(job: Job, input_groups: list[InputGroup], warnings: list[str]) -> _P
         sample.bytes_read += input_group.size * fraction
         warnings += [warning for warning in tally.warnings[:1] if len(warnings) < 10]
     sample.reading, sample.splitting = timing.reading_and_splitting(input_groups, source, tokenizer)
+    if partition.is_sampled(job, input_groups[0].weighted):
+        sample.counting = timing.counting(input_groups, source, tokenizer)
     return sample
 
 
@@ -192,7 +214,6 @@ def _add_ingest(
     readings = tokenizing.readings(input_groups, found.cores)
     threads, memory = sum(one.threads for one in readings), max(one.memory for one in readings)
     stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
-    kept = sum(one.sorted_bytes.sum() for one in groups) / sum(one.span.size for one in groups)
     in_parts = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored
     in_slices = 0.0
     if job.tokens.examples and not weighted:
@@ -210,21 +231,74 @@ def _add_ingest(
         for one in groups
     )
     seconds = sample.moving * share * _PARTITIONING
-    found.add("partition", Cost(seconds, len(groups), memory, int(kept * stored + in_slices)))
+    found.add("partition", Cost(seconds, len(groups), memory, int(stored + in_slices)))
     largest = max(size.tokens for size in sizes.values())
     found.common_bytes = partition.common_memory(sample.distinct_words(largest))
-    found.scratch_bytes = max(sorting.scratch(int(one.sorted_bytes.sum())) for one in groups)
+    found.scratch_bytes = max(sorting.scratch(one.span.size) for one in groups)
     found.requests = requests.of_reading(input_groups, 2 if job.slices.top else 1)
     found.requests += requests.of_partitioning(len(input_groups), [one.span for one in groups])
+
+
+def _add_sampling(
+    found: Estimate, job: Job, sample: _Preview, input_groups: list[InputGroup]
+) -> None:
+    """For n-grams, of which a sample is stored twice, and the word counts three times."""
+    budget, sizes, words = stored_budget(job.sizing), {}, {}
+    for name, uses in found.tokens.items():
+        whole = sample.size_of(uses)
+        # A record that is kept has a use or more.
+        kept = min(thinning.rate(budget, uses) * uses / whole.tokens, 1)
+        sizes[name] = SliceSize(math.ceil(kept * whole.tokens), math.ceil(kept * whole.rows), uses)
+        words[name] = sample.distinct_words(whole.tokens)
+    groups, bundles = partition.slice_groups(job, sizes, True), ngrams.bundled(input_groups)
+    readings, most = tokenizing.readings(bundles, found.cores), max(words.values())
+    threads = sum(min(one.threads, 2) for one in readings)
+    memory = max(one.memory for one in readings)
+    size, cells = sum(sizes.values(), SliceSize()), sum(words.values())
+    stored = int(_TOKEN_BYTES * size.tokens + _ROW_BYTES * size.rows)
+    moving = sample.moving * size.tokens / sample.stored
+
+    if job.slices.top:
+        found.add("count", Cost(sample.reading, threads, memory))
+    found.add("tokenize", Cost(sample.counting + MARGIN * _STORING * moving, threads, memory))
+    memory = max(counts.memory(len(sizes), most), *map(merging.memory, groups))
+    found.add("merge", Cost(_MERGING * moving, len(groups), memory, stored + _CELL_BYTES * cells))
+    seconds = _PARTITIONING * (moving + sample.moving * cells / sample.rows)
+    memory = max(partition.memory(one, most) for one in groups)
+    found.add("partition", Cost(seconds, len(groups), memory, stored + 2 * _WORD_BYTES * cells))
+    spans, tasks = [one.span for one in groups], len(bundles)
+    own_words = sample.distinct_words(math.ceil(sample.stored / len(sizes) / tasks))
+    # The parts of each task may also be shuffled.
+    found.passing_bytes = int(2 * MARGIN * stored) + _CELL_BYTES * tasks * len(sizes) * own_words
+    found.common_bytes = partition.common_memory(most)
+    found.scratch_bytes = max(sorting.scratch(span.size) for span in spans)
+    found.requests = requests.of_reading(bundles, 2 if job.slices.top else 1)
+    bands = math.ceil(len(sizes) / counts.band_width(most))
+    found.requests += requests.of_partitioning(tasks, spans) + requests.of_merging(
+        tasks, bands, spans
+    )
+
+
+def _units(sample: _Preview, tokens: dict[str, int]) -> UnitSizes:
+    """Only slices of n-grams that have enough years give text to control slices."""
+    names = [name for name in tokens if partition.has_years(SliceSize(folds=sample.folds[name]))]
+    return UnitSizes({name: np.full(BINS, -(-tokens[name] // BINS)) for name in names}, False)
 
 
 def _add_later_stages(
     found: Estimate, job: Job, analyses: list[Analysis], sample: _Preview, weighted: bool
 ) -> None:
-    plan = design(job.sizing, found.tokens, weighted) if registry.trains_models(job) else None
+    plan = None
+    if registry.trains_models(job):
+        units = _units(sample, divide(job.sizing, found.tokens)[0]) if weighted else None
+        plan = design(job.sizing, found.tokens, weighted, units)
     assert sample.text is not None
     rate = _training_rate(job, sample.text) if plan else math.nan
-    workload = Workload(job, found.tokens, weighted, plan, sample.distinct_words, rate)
+    stored = found.tokens
+    if partition.is_sampled(job, weighted):
+        budget = stored_budget(job.sizing)
+        stored = {name: round(own * thinning.rate(budget, own)) for name, own in stored.items()}
+    workload = Workload(job, stored, weighted, plan, sample.distinct_words, rate)
     if plan:
         found.design = plan
         found.warnings += plan.budget.warnings
@@ -237,7 +311,7 @@ def _add_later_stages(
     for analysis in analyses:
         found.analyses.append(analysis.name)
         found.add(analysis.name, analysis.estimate(workload))
-        read = [min(own, job.shifts.tokens) for own in found.tokens.values()][: job.shifts.slices]
+        read = [min(own, job.shifts.tokens) for own in stored.values()][: job.shifts.slices]
         read = read if analysis.needs == Models.TOKENS else []
         found.requests += requests.of_analysis(found.tasks[analysis.name], read)
 
@@ -252,8 +326,8 @@ def _add_controls(found: Estimate, plan: Design, sample: _Preview) -> None:
     rows = round(tokens * sample.rows / sample.stored)
     size, stored = sorting.table_bytes(tokens, rows), _TOKEN_BYTES * tokens + _ROW_BYTES * rows
     seconds = sample.moving * _PARTITIONING * tokens / sample.stored
-    cost = Cost(pools * seconds, pools, controls.memory(shares, size), int(pools * stored))
-    found.add("controls", cost)
+    memory = controls.memory(shares, size, len(plan.pools[0].controls))
+    found.add("controls", Cost(pools * seconds, pools, memory, int(pools * stored)))
     found.scratch_bytes = max(found.scratch_bytes, sorting.scratch(size))
     found.requests += pools * requests.of_slices(len(shares), tokens)
 
@@ -275,10 +349,10 @@ def _training_rate(job: Job, text: Chunk) -> float:
     wanted = 100_000 if job.train.engine == "gensim" else 1_000_000
     offsets = text.offsets[: max(np.searchsorted(text.offsets, wanted), 2)]
     chunk = Chunk(text.tokens[: offsets[-1]], offsets)
-    counts = np.bincount(chunk.tokens)
+    uses = np.bincount(chunk.tokens)
     epochs = min(-(-wanted // len(chunk.tokens)), 100)
     settings = structs.replace(job.train, epochs=epochs, min_count=1, threads=1)
-    engine(lambda: [Chunk(chunk.tokens, offsets[:2])], counts, structs.replace(settings, epochs=1))
+    engine(lambda: [Chunk(chunk.tokens, offsets[:2])], uses, structs.replace(settings, epochs=1))
     started = time.process_time()
-    engine(lambda: [chunk], counts, settings)
+    engine(lambda: [chunk], uses, settings)
     return epochs * len(chunk.tokens) / (time.process_time() - started)

@@ -13,6 +13,8 @@ from langvar.store.parts import PartSet
 _OUTPUT = 4
 #: To store a file of blocks, which is often an upload in two parts.
 _PART = 3
+#: To read some columns of a table.
+_TABLE = 3
 #: The bytes that one request fetches of an input, and the tokens that it fetches of a slice.
 _INPUT_BYTES, _SLICE_TOKENS = 16 << 20, 2_000_000
 #: To store a model, to read its slice's files, and to read it back once.
@@ -34,6 +36,13 @@ def of_partitioning(input_groups: int, spans: list[Span]) -> int:
     size = sum(span.size for span in spans)
     stored = len(spans) * (_OUTPUT + 4) + size // _INPUT_BYTES
     return stored + _moving(input_groups, size, spans)
+
+
+def of_merging(tasks: int, bands: int, spans: list[Span]) -> int:
+    """For a sample of n-grams: to sum the tasks' counts, and to store and read each span again."""
+    files = sum(math.ceil(span.size / parts.PART_BYTES) for span in spans)
+    counts = tasks * (2 * _PART + _TABLE * (bands + 1)) + _TABLE * len(spans)
+    return counts + len(spans) * (2 * _OUTPUT + 2) + files * (_PART + 1)
 
 
 def _moving(tasks: int, size: int, spans: list[Span]) -> int:

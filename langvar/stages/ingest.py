@@ -13,6 +13,7 @@ from langvar.read.slicing.slicer import arrange
 from langvar.read.slicing.variables import variables_of
 from langvar.stages import census, find_unit, join, partition, residue, tokenize
 from langvar.stages.context import Context
+from langvar.stages.ngrams import stage as ngrams
 from langvar.stages.partition import Partitioned
 from langvar.store.catalog import Catalog, Documents
 from langvar.store.documents import DocumentFile
@@ -35,7 +36,8 @@ def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> l
                 source, chosen=census.largest(context, input_groups, job.slices.top)
             )
     with context.timed("tokenize"):
-        digests, index = tokenize.run(context, input_groups, source)
+        is_sampled = partition.is_sampled(job, input_groups[0].weighted)
+        digests, index = (ngrams if is_sampled else tokenize).run(context, input_groups, source)
     tally = index.tally
     _pass_on_warnings(context, tally)
     join.report(context, source, tally)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
 from msgspec import Struct, structs
 
 from langvar.code_version import code_version
-from langvar.design.budget import check_slice_count
+from langvar.design.budget import check_slice_count, stored_budget
 from langvar.errors import listing
 from langvar.hashing import digest
 from langvar.job import Job
@@ -19,26 +20,24 @@ from langvar.stages import shuffle
 from langvar.stages.context import Context
 from langvar.stages.shuffle import Span
 from langvar.stages.tokenize import Index
-from langvar.store import outputs, parts
+from langvar.store import count_tables, outputs, parts
 from langvar.store.folder import Folder
 from langvar.store.outputs import SLICES, ensure, read_marker
 from langvar.store.parts import Columns, PartReader, PartSet
 from langvar.store.slice_writer import SliceWriter
 from langvar.store.slices import StoredSlice
 from langvar.store.summary import Template
-from langvar.tokens import passages, sorting, thinning, vocabulary
+from langvar.tokens import passages, sorting, thinning, vocabulary, word_counts
 from langvar.tokens.examples import Examples
+from langvar.tokens.gather import take_strings
 from langvar.tokens.settling import Policy, Settled
 from langvar.tokens.sizes import SliceSize, most_words
 from langvar.tokens.sorting import Sorter
-from langvar.tokens.thinning import Thinning
 from langvar.tokens.vocabulary import Vocabulary
 
 # Neighbouring slices of under so many bytes share a task and its files, up to these limits.
 _SMALL_BYTES = 5_000_000
 _GROUP_BYTES, _GROUP_SLICES = 10_000_000, 10_000
-#: A slice of n-grams is thinned to twice its budget and so many tokens, which chance cannot undo.
-_SPARE_TOKENS = 1000
 
 
 @dataclass(frozen=True)
@@ -59,16 +58,12 @@ class SliceGroup(Struct):
     rates: list[float]
     digest: str = ""
     sources: list[PartSet] = []
+    #: For a sample of n-grams, the folder of each one's word counts.
+    counts: list[str] = []
 
     @property
     def span(self) -> Span:
         return Span(self.names[0], self.names[-1], sum(size.bytes for size in self.sizes))
-
-    @property
-    def sorted_bytes(self) -> np.ndarray:
-        """What is left of each slice after thinning. A row that is kept has a use or more."""
-        whole, mean_weight = np.array([(one.bytes, one.uses / one.tokens) for one in self.sizes]).T
-        return np.ceil(whole * np.minimum(mean_weight * self.rates, 1))
 
 
 class Partitioned(Struct):
@@ -100,6 +95,7 @@ def run(
     for group in groups:
         origins = [index.origins[name] for name in group.names]
         group.digest = digest(settings, group.names, origins, group.rates)
+        group.counts = [index.counts[name] for name in group.names if index.counts]
 
     sources = [index.parts[name] for name in digests]
     found: list[list[Partitioned] | None] = [None] * len(groups)
@@ -121,9 +117,13 @@ def run(
 
     slices = sorted((one for done, _ in results for one in done), key=lambda one: one.stored.name)
     context.common_memory = common_memory(max(one.stored.distinct_words for one in slices))
-    if thinned := [one.stored.name for one in slices if one.stored.thinned]:
+    if thinned := [one for one in slices if one.stored.thinned]:
+        for one in thinned:
+            documents = max(index.distinct.get(one.stored.name, 0), one.stored.documents)
+            one.stored = structs.replace(one.stored, documents=documents)
+        names = listing([one.stored.name for one in thinned])
         context.progress.note(
-            f"A random sample of twice slices.tokens is stored of {listing(thinned)}, and "
+            f"A random sample of twice slices.tokens is stored of {names}, and "
             "analyses of contexts read that. Word counts are of all the n-grams."
         )
     return slices
@@ -134,9 +134,18 @@ def common_memory(words: int) -> int:
     return 100_000_000 + vocabulary.READ_BYTES * words
 
 
-def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> list[SliceGroup]:
+def is_sampled(job: Job, weighted: bool) -> bool:
     """Damped weights and the duplicates of running text are known only in order: no thinning."""
-    budget = job.slices.tokens if weighted and job.slices.weights == "count" else None
+    return weighted and job.slices.weights == "count"
+
+
+def has_years(size: SliceSize) -> bool:
+    """Whether a slice of n-grams has enough years to keep them apart as its units."""
+    return size.folds.bit_count() >= FEWEST_FOLDS
+
+
+def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> list[SliceGroup]:
+    budget = stored_budget(job.sizing) if is_sampled(job, weighted) else None
     groups, room = list[SliceGroup](), 0
     for name, size in sorted(sizes.items()):
         is_small = size.bytes < _SMALL_BYTES
@@ -146,9 +155,7 @@ def slice_groups(job: Job, sizes: Mapping[str, SliceSize], weighted: bool) -> li
         room -= size.bytes
         groups[-1].names.append(name)
         groups[-1].sizes.append(size)
-        groups[-1].rates.append(
-            min((2 * budget + _SPARE_TOKENS) / size.uses, 1.0) if budget else 1.0
-        )
+        groups[-1].rates.append(thinning.rate(budget, size.uses) if budget else 1.0)
     return groups
 
 
@@ -162,7 +169,7 @@ def memory(group: SliceGroup, words: int, letters: int | None = None) -> int:
     needed = sorting.memory(held) + vocabulary.memory(words, letters)
     if len(group.names) > 1:  # At worst, each token is a word of its slice alone.
         needed += 10 * held + 2000 * len(group.names)
-    return needed + (min(2 * held, thinning.MEMORY) if min(group.rates) < 1 else 0)
+    return needed
 
 
 def _find(folder: Folder, name: str) -> list[Partitioned] | None:
@@ -183,28 +190,22 @@ def _store(
 ) -> list[Partitioned]:
     weighted, watched = settings.policy.weights is not None, cancellable()
     words, examples = Vocabulary(), Examples()
-    has_years = np.array([size.folds.bit_count() >= FEWEST_FOLDS for size in group.sizes])
-    thinner = Thinning(np.array(group.rates)) if min(group.rates) < 1 else None
+    by_year, rates = np.array([has_years(size) for size in group.sizes]), np.array(group.rates)
     rows = words.join(watched(_gather(folder, group, settings.columns, examples)), len(group.names))
-    with Sorter(group.sorted_bytes) as sorter:
+    with Sorter(np.array([size.bytes for size in group.sizes])) as sorter:
         settled = Settled(sorter, words, group.sizes, settings.policy)
-        settled.take(rows, thinner, has_years)
+        settled.take(rows, rates, by_year)
         sample = examples.table()
         keys = passages.seeded_keys(passages.column(sample, "key"), settings.policy.seed)
         sample = sample.filter(settled.first_pass(passages.column(sample, "slice"), keys))
         with SliceWriter(folder, attempt_dir, group.names, words, weighted) as writer:
             sizes = np.array([size.tokens for size in group.sizes])
-            has_units = not weighted or bool(has_years.any())
+            has_units = not weighted or bool(by_year.any())
             slices = writer.write(watched(settled.tables()), sizes, sample, has_units)
-    for code in np.flatnonzero(weighted & ~has_years).tolist():
+    for code in np.flatnonzero(weighted & ~by_year).tolist():
         slices[code] = structs.replace(slices[code], units=None, largest_unit=None)
-    if thinner:
-        slices = [
-            structs.replace(stored, documents=documents, thinned=True) if rate < 1 else stored
-            for stored, documents, rate in zip(
-                slices, thinner.documents(), group.rates, strict=True
-            )
-        ]
+    for code in np.flatnonzero(rates < 1).tolist():
+        slices[code] = structs.replace(slices[code], thinned=True)
     templates: list[Template | None] = [None] * len(slices)
     for code, (documents, ids) in settled.templates.items():
         start = None if slices[code].examples is None else " ".join(words.text(ids).to_pylist())
@@ -231,8 +232,15 @@ def _gather(
     for source in group.sources:
         reader = PartReader(folder, source, group.names[0], group.names[-1], columns)
         for rows in reader.rows(parts.PASSAGES):
-            yield rows.coded_by(names), rows.words
+            table = rows.coded_by(names)
+            yield table.select(word_counts.COLUMNS) if group.counts else table, rows.words
         for rows in reader.rows(parts.EXAMPLES):
             table = rows.coded_by(names)
             slices, keys = passages.column(table, "slice"), passages.column(table, "key")
             examples.add(slices, keys, table["text"].chunk(0), np.arange(len(table)))
+    for attempt_dir, codes in groupby(range(len(group.counts)), group.counts.__getitem__):
+        code_of = {group.names[code]: code for code in codes}
+        words, counts = count_tables.read(folder, attempt_dir, 0, list(code_of))
+        for name, own in counts.items():
+            used = np.flatnonzero(own)
+            yield word_counts.as_rows(code_of[name], own[used]), take_strings(words, used)

@@ -95,6 +95,9 @@ class Index:
     parts: dict[str, PartSet] = field(default_factory=dict)
     #: By the same: its files of documents, and the lines that it read.
     documents: dict[str, tuple[list[DocumentFile], int]] = field(default_factory=dict)
+    #: For a sample of n-grams, by slice: the folder of all its word counts, and its distinct ones.
+    counts: dict[str, str] = field(default_factory=dict)
+    distinct: dict[str, int] = field(default_factory=dict)
 
     @property
     def tokens(self) -> dict[str, int]:
@@ -119,14 +122,17 @@ def run(
     task, work = partial(_ensure, settings), readings(input_groups, local_cores(context))
     outputs = context.map("tokenize", task, work, lambda one: one.memory, as_bag=True)
     context.keep("tokenize", outputs)
-
-    # Totals are summed on the cluster: input groups times slices is too much for the client.
     digests = [_digest(settings, input_group) for input_group in input_groups]
+    return digests, index_of(context, digests)
+
+
+def index_of(context: Context, digests: list[str]) -> Index:
+    """Totals are summed on the cluster: input groups times slices is too much for the client."""
     shares = [digests[at : at + _MARKERS_A_TASK] for at in range(0, len(digests), _MARKERS_A_TASK)]
     index = Index()
     for share in context.map("index", _sum_markers, shares, as_bag=True, quiet=True):
         index.add(share)
-    return digests, index
+    return index
 
 
 def _digest(settings: Settings, input_group: InputGroup) -> str:
@@ -186,7 +192,7 @@ class _Collector:
         if self._stream.dictionary is not writer.dictionary:  # A new part has begun.
             self._stream = TokenStream(settings.tokenizer, writer.dictionary)
         tokens = self._stream.tokenize(batch.text)
-        table, names = _passages(batch, tokens), pa.array(batch.names, pa.string())
+        table, names = as_passages(batch, tokens), pa.array(batch.names, pa.string())
         if batch.weight is None:
             table = _with_metadata(table, batch, tokens, self._next_number)
             self._next_number += len(batch.slice)
@@ -217,7 +223,7 @@ class _Collector:
         return self._writer.finish()
 
 
-def _passages(batch: Batch, tokens: Tokens) -> pa.Table:
+def as_passages(batch: Batch, tokens: Tokens) -> pa.Table:
     count = len(batch.slice)
     weights = np.ones(count, np.int64) if batch.weight is None else batch.weight
     unit = np.zeros(count, np.uint64) if batch.unit is None else batch.unit

@@ -14,11 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from langvar.hashing import rekey
-from langvar.tokens import passages
+from langvar.tokens import passages, thinning, word_counts
 from langvar.tokens.sizes import SliceSize
 from langvar.tokens.sorting import Sorter
 from langvar.tokens.templates import Families
-from langvar.tokens.thinning import Thinning
 from langvar.tokens.tokenizer import word_hashes
 from langvar.tokens.vocabulary import Vocabulary
 
@@ -62,17 +61,19 @@ class Settled:
     def _zeros(self, count: int) -> np.ndarray:
         return np.zeros((count, len(self._sizes)), np.int64)
 
-    def take(
-        self, tables: Iterable[pa.Table], thinning: Thinning | None, has_years: np.ndarray
-    ) -> None:
-        """Fill the sorter. `has_years` marks the slices of n-grams that keep their years apart."""
+    def take(self, tables: Iterable[pa.Table], rates: np.ndarray, has_years: np.ndarray) -> None:
+        """Fill the sorter. Slices of n-grams have `rates`, and some keep their years apart."""
         for table in tables:
-            if self._policy.weights:
-                self._vocabulary.count(table)  # Before thinning, so that the counts are exact.
+            if self._policy.weights == "count":  # A sample, with the counts of the whole.
+                table, counts = word_counts.split(table)
+                self._vocabulary.count(counts)
+                table = _as_ngrams(thinning.thinned(table, rates), self._policy.seed, has_years)
+            elif self._policy.weights:
+                self._vocabulary.count(table)
                 table = _as_ngrams(table, self._policy.seed, has_years)
             else:
                 table = _as_documents(table, self._policy)
-            if len(table := thinning.thinned(table) if thinning else table):
+            if len(table):
                 self._sorter.add(table)
 
     def first_pass(self, codes: np.ndarray, keys: np.ndarray) -> np.ndarray:

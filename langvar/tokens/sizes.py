@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,7 @@ from msgspec import Struct
 from langvar.tokens import FOLD_SHIFT, passages
 from langvar.tokens.gather import places_of
 from langvar.tokens.sorting import table_bytes
-from langvar.tokens.tokenizer import Tokens
+from langvar.tokens.tokenizer import Tokens, word_hashes
 
 #: One distinct word in so many is noted, chosen by its hash, so that such samples can be joined.
 _ONE_WORD_IN = 4096
@@ -62,6 +63,15 @@ def sample_words(tokens: Tokens, codes: np.ndarray) -> set[tuple[int, str]]:
     codes, found = np.divmod(np.unique(codes * np.int64(len(words)) + ids[places]), len(words))
     spelled = (word[:_MOST_LETTERS] for word in words.take(found).to_pylist())
     return set(zip(codes.tolist(), spelled, strict=True))
+
+
+def counted_sizes(words: pa.Array, counts: np.ndarray) -> list[SliceSize]:
+    """For counts of the shape (words, slices), where each word of a slice stands as one token."""
+    rows = np.flatnonzero(word_hashes(words) % np.uint64(_ONE_WORD_IN) == 0)
+    spelled = [word[:_MOST_LETTERS] for word in words.take(rows).to_pylist()]
+    samples = (frozenset(compress(spelled, own)) for own in counts[rows].T)
+    totals = np.count_nonzero(counts, axis=0).tolist(), counts.sum(axis=0).tolist()
+    return [SliceSize(n, 0, uses, own) for n, uses, own in zip(*totals, samples, strict=True)]
 
 
 class SizeTally:

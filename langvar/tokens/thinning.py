@@ -1,76 +1,75 @@
-"""Keeping a random share of the uses of n-grams, so that a slice need not be sorted whole."""
+"""Keeping a random share of the uses of n-grams, so that a slice need not be stored whole.
+
+A record's draw follows from its n-gram, year and count alone. A record that is drawn at one rate is
+drawn at every higher rate. So reading may keep too many records, and trimming them later gives
+the very sample that the exact rate would have.
+"""
 
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from langvar.hashing import rekey
-from langvar.jit import kernel, read_only
+from langvar import hashing
+from langvar.jit import kernel, read_only, step
 from langvar.tokens import passages
 
-#: Beyond so many distinct n-grams, their number is estimated from those with the lowest keys.
-_MOST_HELD = 4_000_000
-MEMORY = 80 * _MOST_HELD
+#: A slice is thinned to twice its budget and so many tokens, which chance cannot undo.
+_SPARE_TOKENS = 1000
+_scramble = step(hashing.scramble)
 
 
-class Thinning:
-    """Keeps each use of an n-gram with its slice's chance in `rates`.
+def rate(budget: int, uses: float) -> float:
+    """The share that is stored of a slice with so many tokens.
 
-    The draw follows from a row's seeded key and its weight, not from where the row was stored.
+    >>> rate(2000, 50_000), rate(2000, 4000)
+    (0.1, 1.0)
     """
+    return min((2 * budget + _SPARE_TOKENS) / max(uses, 1), 1.0)
 
-    def __init__(self, rates: np.ndarray) -> None:
-        self.rates = rates
-        self._keys: list[np.ndarray] = []
-        self._codes: list[np.ndarray] = []
-        self._held, self._limit = 0, np.iinfo(np.uint64).max
 
-    def thinned(self, table: pa.Table) -> pa.Table:
-        codes, keys = passages.column(table, "slice"), passages.column(table, "key")
-        self._note(codes, keys, passages.column(table, "passage") == 0)
-        weights = passages.column(table, "weight")
-        drawn = np.empty(len(table), np.int64)
-        _draw(rekey(keys, weights), read_only(weights, np.int64), self.rates[codes], drawn)
-        return passages.only(passages.replace(table, weight=drawn), drawn > 0)
+def draw(keys: np.ndarray, weights: np.ndarray, codes: np.ndarray, rates: np.ndarray) -> np.ndarray:
+    """How many of each record's uses are kept, each with its slice's chance in `rates`.
 
-    def documents(self) -> list[int]:
-        """The distinct n-grams of each slice, kept or not."""
-        self._drop_repeats()
-        held = np.bincount(self._codes[0], minlength=len(self.rates))
-        return [round(count * 2**64 / (self._limit + 1)) for count in held.tolist()]
+    `keys` are the records' `key` plus their `unit`, before any seed has entered.
+    """
+    drawn = np.empty(len(keys), np.int64)
+    hazards = -np.log1p(-np.where(rates < 1, rates, 0))
+    arrays = read_only(keys, np.uint64), read_only(weights, np.int64), read_only(codes, np.int32)
+    _draw(*arrays, hazards, drawn)
+    return drawn
 
-    def _note(self, codes: np.ndarray, keys: np.ndarray, is_first: np.ndarray) -> None:
-        wanted = is_first & (keys <= self._limit)
-        self._keys.append(keys[wanted])
-        self._codes.append(codes[wanted])
-        self._held += len(self._keys[-1])
-        if self._held > _MOST_HELD * 3 // 2:
-            self._drop_repeats()
 
-    def _drop_repeats(self) -> None:
-        keys, codes = np.concatenate(self._keys), np.concatenate(self._codes)
-        order = passages.key_order(pa.table({"slice": codes, "key": keys}), [])
-        order = order[passages.run_starts(codes[order], keys[order])]
-        while len(order) > _MOST_HELD:
-            self._limit //= 2
-            order = order[keys[order] <= self._limit]
-        self._keys, self._codes, self._held = [keys[order]], [codes[order]], len(order)
+def draw_rows(table: pa.Table, rates: np.ndarray) -> np.ndarray:
+    """`draw`, for a table of passages."""
+    keys, units, weights, codes = (
+        passages.column(table, name) for name in ("key", "unit", "weight", "slice")
+    )
+    return draw(keys + units, weights, codes, rates)
+
+
+def thinned(table: pa.Table, rates: np.ndarray) -> pa.Table:
+    drawn = draw_rows(table, rates)
+    return passages.only(passages.replace(table, weight=drawn), drawn > 0)
 
 
 @kernel
-def _draw(seeds: Any, weights: Any, rates: Any, drawn: Any) -> None:
-    """Binomial draws, by skipping from each kept use to the next."""
+def _draw(keys: Any, weights: Any, codes: Any, hazards: Any, drawn: Any) -> None:
+    """Binomial draws, by skipping from each kept use to the next. A hazard of 0 keeps them all."""
     for row in range(len(drawn)):
-        if rates[row] >= 1:
-            drawn[row] = weights[row]
+        weight, hazard = weights[row], hazards[np.uint32(codes[row])]
+        if hazard == 0:
+            drawn[row] = weight
             continue
-        state, scale = seeds[row], 1 / np.log1p(-rates[row])
-        passed, count = 0.0, -1
-        while passed <= weights[row]:
-            state += np.uint64(0x9E3779B97F4A7C15)
-            mixed = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-            mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-            uniform = (np.float64(mixed >> np.uint64(12)) + 0.5) / 2.0**52
-            passed, count = passed + np.floor(np.log(uniform) * scale) + 1, count + 1
+        state = _scramble(keys[row] + np.uint64(weight) * hashing.STEP)
+        passed, count = 0.0, 0
+        while True:
+            state += hashing.STEP
+            uniform = (np.int64(_scramble(state) >> np.uint64(12)) + 0.5) / 2.0**52
+            if 1 - uniform >= (weight - passed) * hazard:  # This spares most records a logarithm.
+                break
+            passed += np.floor(-np.log(uniform) / hazard) + 1
+            if passed > weight:
+                break
+            count += 1
         drawn[row] = count

@@ -11,18 +11,16 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from msgspec import structs
-from scipy import stats
 
 import langvar
 from langvar import job as jobs
 from langvar.design import budget
-from langvar.hashing import rekey
 from langvar.read.cleaning import batches
 from langvar.runner import plan
 from langvar.stages import partition, shuffle
 from langvar.store import parts, slice_writer, slices
 from langvar.store.folder import Folder
-from langvar.tokens import passages, sizes, sorting, thinning
+from langvar.tokens import passages, sizes, sorting
 from langvar.tokens.tokenizer import TokenStream
 from langvar.tokens.tokenizer import tokenize as split
 from tests import synthetic
@@ -211,18 +209,6 @@ def test_ngrams_are_thinned_to_their_budget_and_counted_whole(tmp_path):
     assert large.documents == 2100
     assert not small.thinned and small.usable == small.tokens
     assert stored("three", 3).catalog.slices[0].content == large.content
-
-
-def test_thinning_is_binomial(monkeypatch):
-    monkeypatch.setattr(thinning, "_MOST_HELD", 4000)
-    count, thinner = 50_000, thinning.Thinning(np.array([0.3]))
-    rows, zeros = np.arange(count), np.zeros(count, np.int64)
-    keys = rekey(rows.astype(np.uint64), 0)
-    table = passages.build(zeros, np.arange(count + 1), rows, keys, zeros, keys, zeros + 6)
-    found = np.bincount(passages.column(thinner.thinned(table), "weight"), minlength=7)
-    found[0] = count - found.sum()
-    assert stats.chisquare(found, count * stats.binom.pmf(range(7), 6, 0.3)).pvalue > 0.001
-    assert thinner.documents()[0] == pytest.approx(count, rel=0.06)
 
 
 def test_the_bound_on_distinct_words_holds_across_batches():

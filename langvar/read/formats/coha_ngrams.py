@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
 from langvar import columns
 from langvar.read.batch import Batch
@@ -48,13 +49,28 @@ def read(member: Member, state: ReadState) -> Iterator[Batch]:
         ngrams.warn_of_single_words(state)
     pattern = rf"[0-9]{{1,15}}(?:\t[^\t]+){{{width - 2}}}\t{_DECADE}"
     shape = f"a frequency, {width - 2} words or tags, and a decade's code"
-    for lines in ngrams.valid_lines(member, state, pattern, shape):
+    for lines in _valid_lines(member, state, pattern, shape):
         cells = pc.split_pattern(lines, "\t").flatten()
         firsts = np.arange(0, len(cells), width)
         counts, codes = (columns.integers(columns.take(cells, firsts + i)) for i in (0, width - 1))
         tokens = [columns.take(cells, firsts + 1 + at) for at in range(words)]
         grams = pc.binary_join_element_wise(*tokens, columns.strings([" "])[0])
         yield ngrams.batch(records, state, grams, np.arange(len(lines)), 1800 + 10 * codes, counts)
+
+
+def _valid_lines(member: Member, state: ReadState, pattern: str, shape: str) -> Iterator[pa.Array]:
+    """Blocks of the lines that match `pattern`, without their ends. `shape` says it in words."""
+    import pyarrow.compute as pc
+
+    for number, block in member.blocks():
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == 10) + 1
+        lines = pc.ascii_rtrim_whitespace(columns.from_bytes(block, np.append(0, ends)))
+        good = columns.integers(pc.match_substring_regex(lines, f"^{pattern}$")) > 0
+        if len(bad := np.flatnonzero(~good & (columns.sizes(lines) > 0))):
+            place = member.place(number + int(bad[0]))
+            state.bad(place, f"it is not {shape}.", len(bad), among=int(good.sum()))
+        if good.any():
+            yield lines if good.all() else columns.take(lines, np.flatnonzero(good))
 
 
 def _layout(member: Member) -> tuple[int, int]:

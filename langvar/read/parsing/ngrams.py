@@ -1,6 +1,4 @@
-"""What the n-gram formats share: checking lines, and making each year a unit."""
-
-from collections.abc import Iterator
+"""What the n-gram formats share: checking the job, and making each year a unit."""
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +9,8 @@ from langvar.errors import LangvarError
 from langvar.read import fields, units
 from langvar.read.batch import UNIT, Batch
 from langvar.read.files.member import Member
-from langvar.read.records import Records, select
+from langvar.read.records import Records, drop
+from langvar.read.slicing.slicer import COUNTED, REASONS
 from langvar.read.state import ReadState
 
 
@@ -51,27 +50,6 @@ def warn_of_single_words(state: ReadState) -> None:
     )
 
 
-def matching(text: pa.Array, pattern: str) -> np.ndarray:
-    import pyarrow.compute as pc
-
-    return columns.integers(pc.match_substring_regex(text, pattern)) > 0
-
-
-def valid_lines(member: Member, state: ReadState, pattern: str, shape: str) -> Iterator[pa.Array]:
-    """Blocks of the lines that match `pattern`, without their ends. `shape` says it in words."""
-    import pyarrow.compute as pc
-
-    for number, block in member.blocks():
-        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == 10) + 1
-        lines = pc.ascii_rtrim_whitespace(columns.from_bytes(block, np.append(0, ends)))
-        good = matching(lines, f"^{pattern}$")
-        if len(bad := np.flatnonzero(~good & (columns.sizes(lines) > 0))):
-            place = member.place(number + int(bad[0]))
-            state.bad(place, f"it is not {shape}.", len(bad), among=int(good.sum()))
-        if good.any():
-            yield lines if good.all() else columns.take(lines, np.flatnonzero(good))
-
-
 def batch(
     records: Records,
     state: ReadState,
@@ -80,14 +58,23 @@ def batch(
     years: np.ndarray,
     counts: np.ndarray,
 ) -> Batch:
-    """A row for each n-gram in each year. `rows` index `grams`."""
+    """A record for each n-gram in each year. `rows` index `grams`, and ascend."""
     present = np.flatnonzero(np.bincount(years))
-    of_year = np.zeros(years.max() + 1, np.int32)
+    of_year = np.zeros(present[-1] + 1, np.int32)
     of_year[present] = records.slices(
         {"text": columns.blanks(len(present))}, len(present), present * 10_000
     )
-    state.skip("no count", int(np.count_nonzero(counts == 0)))
-    rows, years, counts = (values[counts > 0] for values in (rows, years, counts))
-    records.added.count_unmatched({"text": rows})
-    metadata = {UNIT: units.of_years(years)}
-    return select(state, of_year[years], columns.take(grams, rows), None, counts, metadata)
+    codes, uncounted = of_year[years], counts == 0
+    codes[uncounted] = COUNTED
+    state.skip("no count", int(np.count_nonzero(uncounted)))
+    records.added.count_unmatched({"text": rows[~uncounted] if uncounted.any() else rows})
+    if not (sizes := columns.sizes(grams)).all():
+        drop(state, codes, sizes[rows] == 0, "no text")
+    if codes.min() < 0:
+        for code, reason in REASONS.items():
+            state.skip(reason, int(np.count_nonzero(codes == code)))
+        kept = np.flatnonzero(codes >= 0)
+        codes, rows, years, counts = codes[kept], rows[kept], years[kept], counts[kept]
+    state.tally.read += len(codes)
+    metadata = {UNIT: units.of_years(np.arange(len(of_year)))[years]}
+    return Batch(state.slicer.names, codes, grams, None, counts, metadata, grams=rows)

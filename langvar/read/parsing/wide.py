@@ -1,5 +1,6 @@
 """Looking at many bytes at once from compiled code."""
 
+from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -44,3 +45,18 @@ def equal_bytes(_: Any, data: Any, at: Any, other: Any) -> Any:
         return _count_before(builder, builder.icmp_unsigned("!=", first, second))
 
     return types.int64(data, types.intp, types.intp), emit
+
+
+@intrinsic
+def bytes_before(_: Any, data: Any, at: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
+    """How many of the WIDTH bytes from `at` precede any of four values."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        loaded, found = _load(context, builder, signature, *args[:2]), []
+        for value in args[2:]:
+            first = builder.insert_element(_BYTES(None), value, ir.IntType(32)(0))
+            each = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WIDTH)(None))
+            found.append(builder.icmp_unsigned("==", loaded, each))
+        return _count_before(builder, reduce(builder.or_, found))
+
+    return types.int64(data, types.intp, *[types.uint8] * 4), emit
