@@ -3,13 +3,16 @@
 Units come in bins, by their hashes. `tokens` has a row for each slice and a column for each bin.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 #: The most that one unit may give of a sample: this share, or so many times an even share.
 LARGEST_SHARE, _TIMES_EVEN = 0.05, 3
-#: Control halves are balanced until they are this close to their size.
-_CLOSE_ENOUGH = 0.005
 _SWEEPS = 3
+#: Random divisions are tried in so many rounds of so many.
+_ROUNDS, _TRIES = 64, 64
 
 
 def capped(tokens: np.ndarray) -> np.ndarray:
@@ -26,51 +29,81 @@ def capped(tokens: np.ndarray) -> np.ndarray:
     return np.minimum(tokens, int(cap + 1e-6)) if over else tokens
 
 
-def sides(tokens: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The half, 0 or 1, of each bin: the same in all these slices, and even in each.
+def sides(tokens: np.ndarray, half: int, random: np.random.Generator) -> np.ndarray:
+    """The half, 0 or 1, of each bin: the same in all these slices, and with `half` tokens in each.
 
-    Bins change sides, one or two at a time, while that helps. The smallest slices count most,
-    because a large one has text to spare.
+    The first random division that gives every half enough is taken. A little more or less text
+    seldom changes which that is, so the models of the other slices stay as they are.
+    """
+    spare = tokens.sum(axis=1) - 2 * half
+    signs = _least_lacking(
+        partial(random.choice, [-1.0, 1.0], (_TRIES, tokens.shape[1])),
+        lambda tries: np.maximum(np.abs(tries @ tokens.T) - spare, 0).sum(axis=1),
+    )
+    return (_evened(tokens, spare, signs) > 0).astype(int)
+
+
+def _evened(tokens: np.ndarray, spare: np.ndarray, signs: np.ndarray) -> np.ndarray:
+    """Bins change sides, one or two at a time, while a half lacks text and that helps.
+
+    The smallest slices count most, because a large one has text to spare.
     """
     totals = tokens.sum(axis=1)
     weighted = tokens / (totals - 0.95 * totals.min())[:, None]
-    signs = random.choice([-1.0, 1.0], tokens.shape[1])
     products = weighted.T @ weighted
-    while True:
+    while (np.abs(tokens @ signs) > spare).any():
         alone = np.diag(products) - signs * (products @ signs)
         together = alone[:, None] + alone + 2 * np.outer(signs, signs) * products
         np.fill_diagonal(together, alone)
         best = np.unravel_index(together.argmin(), together.shape)
         if together[best] > -1e-12:
-            return (signs > 0).astype(int)
+            break
         signs[np.unique(best)] *= -1
+    return signs
 
 
 def control_halves(
-    tokens: np.ndarray, side: np.ndarray, controls: int, random: np.random.Generator
+    tokens: np.ndarray, side: np.ndarray, controls: int, size: int, random: np.random.Generator
 ) -> np.ndarray:
     """For each slice and bin, 2 * its control slice + its side, or -1 if it goes to none.
 
-    Each bin moves the labels of all the slices round by a number of its own. So a control slice
-    has as many units as a real one, and a unit that writes in every slice is in every control
-    slice too, on its usual side.
+    Each bin moves the labels of all the slices round by a number of its own, its turn. So a control
+    slice has as many units as a real one, and a unit that writes in every slice is in every control
+    slice too, on its usual side. The first turns that give each half `size` are taken.
     """
     slices, bins = tokens.shape
-    half = tokens.sum() / slices / 2
     sources = (np.arange(controls) - np.arange(slices)[:, None]) % slices  # By turn and control.
+    by_side = np.stack([tokens * (1 - side), tokens * side], axis=2)
 
-    def loads(at: int) -> np.ndarray:
-        """What each turn of a bin would give to each control half."""
-        given, own_side = tokens[sources, at], side[sources, at]
-        return np.stack([given * (1 - own_side), given * own_side], axis=2).reshape(slices, -1)
+    def loads(turns: np.ndarray, at: np.ndarray) -> np.ndarray:
+        """What bins with these turns give to each control half, along a last axis."""
+        return by_side[sources[turns], at[..., None]].reshape(*turns.shape, -1)
 
-    turns: np.ndarray = random.integers(0, slices, (bins,))
-    excess = np.sum([loads(at)[turns[at]] for at in range(bins)], axis=0) - half
+    def lacking(turns: np.ndarray) -> np.ndarray:
+        return np.maximum(size - loads(turns, np.arange(bins)).sum(axis=1), 0).sum(axis=1)
+
+    turns = _least_lacking(partial(random.integers, 0, slices, (_TRIES, bins)), lacking)
+    half, given = tokens.sum() / slices / 2, loads(turns, np.arange(bins)).sum(axis=0)
     for at in np.tile(random.permutation(bins), _SWEEPS):
-        if np.abs(excess).max() <= _CLOSE_ENOUGH * half:
+        if given.min() >= size:
             break
-        choices = excess + loads(at) - loads(at)[turns[at]]
-        turns[at] = np.square(choices).sum(axis=1).argmin()
-        excess = choices[turns[at]]
+        own = loads(np.arange(slices), np.array(at))
+        choices = given + own - own[turns[at]]
+        turns[at] = np.square(choices - half).sum(axis=1).argmin()
+        given = choices[turns[at]]
     control = (np.arange(slices)[:, None] + turns) % slices
     return np.where(control < controls, 2 * control + side, -1)
+
+
+def _least_lacking(
+    draw: Callable[[], np.ndarray], lacking: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """Of the rows that `draw` gives, the first that lacks nothing, or else the best of many."""
+    least, best = np.inf, np.zeros(0)
+    for _ in range(_ROUNDS):
+        tries = draw()
+        if (own := lacking(tries)).min() < least:
+            least, best = own.min(), tries[own.argmin()]
+        if least == 0:
+            break
+    return best

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from langvar.design import assignment
-from langvar.design.budget import Budget, Sizing, choose_budget, divide
+from langvar.design.budget import Budget, Sizing, choose_budget, divide, rounded_down
 from langvar.design.portions import ByUnit, Draw, Portion, Stretch
 from langvar.errors import LangvarError
+from langvar.hashing import seed_of
 from langvar.tokens import BINS
 
 #: Control slices in all. Those of one pool are disjoint, so two slices need two pools.
@@ -17,6 +18,10 @@ _FEWEST_CONTROLS, _MOST_CONTROLS = 4, 12
 _SLICES_A_CONTROL = 10
 #: From so many slices of up to so many tokens, models are quick enough for the most controls.
 _MANY_SLICES, _QUICK_TOKENS = 24, 50_000
+#: The least share of the smallest slice that its halves may leave unused.
+_SLACK = 0.01
+#: The size of a control half beside a slice's, if the units allow it.
+_CONTROL_SHARE = 0.98
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Split:
 class Pool:
     """Text from every slice, for control slices that share none of it.
 
-    The pool has all the slices' first draws, shuffled, then their second draws, and so on.
+    A control slice has all the slices' shuffled draws of one number, and then those of the next.
     """
 
     shares: dict[str, Portion]
@@ -84,11 +89,11 @@ def design(
     pools = [
         Pool(
             dict.fromkeys(names, Stretch(-(-controls * budget.matched // len(names)))),
-            _in_a_row(half, controls),
+            [_halved(half)] * controls,
         )
         for controls in _pool_sizes(len(names), 2 * half)
     ]
-    return Design(budget, dict.fromkeys(names, _in_a_row(half, 1)[0]), pools)
+    return Design(budget, dict.fromkeys(names, _halved(half)), pools)
 
 
 def _pool_sizes(slices: int, tokens: int) -> list[int]:
@@ -99,19 +104,15 @@ def _pool_sizes(slices: int, tokens: int) -> list[int]:
     return [together] * -(-controls // together)
 
 
-def _in_a_row(half: int, count: int) -> list[Split]:
-    return [
-        Split(Stretch(half, first, 2), Stretch(half, first), Stretch(half, first + 1))
-        for first in range(0, 2 * count, 2)
-    ]
+def _halved(half: int) -> Split:
+    return Split(Stretch(half, 0, 2), Stretch(half, 0), Stretch(half, 1))
 
 
 def _by_unit(sizing: Sizing, sizes: Mapping[str, int], weighted: bool, units: UnitSizes) -> Design:
     """A slice without units is cut at any place, and gives nothing to the controls."""
-    names, random = list(units.tokens), np.random.default_rng(sizing.seed)
-    compared = divide(sizing, sizes)[0]
+    names, compared = list(units.tokens), divide(sizing, sizes)[0]
     whole = np.array(list(units.tokens.values())).reshape(-1, BINS)
-    tokens = np.array([assignment.capped(own) for own in whole]).reshape(whole.shape)
+    tokens = np.array([_capped(own) for own in whole]).reshape(whole.shape)
     rates = tokens / np.maximum(whole, 1)
     if sizing.is_joint:
         usable = dict(zip(names, tokens.sum(axis=1).tolist(), strict=True))
@@ -121,27 +122,46 @@ def _by_unit(sizing: Sizing, sizes: Mapping[str, int], weighted: bool, units: Un
             slices[name] = Split(ByUnit((Draw.of(budget.matched or 0, own),)))
         return Design(budget, slices, [], True, len(names) == len(compared))
 
+    # The halves need some slack to be found, and any that are large enough will do.
+    totals = (tokens.sum(axis=1) * (1 - _SLACK)).astype(int)
+    usable = dict(zip(names, totals.tolist(), strict=True))
+    half = (choose_budget(sizing, sizes, weighted, compared | usable).matched or 0) // 2
     if units.are_shared:
-        side = np.tile(assignment.sides(tokens, random), (len(names), 1))
+        side = np.tile(assignment.sides(tokens, half, _random(sizing, "sides")), (len(names), 1))
     else:
-        side = np.array([assignment.sides(own[None], random) for own in tokens], int)
-        side = side.reshape(tokens.shape)
+        each = zip(names, tokens, strict=True)
+        found = [assignment.sides(own[None], half, _random(sizing, name)) for name, own in each]
+        side = np.array(found, int).reshape(tokens.shape)
     of_side = np.stack([(tokens * (side == number)).sum(axis=1) for number in (0, 1)], axis=1)
-    usable = dict(zip(names, (2 * of_side.min(axis=1)).tolist(), strict=True))
+    smaller = dict(zip(names, of_side.min(axis=1).tolist(), strict=True))
+    usable |= {name: 2 * own for name, own in smaller.items() if own < half}
     budget = choose_budget(sizing, sizes, weighted, compared | usable)
     half = (budget.matched or 0) // 2
-    slices = dict.fromkeys(compared, _in_a_row(half, 1)[0])
+    slices = dict.fromkeys(compared, _halved(half))
     for name, own_rates, own_side in zip(names, rates, side, strict=True):
         first, second = (Draw.of(half, own_rates * (own_side == number)) for number in (0, 1))
         slices[name] = _of_draws(first, second)
 
-    # What each bin is expected to give to its slice's sample, it gives to a control slice.
-    sampled = tokens * half / np.take_along_axis(of_side, side, axis=1)
+    # What each bin is expected to give to its slice's sample, it gives to a control slice. The
+    # totals are rounded, so that more text in one bin leaves the others' shares as they are.
+    rounded = np.vectorize(rounded_down, [int])(of_side)
+    sampled = tokens * np.minimum(half / np.take_along_axis(rounded, side, axis=1), 1)
     pools = [
-        _pool(names, sampled, rates, side, controls, random, weighted)
-        for controls in (_pool_sizes(len(names), 2 * half) if len(names) > 1 else [])
+        _pool(names, sampled, rates, side, controls, half, _random(sizing, number), weighted)
+        for number, controls in enumerate(_pool_sizes(len(names), 2 * half) if names[1:] else [])
     ]
     return Design(budget, slices, pools)
+
+
+def _capped(tokens: np.ndarray) -> np.ndarray:
+    """To a round number, which a little more text leaves as it is."""
+    cap = int(assignment.capped(tokens).max())
+    return np.minimum(tokens, rounded_down(cap)) if cap < tokens.max() else tokens
+
+
+def _random(sizing: Sizing, purpose: str | int) -> np.random.Generator:
+    """A stream of its own, which a change to another slice leaves as it is."""
+    return np.random.default_rng(seed_of(sizing.seed, purpose))
 
 
 def _pool(
@@ -150,14 +170,17 @@ def _pool(
     rates: np.ndarray,
     side: np.ndarray,
     controls: int,
+    half: int,
     random: np.random.Generator,
     weighted: bool,
 ) -> Pool:
-    """Its halves are all cut to the smallest, which is a little under a slice's half."""
-    halves = assignment.control_halves(sampled, side, controls, random)
+    """Its halves are all cut to one size, which is a little under a slice's half."""
+    wanted = int(_CONTROL_SHARE * half)
+    halves = assignment.control_halves(sampled, side, controls, wanted, random)
     members = [halves == number for number in range(2 * controls)]
     offered = np.array([(sampled * own).sum(axis=1) for own in members])  # By half and slice.
-    size = int(offered.sum(axis=1).min())
+    step = max(half // 200, 1)
+    size = min(wanted, int(offered.sum(axis=1).min()) // step * step)
     if not size:
         raise LangvarError(
             "The slices have too few units to make control slices from. Give a --unit that each "
@@ -175,7 +198,7 @@ def _pool(
         for at, name in enumerate(names)
     }
     if not weighted:
-        return Pool(shares, _in_a_row(size, controls))
+        return Pool(shares, [_halved(size)] * controls)
     # N-grams are not cut at a place. In the pool, each half is a bin.
     bins = [Draw.of(size, own) for own in np.eye(2 * controls, BINS)]
     return Pool(shares, list(map(_of_draws, bins[::2], bins[1::2])))

@@ -8,7 +8,6 @@ import pyarrow as pa
 
 from langvar.code_version import code_version
 from langvar.design.experiment import Design
-from langvar.design.portions import ByUnit
 from langvar.hashing import digest, rekey, seed_of
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
@@ -21,21 +20,26 @@ from langvar.tokens import BIN_SHIFT, passages, sorting, vocabulary
 from langvar.tokens.sorting import Sorter
 from langvar.tokens.vocabulary import Vocabulary
 
+#: What a word takes in each control slice, even if that lacks it.
+_ID_BYTES = 20
+
 
 @dataclass(frozen=True)
 class _Pooling:
     version: str
     number: int
+    controls: int
     shares: list[Sample]
 
 
-def run(context: Context, slices: list[StoredSlice], design: Design) -> list[StoredSlice]:
-    """Store each of the design's pools as one slice."""
+def run(context: Context, slices: list[StoredSlice], design: Design) -> list[list[StoredSlice]]:
+    """Store the control slices of each pool. One whose text is as before keeps its models."""
     version = code_version(__name__)
     work = [
         _Pooling(
             version,
             number,
+            len(pool.controls),
             [
                 Sample(stored, pool.shares[stored.name])
                 for stored in slices
@@ -45,19 +49,19 @@ def run(context: Context, slices: list[StoredSlice], design: Design) -> list[Sto
         for number, pool in enumerate(design.pools)
     ]
     outputs = context.map("controls", _ensure_pool, work, _memory)
-    context.keep("controls", [(pool.attempt_dir, reused) for pool, reused in outputs])
+    context.keep("controls", [(pool[0].attempt_dir, reused) for pool, reused in outputs])
     return [pool for pool, _ in outputs]
 
 
-def memory(shares: Sequence[tuple[int, int]], size: int) -> int:
+def memory(shares: Sequence[tuple[int, int]], size: int, controls: int) -> int:
     """For so many tokens, each from a slice of so many distinct words, in `size` bytes."""
-    return sorting.memory(size) + vocabulary.memory(sum(map(min, shares)))
+    words = sum(map(min, shares))
+    return sorting.memory(size) + vocabulary.memory(words) + _ID_BYTES * words * controls
 
 
 def _memory(pooling: _Pooling) -> int:
-    return memory(
-        [(one.tokens, one.slice.distinct_words) for one in pooling.shares], _size(pooling)
-    )
+    shares = [(one.tokens, one.slice.distinct_words) for one in pooling.shares]
+    return memory(shares, _size(pooling), pooling.controls)
 
 
 def _size(pooling: _Pooling) -> int:
@@ -67,18 +71,19 @@ def _size(pooling: _Pooling) -> int:
     return sorting.table_bytes(tokens, tokens // 2 if pooling.shares[0].slice.weighted else rows)
 
 
-def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[StoredSlice, bool]:
-    def make(attempt_dir: str) -> StoredSlice:
-        words, weighted = Vocabulary(), pooling.shares[0].slice.weighted
-        with Sorter(np.array([_size(pooling)])) as sorter:
-            for table in words.join(_pieces(folder, pooling), 1):
+def _ensure_pool(folder: Folder, pooling: _Pooling) -> tuple[list[StoredSlice], bool]:
+    def make(attempt_dir: str) -> list[StoredSlice]:
+        words, weighted, count = Vocabulary(), pooling.shares[0].slice.weighted, pooling.controls
+        with Sorter(np.full(count, _size(pooling) / count)) as sorter:
+            for table in words.stream(_pieces(folder, pooling), count):
                 words.count(table)
                 sorter.add(table)
-            with SliceWriter(folder, attempt_dir, ["controls"], words, weighted) as writer:
-                return writer.write(sorter.drain(), words.totals(1), None, weighted)[0]
+            names = [f"control {number + 1}" for number in range(count)]
+            with SliceWriter(folder, attempt_dir, names, words, weighted) as writer:
+                return writer.write(sorter.drain(), words.totals(count), None, weighted)
 
     name = digest(pooling.version, pooling.number, [share.identity for share in pooling.shares])
-    marker, reused = ensure(folder, CONTROLS, name, StoredSlice, make)
+    marker, reused = ensure(folder, CONTROLS, name, list[StoredSlice], make)
     return marker.content, reused
 
 
@@ -91,12 +96,9 @@ def _pieces(folder: Folder, pooling: _Pooling) -> Iterator[tuple[pa.Table, pa.Ar
 
 
 def _rekeyed(folder: Folder, share: Sample, salt: int) -> Iterator[pa.Table]:
-    """With new random keys. Each draw has a range of keys to itself, and is a bin of units."""
-    assert isinstance(share.portion, ByUnit)
-    count = len(share.portion.draws)
+    """With new random keys. Each draw has half a control slice's keys, and is a bin of units."""
     for table in cancellable()(read_sample(folder, share)):
         draws = passages.column(table, "slice").astype(np.uint64)
-        keys = rekey(passages.column(table, "key"), salt) // np.uint64(count + 1)
-        keys += draws * np.uint64(2**64 // count)
-        codes = np.zeros(len(table), np.int32)
+        keys = rekey(passages.column(table, "key"), salt) >> 1 | draws << 63
+        codes = (draws // 2).astype(np.int32)
         yield passages.replace(table, slice=codes, key=keys, unit=draws << BIN_SHIFT)

@@ -34,7 +34,7 @@ class _Model:
 
 
 def run(
-    context: Context, slices: list[StoredSlice], pools: list[StoredSlice], design: Design
+    context: Context, slices: list[StoredSlice], pools: list[list[StoredSlice]], design: Design
 ) -> tuple[list[Trained], list[list[Trained]]]:
     """Train every model. Gives the slices, and the control slices by pool."""
     settings = structs.replace(context.job.train, epochs=design.budget.epochs)
@@ -49,8 +49,8 @@ def run(
 
     real = [(stored.name, stored, design.slices[stored.name]) for stored in slices]
     controls = [
-        [("a control slice", text, split) for split in pool.controls]
-        for text, pool in zip(pools, design.pools, strict=True)
+        [("a control slice", text, split) for text, split in zip(own, pool.controls, strict=True)]
+        for own, pool in zip(pools, design.pools, strict=True)
     ]
     models = (
         model_of(name, text, portion)

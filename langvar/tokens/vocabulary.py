@@ -31,26 +31,37 @@ class Vocabulary:
         self.words = pa.array([], pa.large_string())
         #: By token id: its place in `words`, and its slice's code.
         self.spellings = self.codes = np.zeros(0, np.int32)
-        self._counts = np.zeros(0, np.int64)
+        self._counts, self._ids_a_word = np.zeros(0, np.int64), 1
 
     def join(self, pieces: Iterable[tuple[pa.Table, pa.Array]], slices: int) -> Iterator[pa.Table]:
         """Tables that each come with a dictionary, given ids in this vocabulary.
 
         One slice streams through. Several are held together, so they must be small.
         """
-        tables = self._in_one_dictionary(pieces)
         if slices == 1:
-            yield from tables
-            self.spellings = np.arange(len(self.words), dtype=np.int32)
-            self.codes = np.zeros(len(self.words), np.int32)
+            yield from self.stream(pieces, 1)
             return
-        table = pa.concat_tables(tables)
+        table = pa.concat_tables(self._in_one_dictionary(pieces))
         codes = passages.column(table, "slice")
         order = passages.order_by_code(codes)
         firsts = np.searchsorted(codes[order], np.arange(slices))
         table, self.spellings, bounds = passages.with_own_ids(table, order, firsts)
         self.codes = np.repeat(np.arange(slices, dtype=np.int32), np.diff(bounds))
         yield table
+
+    def stream(
+        self, pieces: Iterable[tuple[pa.Table, pa.Array]], slices: int
+    ) -> Iterator[pa.Table]:
+        """As `join`, for a few slices of any size. Every word gets an id in each of them."""
+        self._ids_a_word = slices
+        for table in self._in_one_dictionary(pieces):
+            if slices > 1:
+                ids, offsets = passages.flat(table)
+                codes = np.repeat(passages.column(table, "slice"), np.diff(offsets))
+                table = passages.with_tokens(table, ids * slices + codes, offsets)
+            yield table
+        ids = np.arange(len(self.words) * slices, dtype=np.int32)
+        self.spellings, self.codes = np.divmod(ids, np.int32(slices))
 
     def _in_one_dictionary(self, pieces: Iterable[tuple[pa.Table, pa.Array]]) -> Iterator[pa.Table]:
         from langvar.tokens.dictionary import Dictionary  # Numba is slow to import.
@@ -71,7 +82,8 @@ class Vocabulary:
     @property
     def counts(self) -> np.ndarray:
         """By token id."""
-        if (missing := max(len(self.words), len(self.spellings)) - len(self._counts)) > 0:
+        ids = max(len(self.words) * self._ids_a_word, len(self.spellings))
+        if (missing := ids - len(self._counts)) > 0:
             self._counts = np.pad(self._counts, (0, missing))
         return self._counts
 
@@ -80,10 +92,9 @@ class Vocabulary:
 
     def totals(self, slices: int) -> np.ndarray:
         """The tokens that have been counted for each slice."""
-        return np.diff(np.append(0, np.cumsum(self.counts))[self.bounds(slices)])
-
-    def bounds(self, slices: int) -> np.ndarray:
-        return np.searchsorted(self.codes, np.arange(slices + 1))
+        totals = np.zeros(slices, np.int64)
+        np.add.at(totals, self.codes, self.counts)
+        return totals
 
     def text(self, ids: np.ndarray) -> pa.Array:
         return self.words.take(self.spellings[ids])

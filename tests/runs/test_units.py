@@ -46,7 +46,7 @@ def test_halves_and_controls_have_different_documents(tmp_path, monkeypatch):
     monkeypatch.setattr(slices, "ROW_GROUP_TOKENS", 1500)
     frame = signed(nested, tokens=24_000)[160:]  # 80 documents, and 240.
     run = inside(langvar.run(frame, out=tmp_path, **QUICK))
-    assert (run.summary.budget, run.summary.budget_set_by) == (80 * 102, "2000")
+    assert (run.summary.budget, run.summary.budget_set_by) == (8000, "2000")  # Of 80 * 102.
     for trained in run.catalog.trained:
         first, second = (seen(run, half, "doc") for half in trained.halves)
         assert len(first) == len(second) == 40 and not first & second
@@ -139,7 +139,7 @@ def test_a_slice_of_one_short_document_gives_nearly_all_its_text(tmp_path):
 def test_a_slice_that_is_nearly_one_unit_does_not_starve_the_others(tmp_path):
     frame = signed(lambda n, year: f"x{n > 200}" if year == 2002 else n, range(2000, 2003))
     result = langvar.run(frame, unit="author", out=tmp_path, **QUICK)
-    assert list(result.summary["set_aside"]) == ["2002"] and result.summary["budget"] == 10_200
+    assert list(result.summary["set_aside"]) == ["2002"] and result.summary["budget"] == 10_000
 
 
 def test_an_empty_unit_gives_no_false_assurance(tmp_path):
