@@ -37,7 +37,7 @@ from langvar.store.folder import Folder
 
 INPUTS, OUT = "s3://benchmark/comments", "s3://benchmark/run"
 SUBREDDITS, WORKERS, WORKER_MEMORY = 20, 3, "4GB"
-_BLOCK, _PHRASES = 50_000, 3
+BLOCK, _PHRASES = 50_000, 3
 
 
 def phrases(data: Path, words: int) -> pa.Array:
@@ -52,8 +52,8 @@ def block(phrases: pa.Array, start: int) -> pa.Buffer:
     A comment is three phrases, so few are near-duplicates, and one in twenty has a new word.
     """
     random, sizes = np.random.default_rng(start), 1 / np.arange(1, SUBREDDITS + 1)
-    numbers, others = np.arange(start, start + _BLOCK), random.integers(1 << 24, size=_BLOCK)
-    subreddits = random.choice(SUBREDDITS, _BLOCK, p=sizes / sizes.sum())
+    numbers, others = np.arange(start, start + BLOCK), random.integers(1 << 24, size=BLOCK)
+    subreddits = random.choice(SUBREDDITS, BLOCK, p=sizes / sizes.sum())
     own, other, time_, score, author, subreddit = (
         pa.array(values).cast(pa.large_string())
         for values in (
@@ -61,7 +61,7 @@ def block(phrases: pa.Array, start: int) -> pa.Buffer:
         )
     )  # fmt: skip
     first, *later = (
-        phrases.take(random.integers(len(phrases), size=_BLOCK)) for _ in range(_PHRASES)
+        phrases.take(random.integers(len(phrases), size=BLOCK)) for _ in range(_PHRASES)
     )
     new_word = pc.if_else(numbers % 20 == 0, joined(" w", other), text(""))
     values = own, other, first, joined(later[0], " ", later[1]), new_word, time_, score, author
@@ -83,7 +83,7 @@ def joined(*pieces: str | pa.Array) -> pa.Array:
 def generate(phrases: pa.Array, comments: int, files: int) -> None:
     def upload(number: int) -> None:
         with Folder(INPUTS).replacing(f"{number:04}.jsonl.zst") as file:
-            for start in range(number * _BLOCK, comments, files * _BLOCK):
+            for start in range(number * BLOCK, comments, files * BLOCK):
                 file.write(block(phrases, start))
 
     s3.filesystem(False).call_s3("create_bucket", Bucket="benchmark")
@@ -169,7 +169,7 @@ def main() -> None:
     network.enter_namespace()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the servers are ended.
     print_machine()
-    files = min(given.comments // _BLOCK, 40)
+    files = min(given.comments // BLOCK, 40)
     budget = max(given.comments // 50, 100_000)
     settings = {"slices.tokens": budget, "shifts.tokens": 2 * budget, "train.epochs": 5}
     with tempfile.TemporaryDirectory() as scratch, network.Servers(Path(scratch)) as servers:

@@ -4,7 +4,6 @@ Units come in bins, by their hashes. `tokens` has a row for each slice and a col
 """
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -37,7 +36,7 @@ def sides(tokens: np.ndarray, half: int, random: np.random.Generator) -> np.ndar
     """
     spare = tokens.sum(axis=1) - 2 * half
     signs = _least_lacking(
-        partial(random.choice, [-1.0, 1.0], (_TRIES, tokens.shape[1])),
+        lambda: random.choice([-1.0, 1.0], (_TRIES, tokens.shape[1])),
         lambda tries: np.maximum(np.abs(tries @ tokens.T) - spare, 0).sum(axis=1),
     )
     return (_evened(tokens, spare, signs) > 0).astype(int)
@@ -82,7 +81,7 @@ def control_halves(
     def lacking(turns: np.ndarray) -> np.ndarray:
         return np.maximum(size - loads(turns, np.arange(bins)).sum(axis=1), 0).sum(axis=1)
 
-    turns = _least_lacking(partial(random.integers, 0, slices, (_TRIES, bins)), lacking)
+    turns = _least_lacking(lambda: random.integers(0, slices, (_TRIES, bins)), lacking)
     half, given = tokens.sum() / slices / 2, loads(turns, np.arange(bins)).sum(axis=0)
     for at in np.tile(random.permutation(bins), _SWEEPS):
         if given.min() >= size:

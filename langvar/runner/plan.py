@@ -41,7 +41,11 @@ _SAMPLE_BYTES, _MOST_INPUT_GROUPS = 48_000_000, 96
 # Measured on the corpora in docs/performance.md: stored bytes a token and a row, and the time of
 # storing parts, and of partitioning, for each second of `_Preview.moving`.
 _TOKEN_BYTES, _ROW_BYTES, _STORING, _PARTITIONING = 1.7, 18, 1.7, 3.5
-#: For n-grams: the same for merging, and the bytes of a count in a matrix and in a vocabulary.
+#: A row of a control slice is as above. These are of running text with its fields, and of n-grams.
+_PASSAGE_BYTES, _NGRAM_BYTES = 42, 9
+#: How many times as long those stages take on a cluster, with its scheduler and its processes.
+_ON_A_CLUSTER = 1.6
+#: For n-grams: the time of merging, and the bytes of a count in a matrix and in a vocabulary.
 _MERGING, _CELL_BYTES, _WORD_BYTES = 3.0, 2, 6
 #: Parts hold the ids of running text without compression, which takes so many bytes more a token.
 _UNCOMPRESSED_BYTES = 0.6
@@ -175,6 +179,8 @@ def estimate(job: Job) -> Estimate:
     )
     is_sampled = partition.is_sampled(job, input_groups[0].weighted)
     (_add_sampling if is_sampled else _add_ingest)(found, job, sample, input_groups)
+    if job.scheduler != "threads":
+        found.seconds = {stage: _ON_A_CLUSTER * own for stage, own in found.seconds.items()}
     analyses = registry.of_job(job)
     if job.reaches("vectors"):
         try:
@@ -213,7 +219,8 @@ def _add_ingest(
     groups = partition.slice_groups(job, sizes, weighted)
     readings = tokenizing.readings(input_groups, found.cores)
     threads, memory = sum(one.threads for one in readings), max(one.memory for one in readings)
-    stored = share * (_TOKEN_BYTES * sample.stored + _ROW_BYTES * sample.rows)
+    row_bytes = _NGRAM_BYTES if weighted else _PASSAGE_BYTES
+    stored = share * (_TOKEN_BYTES * sample.stored + row_bytes * sample.rows)
     in_parts = 0.0 if weighted else share * _UNCOMPRESSED_BYTES * sample.stored
     in_slices = 0.0
     if job.tokens.examples and not weighted:
@@ -255,7 +262,7 @@ def _add_sampling(
     threads = sum(min(one.threads, 2) for one in readings)
     memory = max(one.memory for one in readings)
     size, cells = sum(sizes.values(), SliceSize()), sum(words.values())
-    stored = int(_TOKEN_BYTES * size.tokens + _ROW_BYTES * size.rows)
+    stored = int(_TOKEN_BYTES * size.tokens + _NGRAM_BYTES * size.rows)
     moving = sample.moving * size.tokens / sample.stored
 
     if job.slices.top:
@@ -268,8 +275,9 @@ def _add_sampling(
     found.add("partition", Cost(seconds, len(groups), memory, stored + 2 * _WORD_BYTES * cells))
     spans, tasks = [one.span for one in groups], len(bundles)
     own_words = sample.distinct_words(math.ceil(sample.stored / len(sizes) / tasks))
-    # The parts of each task may also be shuffled.
-    found.passing_bytes = int(2 * MARGIN * stored) + _CELL_BYTES * tasks * len(sizes) * own_words
+    # The tasks' own parts, and any shuffled copy, are deleted before the slices are stored.
+    copies = MARGIN * (1 + requests.is_shuffled(tasks, spans)) - 1
+    found.passing_bytes = int(copies * stored) + _CELL_BYTES * tasks * len(sizes) * own_words
     found.common_bytes = partition.common_memory(most)
     found.scratch_bytes = max(sorting.scratch(span.size) for span in spans)
     found.requests = requests.of_reading(bundles, 2 if job.slices.top else 1)

@@ -45,10 +45,19 @@ def of_merging(tasks: int, bands: int, spans: list[Span]) -> int:
     return counts + len(spans) * (2 * _OUTPUT + 2) + files * (_PART + 1)
 
 
+def is_shuffled(tasks: int, spans: list[Span]) -> bool:
+    return shuffle.is_needed(_sources(tasks, sum(span.size for span in spans), spans), spans)
+
+
+def _sources(tasks: int, size: int, spans: list[Span]) -> list[PartSet]:
+    each = math.ceil(size / tasks / parts.PART_BYTES)
+    return [PartSet("", each, size // tasks, spans[0].first, spans[-1].last, 0)] * tasks
+
+
 def _moving(tasks: int, size: int, spans: list[Span]) -> int:
     """For some tasks to store these rows as parts, and for the rows to reach their spans."""
-    each = math.ceil(size / tasks / parts.PART_BYTES)
-    sources = [PartSet("", each, size // tasks, spans[0].first, spans[-1].last, 0)] * tasks
+    sources = _sources(tasks, size, spans)
+    each = sources[0].count
     # Each set of parts also has a list of blocks and a file of examples.
     stored, one_reader = tasks * _PART * (each + 1), tasks * (each + 2)
     if not shuffle.is_needed(sources, spans):

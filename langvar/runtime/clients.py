@@ -20,6 +20,8 @@ from langvar.runtime.worker import machine_memory
 
 #: A local worker with less could not run a partitioning task.
 _LEAST_WORKER_MEMORY = 2_000_000_000
+#: With Dask's own setting, glibc maps fresh pages for every block of input, which is slow.
+_ALLOCATOR = {"MALLOC_MMAP_THRESHOLD_": 16 << 20, "MALLOC_TRIM_THRESHOLD_": 64 << 20}
 #: A terminal sends Ctrl-C to the workers too. It is for the client to stop them.
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 _TLS = (
@@ -62,16 +64,18 @@ def _quiet() -> Iterator[None]:
 def _local_cluster(cores: int) -> Any:
     memory = machine_memory()
     workers = max(min(cores, memory // _LEAST_WORKER_MEMORY), 1)
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        memory_limit=memory // workers,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        silence_logs=logging.CRITICAL,
-        preload=[_IGNORE_CTRL_C],
-    )
+    key = "distributed.nanny.pre-spawn-environ"
+    with dask.config.set({key: dask.config.get(key) | _ALLOCATOR}):
+        return LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            memory_limit=memory // workers,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=logging.CRITICAL,
+            preload=[_IGNORE_CTRL_C],
+        )
 
 
 def _remote_client(scheduler: str) -> Any:

@@ -195,3 +195,8 @@ def test_plan_gives_control_slices_only_to_slices_of_many_years(
     settings = {"inputs": write(tmp_path / "in", rows), "out": tmp_path / "out", "by": by}
     estimate = plan.estimate(jobs.load(None, settings | {"slices.tokens": BUDGET}))
     assert estimate.tasks["train"] == 3 * (len(estimate.tokens) + controls)
+
+
+def test_a_job_that_chooses_no_year_is_told_so(whole, tmp_path):
+    with pytest.raises(langvar.LangvarError, match="No text is left"):
+        run(whole[1], tmp_path, **{"slices.include": ["1800"]})

@@ -23,7 +23,7 @@ else:
 from langvar.errors import LangvarError
 
 #: What truncated or corrupt data raises. An OSError with an errno is the disk's or the network's.
-DAMAGE: tuple[type[Exception], ...] = (
+DAMAGE = (
     EOFError,
     OSError,
     zlib.error,

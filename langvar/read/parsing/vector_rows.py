@@ -38,9 +38,10 @@ def _parse(data: Any, powers: Any, words: Any, matrix: Any) -> int:
         for column in range(matrix.shape[1]):
             if data[at] != _SPACE:
                 return 0
-            sign = 1 - 2 * (data[at + one] == _MINUS)
+            sign: Any = 1 - 2 * (data[at + one] == _MINUS)
             at += one + np.uint64(sign < 0)
-            number = digits = power = decimals = 0
+            number: Any = 0
+            digits = power = decimals = 0
             while True:
                 digit: Any = np.int64(data[at]) - _ZERO
                 if np.uint64(digit) > 9:
@@ -57,7 +58,8 @@ def _parse(data: Any, powers: Any, words: Any, matrix: Any) -> int:
                 at += one + np.uint64(direction < 0 or data[at + one] == _PLUS)
                 start, exponent = at, 0
                 while np.uint64(np.int64(data[at]) - _ZERO) <= 9 and exponent <= _MOST_POWER:
-                    exponent, at = 10 * exponent + int(data[at]) - _ZERO, at + one
+                    digit = np.int64(data[at]) - _ZERO
+                    exponent, at = 10 * exponent + digit, at + one
                 power, digits = power + direction * exponent, digits * (at > start)
             if not digits or power > _MOST_POWER or power < -_MOST_POWER:
                 return 0
