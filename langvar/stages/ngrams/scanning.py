@@ -15,7 +15,7 @@ from langvar.read.batch import Batch, Tally
 from langvar.read.source import Source
 from langvar.read.state import ReadState
 from langvar.runtime.worker import cancellable
-from langvar.stages.tokenize import Reading, as_passages
+from langvar.stages.tokenize import Reading, as_passages, check_segmentation
 from langvar.store import count_tables, parquet
 from langvar.store.folder import Folder
 from langvar.store.outputs import PARTS, Marker, ensure
@@ -105,7 +105,7 @@ def _store(
         return Scanned(Tally(), sizes, stored, [], rates, 0, 0)
     lowest = sampler.lowest.table(pa.array(sampler.names, pa.string()))
     parquet.write(folder, f"{attempt_dir}/{LOWEST_KEYS}", lowest)
-    tally.drop("no words", sampler.wordless)
+    tally.add(sampler.tally)
     return Scanned(tally, sizes, stored, [], rates, sampler.lowest.records, sampler.tables)
 
 
@@ -123,7 +123,7 @@ class Sampler:
         self._sampling, self._rates, self._earlier = sampling, rates, earlier
         self._write_rows, self._write_counts = write_rows, write_counts
         self.names: list[str] = []
-        self.lowest, self.wordless, self.tables = LowestKeys(), 0, 0
+        self.lowest, self.tally, self.tables = LowestKeys(), Tally(), 0
         self._kept, self._sizes = SizeTally(), defaultdict[str, SliceSize](SliceSize)
         self._uses, self._folds = np.zeros(0, np.int64), set[int]()
         self._start_counts()
@@ -166,13 +166,15 @@ class Sampler:
         grams, codes, weights, units = batch.grams, batch.slice, batch.weight, batch.unit
         assert grams is not None and weights is not None and units is not None
         tokens, ones = self._stream.tokenize(batch.text), np.ones(len(batch.text), np.int64)
+        if not self.lowest.records and self._earlier is None:
+            check_segmentation(tokens, self._sampling.tokenizer, self.tally)
         table = as_passages(Batch([], ones, batch.text, weight=ones), tokens)
         # An n-gram is one passage, but for those that have no words or hold a break.
         firsts = tokens.documents.searchsorted(np.arange(len(batch.text) + 1))
         lengths = np.diff(firsts)
         if not lengths.all():
             rows = np.flatnonzero(lengths[grams])
-            self.wordless += len(grams) - len(rows)
+            self.tally.drop("no words", len(grams) - len(rows))
             grams, codes, weights, units = grams[rows], codes[rows], weights[rows], units[rows]
         if not len(grams):
             return
