@@ -56,7 +56,8 @@ def _parse(data: Any, powers: Any, words: Any, matrix: Any) -> int:
             if data[at] | 0x20 == _E:
                 direction = 1 - 2 * (data[at + one] == _MINUS)
                 at += one + np.uint64(direction < 0 or data[at + one] == _PLUS)
-                start, exponent = at, 0
+                start = at
+                exponent: Any = 0
                 while np.uint64(np.int64(data[at]) - _ZERO) <= 9 and exponent <= _MOST_POWER:
                     digit = np.int64(data[at]) - _ZERO
                     exponent, at = 10 * exponent + digit, at + one
