@@ -20,9 +20,20 @@ def write_speeches(file):
     synthetic.write_jsonl(file, rows)
 
 
+def write_congress(file):
+    """Stands in for the Spanish Congress, likewise."""
+    speakers = cycle(range(44))
+    rows = synthetic.records((2020, 2021), tokens=15_000)
+    for row, speaker in zip(rows, speakers, strict=False):
+        party, text = ("PSOE", "UP", "PP", "Vox")[speaker % 4], row["text"]
+        row.update(speaker=f"s{speaker}", party=party, text=text.replace(" the ", " clase media "))
+    synthetic.write_jsonl(file, rows)
+
+
 @pytest.mark.parametrize("file", NOTEBOOKS, ids=lambda file: file.stem)
 def test_notebook_runs_and_shows_its_tables_and_figures(file, tmp_path):
     write_speeches(tmp_path / "ungdc/speeches.jsonl")
+    write_congress(tmp_path / "parlamint/speeches.jsonl")
     notebook = nbformat.read(file, as_version=4)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]

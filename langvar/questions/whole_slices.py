@@ -70,7 +70,7 @@ def pairs_among(corpus: Corpus, a: Any, b: Any, within: str | Sequence[str] | No
     if not corpus.is_regrouped:
         pairs = corpus.run.table("slice_shifts")
         return pairs[pairs[["a", "b"]].isin(names).all(axis=1)]
-    compared = min(corpus.common.compared, profiles.compared_words(len(corpus.compared)))
+    compared = corpus.common.compared
     common = profiles.CommonWords(corpus.common.words[:compared], compared)
     texts = [corpus.texts[name].capped(state.cap) for name in names]
     shares = [

@@ -76,6 +76,15 @@ class Regrouped(Corpus):
             )
         return [name for name in names if name in largest]
 
+    @cached_property
+    def common(self) -> profiles.CommonWords:
+        """Whole groups are compared on as many words as a run with these groups would take."""
+        common, wanted = Corpus(self.run).common, profiles.compared_words(len(self.texts))
+        is_borrowed = self.run.job.get("shifts", {}).get("space")
+        return structs.replace(
+            common, compared=min(common.compared, wanted) if is_borrowed else wanted
+        )
+
     def centres(self, names: Sequence[str]) -> Centres:
         cap = max(_CENTRE_TOKENS // len(self.compared), _LEAST_CENTRE_TOKENS)
         texts = [self.texts[name].capped(cap) for name in names if name not in self._centres]
