@@ -61,7 +61,7 @@ def _parse(data: Any, powers: Any, words: Any, matrix: Any) -> int:
                 while np.uint64(np.int64(data[at]) - _ZERO) <= 9 and exponent <= _MOST_POWER:
                     digit = np.int64(data[at]) - _ZERO
                     exponent, at = 10 * exponent + digit, at + one
-                power, digits = power + direction * exponent, digits * (at > start)
+                power, digits = power + direction * exponent, digits if at > start else 0
             if not digits or power > _MOST_POWER or power < -_MOST_POWER:
                 return 0
             matrix[row, column] = sign * number * powers[np.uint64(power + _MOST_POWER)]
