@@ -1,22 +1,21 @@
-"""Word that a kernel has to be compiled, for a run that wants to say so or to get ahead of it."""
+"""Word that a kernel is about to be compiled, for a run that may have it compiled elsewhere."""
 
 import contextlib
 from collections.abc import Callable, Iterator
 
-_waiting: list[Callable[[], None]] = []
+_listeners: list[Callable[[str], None]] = []
 
 
 @contextlib.contextmanager
-def at_first_compilation(action: Callable[[], None]) -> Iterator[None]:
-    """`action` is called once at most, in whichever thread of this process compiles first."""
-    _waiting.append(action)
+def listening(listener: Callable[[str], None]) -> Iterator[None]:
+    """It gets the kernel's module, in the thread that needs it. Numba lets in one at a time."""
+    _listeners.append(listener)
     try:
         yield
     finally:
-        if action in _waiting:
-            _waiting.remove(action)
+        _listeners.remove(listener)
 
 
-def announce() -> None:
-    while _waiting:
-        _waiting.pop()()
+def announce(module: str) -> None:
+    for listener in _listeners.copy():
+        listener(module)

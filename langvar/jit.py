@@ -103,8 +103,8 @@ class _Cache(FunctionCache):
         with suppress(OSError):
             if stored := self._load_overload(sig, target_context):
                 return stored
-        compiling.announce()
-        return None
+            compiling.announce(self._py_func.__module__)
+            return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         try:

@@ -1,6 +1,7 @@
-"""Compiling the later stages' kernels in another process, while a first run reads its inputs.
+"""Sharing a first run's compilation with another process, since Numba uses one thread a process.
 
-Numba compiles on one thread a process. The other process leaves its work in the cache on disk.
+The run compiles its readers. Meanwhile the other process compiles what comes after them, and leaves
+that in the cache on disk.
 """
 
 import contextlib
@@ -11,60 +12,94 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
+from langvar import compiling
 from langvar.analyses import registry
-from langvar.compiling import at_first_compilation
 from langvar.embed.settings import Training
 from langvar.job import Job
 from langvar.runtime.progress import Progress
+from langvar.tokens.settings import Tokenizer
+
+#: The modules that the other process compiles, in its order. It writes a line after each.
+_STEPS = "langvar.tokens.scanner", "langvar.embed.kernel", "langvar.embed.contexts"
+_Work = tuple[Tokenizer, Training | None, bool]
+
+
+class _Compiler:
+    def __init__(self, job: Job, progress: Progress, has_spare_core: bool) -> None:
+        self._job, self._progress, self._has_spare_core = job, progress, has_spare_core
+        self._is_first, self._steps_done = True, 0
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def before_compiling(self, module: str) -> None:
+        if self._is_first:
+            self._is_first = False
+            self._progress.note("Compiling for this processor. That is done only once.")
+            if self._has_spare_core and module.startswith(("langvar.read", "langvar.tokens")):
+                self._start()
+        elif self.process and self.process.stdout and module in _STEPS:
+            while self._steps_done <= _STEPS.index(module):
+                self.process.stdout.readline()  # This also ends if the process does.
+                self._steps_done += 1
+
+    def _start(self) -> None:
+        job = self._job
+        trains = registry.trains_models(job) and job.train.engine == "simd"
+        has_shifts = any(analysis.name == "shifts" for analysis in registry.of_job(job))
+        work = msgspec.json.encode((job.tokenizer, job.train if trains else None, has_shifts))
+        command, quiet = [sys.executable, "-P", "-m", __name__, work.decode()], subprocess.DEVNULL
+        self.process = subprocess.Popen(command, stdin=quiet, stdout=subprocess.PIPE, stderr=quiet)
 
 
 @contextlib.contextmanager
 def ahead(job: Job, progress: Progress, has_spare_core: bool) -> Iterator[None]:
     """Does nothing unless a kernel turns out not to be stored."""
-    started: list[subprocess.Popen[bytes]] = []
-
-    def start() -> None:
-        progress.note("Compiling for this processor. That takes some seconds, and is done once.")
-        if has_spare_core and not job.imports_vectors and job.reaches("vectors"):
-            trains = registry.trains_models(job) and job.train.engine == "simd"
-            work = job.train if trains else None, [one.name for one in registry.of_job(job)]
-            command = [sys.executable, "-P", "-m", __name__, msgspec.json.encode(work).decode()]
-            quiet = subprocess.DEVNULL
-            started.append(subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet))
-
+    compiler = _Compiler(job, progress, has_spare_core and not job.imports_vectors)
     try:
-        with at_first_compilation(start):
+        with compiling.listening(compiler.before_compiling):
             yield
     finally:
-        for process in started:
-            process.kill()
-            process.wait()
+        if compiler.process:
+            with compiler.process:
+                compiler.process.kill()
 
 
-def _compile(training: Training | None, analyses: list[str]) -> None:
-    """Runs each kernel on a few tokens, in the order in which a run needs them."""
-    import pyarrow as pa
+def _compile(tokenizer: Tokenizer, training: Training | None, has_shifts: bool) -> None:
+    """Runs each kernel on a few tokens."""
+    from langvar import columns
+    from langvar.tokens import marks
+    from langvar.tokens.tokenizer import tokenize
+
+    tokens = tokenize(text := columns.strings(["a " * 9]), tokenizer)
+    print(flush=True)
+    between = marks.of_tokens(text, tokens.places, tokens.offsets, False)
 
     from langvar.embed import simd_engine
-    from langvar.embed.context_rows import CONTEXT_SIZE, SIDE_SIZE
-    from langvar.embed.contexts import ContextSums, Passages
-    from langvar.embed.span_contexts import add_spans
     from langvar.embed.text import Chunk
     from langvar.uses import space
-    from langvar.uses.phrase_list import PhraseList
 
-    ids, offsets, zero = np.zeros(9, np.int32), np.array([0, 9]), np.zeros(1, np.int64)
-    for settings in training, "shifts" in analyses and space.training(len(ids), 0):
-        if settings:
-            once = msgspec.structs.replace(settings, epochs=1, min_count=1)
-            simd_engine.train(lambda: [Chunk(ids, offsets)], np.array([9]), once)
-    if "shifts" in analyses:
-        sums = ContextSums(np.ones((1, CONTEXT_SIZE - SIDE_SIZE), np.float32), 1, 1)
-        sums.add(text := Passages(ids, offsets, zero, zero + 1), zero, zero)
+    for settings in filter(None, [training, has_shifts and space.training(len(tokens.ids), 0)]):
+        once = msgspec.structs.replace(settings, epochs=1, min_count=1)
+        simd_engine.train(
+            lambda: [Chunk(tokens.ids, tokens.offsets)], np.bincount(tokens.ids), once
+        )
+    print(flush=True)
+
+    if has_shifts:
+        from langvar.embed.context_rows import CONTEXT_SIZE, SIDE_SIZE
+        from langvar.embed.contexts import ContextSums, Passages
+        from langvar.embed.span_contexts import add_spans
+        from langvar.uses.phrase_list import PhraseList
+
+        sums, zero = (
+            ContextSums(np.ones((1, CONTEXT_SIZE - SIDE_SIZE)), 1, 1),
+            np.zeros(1, np.int64),
+        )
+        sums.add(passages := Passages(tokens.ids, tokens.offsets, zero, zero + 1), zero, zero)
+        print(flush=True)
         listed = PhraseList([["a"]])
-        listed.uses(listed.lookup(pa.array(["a"], pa.large_string())), ids, ids)
-        add_spans(sums, text, zero, [zero, zero + 1, zero, zero])
+        listed.uses(listed.lookup(tokens.words), tokens.ids, between)
+        add_spans(sums, passages, zero, [zero, zero + 1, zero, zero])
 
 
 if __name__ == "__main__":
-    _compile(*msgspec.json.decode(sys.argv[1], type=tuple[Training | None, list[str]]))
+    _compile(*msgspec.json.decode(sys.argv[1], type=_Work))

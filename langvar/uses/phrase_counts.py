@@ -64,7 +64,7 @@ def shares_of(texts: Sequence[Text]) -> list[list[Text]]:
 
 
 def count_share(phrases: pa.Table, folder: Folder, texts: list[Text]) -> dict[str, np.ndarray]:
-    """The cells of a sparse matrix of phrases by these texts, and the folds that use each phrase."""
+    """The cells of a sparse matrix of phrases by these texts, and the folds that use each."""
     from scipy.sparse import csr_array  # Slow to import.
 
     from langvar.uses.phrase_list import PhraseList  # So is Numba.

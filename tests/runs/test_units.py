@@ -84,7 +84,7 @@ def test_an_author_of_many_slices_keeps_to_one_side(tmp_path):
 
 
 def test_shuffled_labels_move_whole_authors(tmp_path, monkeypatch):
-    labels, rounds = {}, train_joint._Corpus._rounds
+    labels, rounds = {}, train_joint._JointText._rounds
 
     def watched(corpus):
         for table in rounds(corpus):
@@ -95,7 +95,7 @@ def test_shuffled_labels_move_whole_authors(tmp_path, monkeypatch):
                 labels.setdefault((corpus.model.shuffled, author), set()).add(label)
             yield table
 
-    monkeypatch.setattr(train_joint._Corpus, "_rounds", watched)
+    monkeypatch.setattr(train_joint._JointText, "_rounds", watched)
     job = QUICK | {"unit": "author", "train.model": "localized", "terms.words": ["t1w0"]}
     langvar.run(signed(nested), out=tmp_path, **job)
     assert len(labels) == 100 and {len(own) for own in labels.values()} == {1}

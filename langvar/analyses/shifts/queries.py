@@ -130,17 +130,18 @@ def usage_rows(run: StoredRun, words: Sequence[str], neighbours: int, may_scan: 
             parts = work.load_parts(run.folder, run.catalog.outputs["shifts"].attempt_dir, "usage")
             found += [part.filter(pc.is_in(part["word"], wanted)) for part in parts]
         if may_scan and any(text.is_testable for text in run.catalog.slices):
-            found = [own.filter(~pc.field("word").isin(_without_intervals(own))) for own in found]
+            found = [_with_intervals(own) for own in found]
         missing = set(words) - set(pa.concat_tables(found)["word"].unique().to_pylist())
         if missing and may_scan:
             found += _scanned_usage(Corpus(run), sorted(missing), neighbours)
     return with_slice_names(run, pa.concat_tables(found), neighbours)
 
 
-def _without_intervals(rows: pa.Table) -> pa.Array:
-    """The words whose stored course has none. A large run stores those of its top words only."""
-    points = rows.select(["word", "shift", "low"]).to_pandas().groupby("word").count()
-    return pa.array(points.query("shift > 0 and low == 0").index, pa.large_string())
+def _with_intervals(rows: pa.Table) -> pa.Table:
+    """Less the words whose course has none. A large run stores those of its top words only."""
+    points = rows.select(["word", "shift", "low"]).to_pandas().groupby("word")
+    counts = points[["shift", "low"]].transform("count")
+    return rows.filter(pa.array((counts["shift"] == 0) | (counts["low"] > 0), pa.bool_()))
 
 
 def with_slice_names(run: StoredRun, rows: pa.Table, neighbours: int) -> pa.Table:
