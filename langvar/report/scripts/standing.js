@@ -43,12 +43,12 @@ function rowInPair(ranking, { word, pairs }) {
 }
 
 function standingInPair(known) {
-  const found = pairRankings.map((ranking) => [ranking.measures[0], rowInPair(ranking, known)]).filter(([, row]) => row);
-  const sentences = found.map(([measure, row]) =>
+  const found = pairRankings.map((ranking) => [ranking, rowInPair(ranking, known)]).filter(([, row]) => row);
+  const sentences = found.map(([{ measures: [measure], isAnchor }, row]) =>
     html(
       "p",
       { class: "standing" },
-      [`${measure.title} in this pair `, estimate(row.value, measure.digits, row), "."],
+      [`${measure.title} in this pair `, estimate(row.value, measure.digits, row), isAnchor && ", by the Global Anchor method", "."],
       row.log_ratio != null && ` It is ${ratioText(row, chosenPair().pair)} (q ${qValue(row.keyness_q)}${isKey(row) ? "" : ", so no more than chance"}).`,
     ),
   );
