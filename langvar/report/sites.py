@@ -4,10 +4,11 @@ import contextlib
 import logging
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from logging.handlers import BufferingHandler
 from typing import NamedTuple
 
+from langvar.read import join_table
 from langvar.read.source import PERIODS
 from langvar.report import subject
 from langvar.report.answers import Answers
@@ -38,10 +39,10 @@ class Sites:
         run.require("distances", "report")
         self._corpus = corpus = Corpus(run)
         if join is not None:
-            corpus.fields = corpus.fields.joining(join)
+            corpus.fields = corpus.fields.joining(partial(join_table.whole, join))
         is_dated = bool(run.catalog.documents and run.catalog.documents.is_dated)
-        names = [one.name for one in (*corpus.by, *corpus.fields.kept)] + [*PERIODS] * is_dated
-        self._fields = list(dict.fromkeys(names))
+        names = [one.name for one in corpus.by] + [one.name for one in corpus.fields.kept]
+        self._fields = list(dict.fromkeys(names + [*PERIODS] * is_dated))
         self.of = lru_cache(_REMEMBERED_PAGES)(self._made)
 
     def _made(self, flags: ViewFlags) -> Site:

@@ -59,9 +59,8 @@ def _frequent(run: StoredRun) -> pd.Series:
     words, totals = Dictionary(), np.zeros(0)
     for table in read_counts(run.folder, described(run.catalog)):
         ids = words.ids_of(table["word"].combine_chunks().cast(pa.large_string()))
-        added = np.bincount(ids, table["count"].to_numpy(), len(words))
-        added[: len(totals)] += totals
-        totals = added
+        totals = np.pad(totals, (0, len(words) - len(totals)))
+        totals += np.bincount(ids, table["count"].to_numpy(), len(words))
     # Long strings without spaces are no words.
     kept = (totals >= FEWEST_FOLDS) & (pc.binary_length(words.words).to_numpy() <= WORD_BYTES)
     uses = pd.Series(totals[kept], words.words.filter(kept).to_pylist())
