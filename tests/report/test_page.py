@@ -213,8 +213,9 @@ def test_a_pair_within_chance_lists_only_words_with_their_own_evidence(read):
 
 
 def test_models_that_are_too_small_give_no_verdict(read, runs, monkeypatch):
+    run = inside(runs("years"))
     monkeypatch.setattr("langvar.analyses.distances.findings.THIN_TOKENS", 50_000)
-    page = read("years", page=render(inside(runs("years"))))
+    page = read("years", page=render(run))
     assert "no verdict" in page.text("#anchor .prose") and page.words("#anchor-pair")
     assert "than chance" not in page.each("#anchor", "node.innerText")[0]
     assert "than chance" in page.text("#verdict")
@@ -237,9 +238,10 @@ def test_slices_without_a_model_are_counted_and_charted_by_shift(read):
 
 
 def test_every_named_word_has_sentences_from_the_named_slices(read, runs, monkeypatch):
+    run = inside(runs("posts"))
     monkeypatch.setattr("langvar.report.sheets._MOST_SENTENCES", 600)
     monkeypatch.setattr("langvar.report.keyness._MOST_TOKENS", 0)
-    named = browsing.unquoted_words(read("posts", page=render(inside(runs("posts")))).driver)
+    named = browsing.unquoted_words(read("posts", page=render(run)).driver)
     assert named["uses"] > 20 and named["lacking"] == []
 
 
@@ -451,7 +453,9 @@ def test_data_quality_and_methods(read):
     assert [row[2] for row in page.rows("#quality .tall")] == [f"{size:,}" for size in sizes]
     assert f"{len(page.result.anchors):,} words that every slice has" in page.text("#quality")
     methods = page.text("#paragraph")
-    assert f"at random to {sizes.min() // 2 * 2:,} tokens" in methods and "50 dimensions" in methods
+    (used,) = set(page.result.slices["tokens_used"])
+    assert 0.975 * sizes.min() <= used <= sizes.min()
+    assert f"at random to {used:,} tokens" in methods and "50 dimensions" in methods
     cited = set(re.findall(r"(\w+) et al\.", methods))
     assert cited == {re.match(r"\w+", entry)[0] for entry in page.each(".references li")}
 

@@ -61,9 +61,9 @@ def test_any_other_text_gets_a_reason_and_a_command(read, tmp_path, text):
 
 
 def test_a_page_without_room_lists_only_the_words_that_open(read, runs, monkeypatch):
+    run = inside(runs("names"))  # Made first, since other tests read its own page.
     monkeypatch.setattr("langvar.report.page._DATA_BYTES", 150_000)
     monkeypatch.setattr("langvar.report.packs._CELLS_A_PACK", 500)
-    run = inside(runs("names"))
     source = render(run)
     data = re.findall(r'<script (?:id="data"|class="pack").*?>(.*?)</script>', source)
     assert sum(map(len, data)) <= 150_000 and len(data) > 4
