@@ -456,7 +456,7 @@ def test_data_quality_and_methods(read):
     (used,) = set(page.result.slices["tokens_used"])
     assert 0.975 * sizes.min() <= used <= sizes.min()
     assert f"at random to {used:,} tokens" in methods and "50 dimensions" in methods
-    cited = set(re.findall(r"(\w+) et al\.", methods))
+    cited = set(re.findall(r"(\w+)(?: et al\.|, \w+ and \w+ \(\d{4})", methods))
     assert cited == {re.match(r"\w+", entry)[0] for entry in page.each(".references li")}
 
 
