@@ -240,6 +240,7 @@ def test_slices_without_a_model_are_counted_and_charted_by_shift(read):
 def test_every_named_word_has_sentences_from_the_named_slices(read, runs, monkeypatch):
     run = inside(runs("posts"))
     monkeypatch.setattr("langvar.report.sheets._MOST_SENTENCES", 600)
+    monkeypatch.setattr("langvar.report.allotment._LEADING_CELLS", 0)
     monkeypatch.setattr("langvar.report.keyness._MOST_TOKENS", 0)
     named = browsing.unquoted_words(read("posts", page=render(run)).driver)
     assert named["uses"] > 20 and named["lacking"] == []
