@@ -125,7 +125,7 @@ def test_one_more_record_in_the_list_is_all_that_an_analysis_takes(run, command,
         estimate=lambda workload: Cost(seconds=3000, tasks=1),
         tables=(Table("gaps", PAIR | {"gap": ""}),),
         pair_measures=(
-            PairMeasure(name="gap", table="gaps", button="Gaps", title="Gap", meaning="", place=0),
+            PairMeasure(name="gap", table="gaps", button="Gaps", title="Gap", meaning="", place=-1),
         ),
         word_measures=(WordMeasure(name="length", title="", meaning="", scores=lambda _: lengths),),
         findings=lambda run: [f"{len(run.table('gaps'))} gap was measured."],

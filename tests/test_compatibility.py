@@ -162,13 +162,14 @@ def unpack(version, folder):
     """Three years of generated text, with controls and terms, as that format version stores them.
 
     Version 3 also has units, shifts, a language, and a second run, `two`, with two variables.
+    Version 4 has one run, with documents, a kept field, phrases and senses.
     """
     with zipfile.ZipFile(Path(__file__).with_name("fixtures") / f"format-{version}.zip") as archive:
         archive.extractall(folder)
     return folder
 
 
-@pytest.fixture(params=[1, 3])
+@pytest.fixture(params=[1, 3, 4])
 def stored(request, tmp_path):
     return unpack(request.param, tmp_path)
 
@@ -203,6 +204,16 @@ def test_the_shifts_of_format_3_open_and_follow_from_its_stored_space(tmp_path):
     again = result.shifts(within="*").set_index("word").loc[stored.index]
     np.testing.assert_allclose(again["shift"], stored["shift"], atol=1e-5)
     assert result.course("the")["shift"].notna().tolist() == [False, True, True]  # From the first.
+
+
+def test_format_4_has_its_documents_phrases_and_senses(tmp_path):
+    result = langvar.open(unpack(4, tmp_path) / "run")
+    lines = result.view("side").study("red tape").concordance()
+    assert set(lines["match"]) == {"Red Tape"} and set(lines["slice"]) == {"a", "b"}
+    assert result.phrases.set_index("phrase")["count"]["red tape"] == len(lines)
+    assert "red tape" in set(result.keyness(2000, 2002, phrases=True)["word"])
+    assert len(inside(result).table("sense_shares"))
+    assert result.study("red tape").senses().labels["count"].sum() == len(lines)
 
 
 def test_format_3_keeps_its_tokenizer_and_its_two_variables(tmp_path):

@@ -46,8 +46,6 @@ class Ranking:
     #: For some words, a row for each slice on their courses: `word, slice, from_previous,
     #: from_first`, and perhaps that one's `low` and `high`. A course's first slice has no values.
     courses: Callable[[Sequence[str]], pd.DataFrame] | None = None
-    #: The words that can have a sheet, if not all can.
-    described: Sequence[str] | None = None
     #: Where each slice has each word, if they share a plane: `word, slice, x, y`.
     points: pd.DataFrame | None = None
 

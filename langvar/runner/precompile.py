@@ -77,7 +77,7 @@ def _compile(tokenizer: Tokenizer, training: Training | None, has_shifts: bool) 
     from langvar.embed.text import Chunk
     from langvar.uses import space
 
-    for settings in filter(None, [training, has_shifts and space.training(len(tokens.ids), 0)]):
+    for settings in filter(None, [training, space.training(1, 0) if has_shifts else None]):
         once = msgspec.structs.replace(settings, epochs=1, min_count=1)
         simd_engine.train(
             lambda: [Chunk(tokens.ids, tokens.offsets)], np.bincount(tokens.ids), once

@@ -32,7 +32,12 @@ def light_out(finished_light, tmp_path):
 def test_a_changed_setting_is_named_and_redoes_only_what_depends_on_it(corpus, out, notes):
     assert redone(study.run(corpus, out)) == {}
     assert "Changed" not in notes.text
-    assert redone(study.run(corpus, out, **{"words.min_count": 40})).keys() == {"words", "shifts"}
+    assert redone(study.run(corpus, out, **{"words.min_count": 40})).keys() == {
+        "words",
+        "shifts",
+        "phrases",
+        "senses",
+    }
     assert "Changed since the last run: words.min_count (30 to 40)." in notes.text
     stages = redone(study.run(corpus, out, **{"words.min_count": 40, "train.window": 2})).keys()
     assert stages == {"train", "anchors", "compare", "words"}

@@ -57,7 +57,7 @@ def test_a_preset_leaves_shifts_out_until_they_are_asked_for(file, tmp_path, com
 @pytest.mark.parametrize(
     ("names", "message"),
     [
-        ("shift", "'shift', which does not exist. Choose from distances, shifts, words"),
+        ("shift", "'shift', which does not exist. Choose from distances, shifts, phrases"),
         ("terms", "'terms', which this job's inputs or train.model cannot give"),
         ("", "analyses is empty"),
     ],

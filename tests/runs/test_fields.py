@@ -122,7 +122,7 @@ def test_slices_are_interleaved(result, monkeypatch):
     ]
     model = train_joint._JointModel(samples, [], inside(result).catalog.training, shuffled=False)
     labels = np.concatenate(
-        [t["slice"] for t in train_joint._Corpus(inside(result).folder, model)._rounds()]
+        [t["slice"] for t in train_joint._JointText(inside(result).folder, model)._rounds()]
     )
     for stretch in np.array_split(labels, 30):
         assert np.bincount(stretch, minlength=3).min() > len(stretch) / 4

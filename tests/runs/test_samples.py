@@ -66,7 +66,7 @@ def test_small_slices_are_set_aside_by_name(tmp_path):
     result, _, _ = stored(tmp_path, rows)
     assert result.summary["set_aside"] == {"1992": 3_000}
     assert "1992 (3,000)" in result.summary["warnings"][0]
-    assert result.slices["tokens_used"].tolist() == [20_000, 20_000]
+    assert result.slices["tokens_used"].tolist() == [19_800, 19_800]  # The budget is rounded down.
     with pytest.raises(langvar.LangvarError, match="set aside"):
         result.vectors("1992")
     result, _, _ = stored(tmp_path, rows, slices={"min_tokens": 1})

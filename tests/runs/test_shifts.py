@@ -171,7 +171,7 @@ def test_what_is_left_out_is_named(tmp_path, rows):
     few += synthetic.records([1999], 3000, seed=2)
     result = run(tmp_path, rows + few, **{"shifts.slices": 4, "shifts.tokens": 10_000})
     assert warned(result, "leaves out 1998") and warned(result, "the largest 4 of 5 slices")
-    assert warned(result, "a random 10,000 tokens of 200")
+    assert "a random 10,000 tokens of 200" in " ".join(result.summary["notes"])
     assert set(result.slice_shifts[["a", "b"]].stack()) == set(NAMES)
     assert result.shifts().set_index("word")["count"]["the"] == pytest.approx(1000, rel=0.1)
     with pytest.raises(LangvarError, match="no slice '1999'"):

@@ -104,7 +104,7 @@ def test_residue_and_drops_of_one_slice_are_counted_and_warned_of(tmp_path):
         "no words": {"plain": 15},
     }
     said = warnings(result)
-    assert "link addresses (100% in web, 0% elsewhere)" in said
+    assert "link addresses (100% in web, 0% elsewhere)" in " ".join(result.summary["notes"])
     assert "no text (25% in plain, 0% elsewhere)" in said
     assert 'mojibake (100% in garbled, 0% elsewhere), as in "cafÃ©"' in said and "ftfy" in said
     assert counts(result)["web"].keys() <= {*synthetic.WORDS} and inside(result).catalog.cleaned

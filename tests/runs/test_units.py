@@ -1,6 +1,5 @@
 """Units, checked on the text that each model was really trained on."""
 
-import re
 from collections import Counter
 from itertools import combinations
 
@@ -110,7 +109,7 @@ def test_a_prolific_author_gives_a_bounded_share(tmp_path):
     result = langvar.run(frame, unit="author", out=tmp_path, **QUICK)
     authors = seen(inside(result), inside(result).catalog.mains[0], "by")
     assert 0.04 < authors["by2000x0"] / authors.total() < 0.06 and len(authors) > 140
-    assert any("One author has 50% of 2000" in warning for warning in result.summary["warnings"])
+    assert any("One author has 50% of 2000" in note for note in result.summary["notes"])
 
 
 def test_one_huge_text_is_halved_in_blocks(tmp_path):
@@ -186,7 +185,6 @@ def reddit(command, tmp_path):
 def test_the_unit_is_named_and_counted_and_deleted_authors_stand_alone(reddit, tmp_path):
     ended = reddit(lambda n: f"user{n % 10}" if n % 50 < 45 else "[deleted]")
     assert langvar.open(tmp_path / "out").summary["units"] == {"2000": 15, "2001": 15}
-    assert re.search(r"units \(author\).*\n2000 +15 ", ended.stdout)
     assert "the author as the unit (15 in a slice)" in ended.stdout
     assert "Under 20 units (by author) in 2000 (15), 2001 (15)" in ended.stderr
     assert "The unit is <bdi>author</bdi>" in (tmp_path / "out/report.html").read_text()

@@ -117,7 +117,9 @@ def test_commands(result, command):
     assert "Its use changed in 2002" in command("explain", result.location, MOVED).stdout
 
 
-def test_a_list_with_no_word_beyond_chance_says_so(result, command):
+def test_a_list_with_no_word_beyond_chance_says_so(result, command, monkeypatch):
+    assert "too little text for a verdict" in command("words", result.location).stdout
+    monkeypatch.setattr("langvar.analyses.distances.findings.THIN_TOKENS", 1000)
     same, other = (command("words", result.location, "2000", b).stdout for b in ("2001", "2003"))
     assert "None of these words differs" in same and "None of these" not in other
 
@@ -134,7 +136,7 @@ def test_numerals_letters_and_narrow_words_are_printed_only_when_asked(rows, com
 
     def printed(*flags):
         lines = command("words", tmp_path, "--top", 999, *flags).stdout.splitlines()
-        return {re.split("[ ,]", line)[0] for line in lines}
+        return {line.split(",")[0] if "--csv" in flags else line.split()[1] for line in lines}
 
     assert not odd & printed() and odd < printed("--all") and odd < printed("--csv")
     assert "1984" not in " ".join(findings(inside(result)))

@@ -28,7 +28,6 @@ def rankings(run: StoredRun) -> list[Ranking]:
         return []
     has_courses = bool(Corpus(run).timelines)
     phrases = phrases.join(dates.set_index("word"), on="word") if len(dates) else phrases
-    described = queries.stored(run, "usage")["word"].unique().to_pylist()
     return [
         replace(
             of_words.ranking_of(run, phrases),
@@ -36,7 +35,6 @@ def rankings(run: StoredRun) -> list[Ranking]:
             noun="phrase",
             heading="Which phrases are used differently?",
             stable=[],
-            described=described,
             courses=partial(of_words.courses, queries.usage_rows, run) if has_courses else None,
         )
     ]
