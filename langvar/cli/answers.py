@@ -81,7 +81,8 @@ class StudyView:
             if self.pair and not isinstance(error, TooFewUses):
                 raise
             print(f"\n{plain(str(error))}")
-            self._print_uses([self.slice])
+            is_paired = self.pair and not self.slice
+            self._print_uses(self.study.slices_of(*self.pair or ()) if is_paired else [self.slice])
             return
         note = _unit_of(self.study, pairs, "p is for one pair chosen in advance, and ")
         self._section(f"Shift{note}", pairs, "pairs", top)

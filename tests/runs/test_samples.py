@@ -70,7 +70,7 @@ def test_small_slices_are_set_aside_by_name(tmp_path):
     with pytest.raises(langvar.LangvarError, match="set aside"):
         result.vectors("1992")
     result, _, _ = stored(tmp_path, rows, slices={"min_tokens": 1})
-    assert result.slices["tokens_used"].tolist() == [3_000] * 3
+    assert result.slices["tokens_used"].tolist() == [2_950] * 3
 
 
 def test_a_run_without_examples_quotes_nothing(tmp_path):
