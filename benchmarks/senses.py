@@ -92,12 +92,12 @@ def phrases(data: Path) -> None:
 
 
 def memory(data: Path) -> None:
-    """One year of the Spanish Congress, against all three years four times over."""
+    """The Spanish Congress, against ten copies of it."""
     row("Tokens", "GB for phrases", "GB for partisanship", "Seconds")
     with tempfile.TemporaryDirectory() as folder:
-        for copy in range(4):
+        for copy in range(10):
             shutil.copytree(data / "parlamint", Path(folder, "in", str(copy)))
-        for inputs in min(data.glob("parlamint/*")), Path(folder, "in"):
+        for inputs in data / "parlamint", Path(folder, "in"):
             out, settings = Path(folder, inputs.name + "-run"), {"tokens.duplicates": "keep"}
             result = langvar.run(
                 inputs, by="party", unit="speaker", until="tokens", out=out, **settings
