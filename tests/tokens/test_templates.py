@@ -109,9 +109,10 @@ def test_a_template_counts_once_and_is_shown(tmp_path):
     assert result.summary["records"]["dropped"] == {"near-duplicate": 299}
     assert result.explain("light")["count"].tolist() == [0, 1]
     assert len(result.explain("light", examples=5)["examples"][1]) <= 1
-    warning, page = result.summary["warnings"][0], (tmp_path / "report.html").read_text()
-    assert "32% of 2001" in warning and "had 300" in warning
-    assert all("was removed because the light" in text for text in (warning, page))
+    (note,) = (one for one in result.summary["notes"] if one.startswith("Templates"))
+    page = (tmp_path / "report.html").read_text()
+    assert "32% of 2001" in note and "had 300" in note
+    assert all("was removed because the light" in text for text in (note, page))
 
     job = {"by": "year", "until": "tokens", "out": tmp_path}
     kept = langvar.run(pd.DataFrame(rows), **job, tokens={"duplicates": "drop-exact"})
