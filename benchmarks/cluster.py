@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -92,8 +93,9 @@ class Counting(Progress):
 
     tasks = 0
 
-    def start(self, stage: str, tasks: int) -> None:
+    def stage(self, name: str, tasks: int) -> AbstractContextManager[Callable[[], None]]:
         self.tasks += tasks
+        return super().stage(name, tasks)
 
 
 def submit_graphs(file: Path, tokens: int) -> None:

@@ -1,7 +1,10 @@
 """Progress on standard error: bars on a terminal, plain lines in a log."""
 
+import contextlib
 import sys
+import threading
 import time
+from collections.abc import Callable, Iterator
 
 from rich import progress as bars
 from rich.console import Console
@@ -14,22 +17,24 @@ _SECONDS_BETWEEN_LINES = 30
 
 
 class _Lines(Progress):
-    def start(self, stage: str, tasks: int) -> None:
-        self.stage, self.tasks, self.done = stage, tasks, 0
-        self.started = self.last_line = time.monotonic()
-        self.note(f"{stage}: {tasks:,} task{'s' * (tasks != 1)}")
+    @contextlib.contextmanager
+    def stage(self, name: str, tasks: int) -> Iterator[Callable[[], None]]:
+        started = last_line = time.monotonic()
+        done = 0
 
-    def advance(self) -> None:
-        self.done += 1
-        now = time.monotonic()
-        if self.done == self.tasks or now - self.last_line > _SECONDS_BETWEEN_LINES:
-            self.last_line = now
-            self.note(
-                f"{self.stage}: {self.done:,}/{self.tasks:,} done, {now - self.started:.1f} s"
-            )
+        def advance() -> None:
+            nonlocal done, last_line
+            done, now = done + 1, time.monotonic()
+            if done == tasks or now - last_line > _SECONDS_BETWEEN_LINES:
+                last_line = now
+                self.note(f"{name}: {done:,}/{tasks:,} done, {now - started:.1f} s")
+
+        self.note(f"{name}: {tasks:,} task{'s' * (tasks != 1)}")
+        yield advance
 
     def note(self, message: str) -> None:
-        print(plain(message), file=sys.stderr, flush=True)
+        # In one write, so that lines from two threads do not mix.
+        print(f"{plain(message)}\n", end="", file=sys.stderr, flush=True)
 
     def warn(self, message: str) -> None:
         self.note(f"Warning: {message}")
@@ -37,10 +42,8 @@ class _Lines(Progress):
 
 class _Bars(Progress):
     def __init__(self) -> None:
-        self.console = Console(stderr=True)
-
-    def start(self, stage: str, tasks: int) -> None:
-        self.bar = bars.Progress(
+        self.console, self._changing = Console(stderr=True), threading.Lock()
+        self._bars = bars.Progress(
             bars.SpinnerColumn(finished_text="✓"),
             bars.TextColumn("{task.description:<12}"),
             bars.BarColumn(),
@@ -49,14 +52,19 @@ class _Bars(Progress):
             console=self.console,
             transient=True,
         )
-        self.task = self.bar.add_task(stage, total=tasks)
-        self.bar.start()
 
-    def advance(self) -> None:
-        self.bar.advance(self.task)
-
-    def stop(self) -> None:
-        self.bar.stop()
+    @contextlib.contextmanager
+    def stage(self, name: str, tasks: int) -> Iterator[Callable[[], None]]:
+        with self._changing:
+            bar = self._bars.add_task(name, total=tasks)
+            self._bars.start()
+        try:
+            yield lambda: self._bars.advance(bar)
+        finally:
+            with self._changing:
+                if len(self._bars.tasks) == 1:
+                    self._bars.stop()
+                self._bars.remove_task(bar)
 
     def note(self, message: str) -> None:
         self.console.print(Text(plain(message)))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from langvar.analyses import registry
-from langvar.analyses.record import Analysis
+from langvar.analyses.record import Analysis, Outcome
 from langvar.embed.kinds import Models
 from langvar.read.slicing.slicer import arrange
 from langvar.read.slicing.variables import variables_of
@@ -29,12 +29,25 @@ def run(context: Context, listing: InputListing) -> Computed:
         context.has_shifts = any(analysis.name == "shifts" for analysis in analyses)
         parts = ingest.run(context, catalog, input_groups)
         _keep_inputs(context, listing)
+
+    def of_models(context: Context) -> dict[str, Outcome]:
         if context.trains_models:
             models.run(context, catalog, parts)
-    if catalog.trained and job.reaches("distances") and Models.SEPARATE in job.models:
-        with context.timed("compare"):
-            catalog.anchors = anchors.run(context, catalog)
-    return _analyse(context, catalog, analyses)
+        if catalog.trained and job.reaches("distances") and Models.SEPARATE in job.models:
+            with context.timed("compare"):
+                catalog.anchors = anchors.run(context, catalog)
+        return _analyse(context, catalog, [one for one in analyses if one.needs_models])
+
+    def of_tokens(context: Context) -> dict[str, Outcome]:
+        return _analyse(context, catalog, [one for one in analyses if not one.needs_models])
+
+    # A model's own threads beside other tasks would be more than the cores.
+    if context.cluster.runs_several and job.train.threads == 1:
+        first, second = context.overlap(of_models, of_tokens)
+    else:
+        first, second = of_models(context), of_tokens(context)
+    outcomes = first | second
+    return _gathered(context, catalog, {one.name: outcomes[one.name] for one in analyses})
 
 
 def _keep_inputs(context: Context, listing: InputListing) -> None:
@@ -44,13 +57,20 @@ def _keep_inputs(context: Context, listing: InputListing) -> None:
     context.used_dirs.update(filter(None, (stored_input(folder, one) for one in listing.stamps)))
 
 
-def _analyse(context: Context, catalog: Catalog, analyses: list[Analysis]) -> Computed:
-    matrices: dict[str, np.ndarray] = {}
-    mapped = None
+def _analyse(context: Context, catalog: Catalog, analyses: list[Analysis]) -> dict[str, Outcome]:
+    outcomes = {}
     for analysis in analyses:
         with context.timed(analysis.stage or analysis.name):
-            outcome = analysis.run(context, catalog, analysis.version)
-        catalog.outputs[analysis.name] = outcome.output
+            outcomes[analysis.name] = analysis.run(context, catalog, analysis.version)
+        catalog.outputs[analysis.name] = outcomes[analysis.name].output
+    return outcomes
+
+
+def _gathered(context: Context, catalog: Catalog, outcomes: dict[str, Outcome]) -> Computed:
+    catalog.outputs = {name: outcome.output for name, outcome in outcomes.items()}
+    matrices: dict[str, np.ndarray] = {}
+    mapped = None
+    for outcome in outcomes.values():
         matrices |= outcome.matrices
         if outcome.slices is None or not catalog.trained:
             mapped = outcome.mapped if mapped is None else mapped

@@ -1,10 +1,11 @@
 """The same tasks on threads, on local processes or on a remote cluster."""
 
 import contextlib
+import copy
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from functools import partial
 from typing import Any, TypeVar
 
@@ -30,6 +31,8 @@ class Cluster:
 
     def __init__(self, client: Any, threads: int, progress: Progress | None = None) -> None:
         self.client, self.threads = client, threads
+        self._free_threads = threading.Semaphore(threads)
+        self._stage, self._is_abandoned = "", False
         self._remote = None
         if client is not None:
             from langvar.runtime.remote import Remote  # `distributed` is slow to import.
@@ -40,6 +43,20 @@ class Cluster:
         """Wait for a first worker, and check every worker, now and when it joins."""
         if self._remote:
             self._remote.admit(needs)
+
+    @property
+    def runs_several(self) -> bool:
+        """Whether it may run two tasks at once."""
+        return self.client is not None or self.threads > 1
+
+    def second_lane(self) -> "Cluster":
+        """For another thread to map with, on the same threads or workers."""
+        return copy.copy(self)
+
+    def abandon(self) -> None:
+        """From any thread: end this lane's `map`, and refuse later ones."""
+        self._is_abandoned = True
+        worker.abandoned.add(self._stage)
 
     @contextlib.contextmanager
     def sharing_cores(self, threads_a_task: int) -> Iterator[None]:
@@ -60,15 +77,23 @@ class Cluster:
         as_bag: bool = False,
     ) -> list[T]:
         """A task an item, started in their order. `as_bag` gives a scheduler one graph of all."""
-        stage = f"{name}-{secrets.token_hex(4)}"
+        stage = self._stage = f"{name}-{secrets.token_hex(4)}"
+        if self._is_abandoned:
+            raise CancelledError
         work = [(item, memory(item)) for item in items]
         if not work:
             return []
         if self._remote:
             return self._remote.map(stage, function, work, advance, as_bag)
         _check_memory(name, max(memory for _, memory in work))
-        task = _reporting_progress(partial(worker.run_task, function, stage), advance)
-        abandon = partial(worker.abandoned.add, stage)
+        abandon, counting = partial(worker.abandoned.add, stage), threading.Lock()
+
+        def task(item: tuple[Item, int]) -> T:
+            with self._free_threads:
+                result = worker.run_task(function, stage, item)
+            with counting:
+                advance()
+            return result
 
         def on_threads() -> list[T]:
             with ThreadPoolExecutor(self.threads) as pool:
@@ -79,20 +104,6 @@ class Cluster:
                     raise
 
         return interruptibly(on_threads, abandon)
-
-
-def _reporting_progress(
-    task: Callable[[Item], T], advance: Callable[[], None]
-) -> Callable[[Item], T]:
-    lock = threading.Lock()
-
-    def run(item: Item) -> T:
-        result = task(item)
-        with lock:
-            advance()
-        return result
-
-    return run
 
 
 class _NextItem:

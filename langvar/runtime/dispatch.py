@@ -67,6 +67,7 @@ class Dispatch:
             self._watch(future, position)
         results: dict[int, Any] = {}
         while len(results) < len(self._work):
+            worker.stop_if_cancelled(self._name)
             ended = self._next()
             if ended:
                 position, (result,) = ended

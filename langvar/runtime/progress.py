@@ -1,6 +1,8 @@
 """How a run says what it is doing."""
 
+import contextlib
 import logging
+from collections.abc import Callable, Iterator
 
 _log = logging.getLogger("langvar")
 
@@ -8,14 +10,11 @@ _log = logging.getLogger("langvar")
 class Progress:
     """Writes to the `langvar` logger. The command line shows bars instead."""
 
-    def start(self, stage: str, tasks: int) -> None:
-        _log.info("%s: %d tasks", stage, tasks)
-
-    def advance(self) -> None:
-        """One task of the current stage has ended."""
-
-    def stop(self) -> None:
-        """The current stage has ended, well or not."""
+    @contextlib.contextmanager
+    def stage(self, name: str, tasks: int) -> Iterator[Callable[[], None]]:
+        """Gives what to call as each task ends. Two stages may be under way at once."""
+        _log.info("%s: %d tasks", name, tasks)
+        yield lambda: None
 
     def note(self, message: str) -> None:
         _log.info("%s", message)

@@ -46,7 +46,7 @@ class Remote:
         pickled = [(pickle.dumps(item), memory) for item, memory in work]
         largest = max(memory for _, memory in work)
         with self._watch.running(), self._explained():
-            _check_memory(stage, largest, self._wait_for_workers())
+            _check_memory(stage, largest, self._wait_for_workers(stage))
             running = Dispatch(self.client, self.note, stage, task, pickled)
             try:
                 return running.results(as_bag, advance)
@@ -70,12 +70,13 @@ class Remote:
             "or fewer threads each, and run the same command to continue."
         )
 
-    def _wait_for_workers(self) -> list[Worker]:
+    def _wait_for_workers(self, stage: str | None = None) -> list[Worker]:
         if not (workers := workers_of(self.client)):
             self.note("Waiting for a first worker to join the scheduler.")
             demand = self.client.submit(int, pure=False)  # An adaptive cluster grows for a task.
             try:
                 while not (workers := workers_of(self.client)):
+                    worker.stop_if_cancelled(stage)
                     time.sleep(0.25)
             finally:
                 demand.release()

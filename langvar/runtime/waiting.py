@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
+Own = TypeVar("Own")
 T = TypeVar("T")
 
 _WAKE_SECONDS = 0.2
@@ -19,9 +20,16 @@ _WAKE_SECONDS = 0.2
 
 def interruptibly(work: Callable[[], T], cancel: Callable[[], None]) -> T:
     """The result of `work`. On Ctrl-C, calls `cancel` and lets the work end first."""
+    return meanwhile(lambda: None, work, cancel)[1]
+
+
+def meanwhile(
+    here: Callable[[], Own], work: Callable[[], T], cancel: Callable[[], None]
+) -> tuple[Own, T]:
+    """The same, while this thread calls `here`. If that fails, `work` is cancelled too."""
     outcome: Future[T] = Future()
     wake: queue.SimpleQueue[None] = queue.SimpleQueue()
-    busy = None
+    busy, is_started = None, False
 
     def run() -> None:
         nonlocal busy
@@ -40,10 +48,12 @@ def interruptibly(work: Callable[[], T], cancel: Callable[[], None]) -> T:
 
     try:
         _thread.start_new_thread(run, ())  # `Thread.start` waits on such a lock.
+        is_started = True
+        own = here()
         wait()
     except BaseException:
         cancel()
-        if busy:  # Work that has not begun will find itself cancelled.
+        if is_started or busy:  # Work that has not begun will find itself cancelled.
             wait()
         raise
-    return outcome.result()
+    return own, outcome.result()

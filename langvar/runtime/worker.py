@@ -28,7 +28,7 @@ _changed = threading.Condition()
 _reserved: list[int] = []
 _waiting: deque[object] = deque()
 
-#: Stages of this process's own threads that were interrupted.
+#: Stages that this process started, and no longer wants.
 abandoned: set[str] = set()
 
 
@@ -79,7 +79,7 @@ def run_task(function: Callable[[Any], T], stage: str, work: tuple[Any, int]) ->
     item, memory = work
     _current.stage = stage
     with _reserving(memory):
-        _stop_if_cancelled(stage, _dask_task())
+        stop_if_cancelled(stage, _dask_task())
         try:
             return function(item)
         except MemoryError:
@@ -136,7 +136,7 @@ def _dask_task() -> Any:
     return worker.state.tasks.get(worker.get_current_task()) if worker else None
 
 
-def _stop_if_cancelled(stage: str | None, task: Any) -> None:
+def stop_if_cancelled(stage: str | None, task: Any = None) -> None:
     if stage in abandoned or (task is not None and task.state == "cancelled"):
         raise CancelledError
 
@@ -147,7 +147,7 @@ def cancellable() -> Callable[[Iterable[T]], Iterator[T]]:
 
     def watched(steps: Iterable[T]) -> Iterator[T]:
         for step in steps:
-            _stop_if_cancelled(stage, task)
+            stop_if_cancelled(stage, task)
             yield step
 
     return watched

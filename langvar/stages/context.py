@@ -3,12 +3,15 @@
 import contextlib
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from msgspec import structs
+
 from langvar.job import Job
 from langvar.runtime.progress import Progress
+from langvar.runtime.waiting import meanwhile
 from langvar.store.folder import Folder
 from langvar.store.outputs import Marker, ensure
 from langvar.store.summary import Summary
@@ -93,11 +96,22 @@ class Context:
 
         if quiet:
             return self.cluster.map(stage, task, items, reserved, lambda: None, as_bag)
-        self.progress.start(stage, len(items))
-        try:
-            return self.cluster.map(stage, task, items, reserved, self.progress.advance, as_bag)
-        finally:
-            self.progress.stop()
+        with self.progress.stage(stage, len(items)) as advance:
+            return self.cluster.map(stage, task, items, reserved, advance, as_bag)
+
+    def overlap(
+        self, first: Callable[["Context"], T], second: Callable[["Context"], T]
+    ) -> tuple[T, T]:
+        """Run two chains of stages at once, so that each takes the cores that the other leaves.
+
+        Results, warnings and errors are as if `second` had run after `first`.
+        """
+        lists = structs.replace(self.summary, warnings=[], notes=[])
+        beside = replace(self, cluster=self.cluster.second_lane(), summary=lists)
+        results = meanwhile(partial(first, self), partial(second, beside), beside.cluster.abandon)
+        self.summary.warnings[:] = dict.fromkeys(self.summary.warnings + lists.warnings)
+        self.summary.notes[:] = dict.fromkeys(self.summary.notes + lists.notes)
+        return results
 
     def quietly(
         self, stage: str, function: Callable[[Folder, Item], T], items: Sequence[Item], memory: int

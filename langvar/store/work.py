@@ -48,8 +48,16 @@ def take_arrays(folder: Folder, attempt_dir: str, name: str) -> dict[str, np.nda
         return dict(np.load(file, allow_pickle=False))
 
 
-def clear_arrays(folder: Folder, attempt_dir: str) -> None:
-    """Remove all that `leave_arrays` stored, once no task needs it."""
+def leave_table(folder: Folder, attempt_dir: str, name: str, table: pa.Table) -> None:
+    save_table(folder, attempt_dir, f"{_PASSING}/{name}", table)
+
+
+def take_table(folder: Folder, attempt_dir: str, name: str) -> pa.Table:
+    return load_table(folder, attempt_dir, f"{_PASSING}/{name}")
+
+
+def clear_passing(folder: Folder, attempt_dir: str) -> None:
+    """Remove all that tasks left for one another, once no task needs it."""
     folder.remove(f"{attempt_dir}/{_PASSING}")
 
 

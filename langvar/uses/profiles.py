@@ -12,6 +12,7 @@ from langvar.measure.shift_slices import Profiles, slice_shifts
 from langvar.store.folder import Folder
 from langvar.tokens import FOLDS
 from langvar.uses import vocabulary
+from langvar.uses.hyphen_pieces import HyphenPieces
 from langvar.uses.space import read_space
 from langvar.uses.sums import word_means
 from langvar.uses.texts import Text
@@ -41,14 +42,18 @@ def compared_words(slices: int) -> int:
 
 
 def describe(
-    space_dir: str, common: CommonWords, folder: Folder, texts: Sequence[Text]
+    space_dir: str,
+    common: CommonWords,
+    folder: Folder,
+    texts: Sequence[Text],
+    pieces: HyphenPieces | None = None,
 ) -> tuple[np.ndarray, Profiles]:
     """The texts' centres, as `as_centres` takes them, and their profiles."""
     space, words = read_space(folder, space_dir), pa.array(common.words, pa.large_string())
     pooled = space.means[vocabulary.positions(words, space.words)]
     centres = np.zeros((len(texts), FOLDS + 1, CONTEXT_SIZE), np.float32)
     profiles = Profiles.empty(len(texts), min(common.compared, len(words)), FOLDS, WIDE_SIZE)
-    for number, means in enumerate(word_means(folder, space, texts, words)):
+    for number, means in enumerate(word_means(folder, space, texts, words, pieces)):
         mean, residuals = centre_of(means, pooled)
         centres[number] = np.vstack([residuals, mean])
         profiles.put(number, means.pick(slice(common.compared)).first(WIDE_SIZE))

@@ -12,6 +12,7 @@ from langvar.measure.shift_means import Centres, Means, centred, means_of
 from langvar.runtime.worker import cancellable
 from langvar.store.folder import Folder
 from langvar.tokens import FOLDS
+from langvar.uses.hyphen_pieces import HyphenPieces
 from langvar.uses.scan import StoredPassages, scan
 from langvar.uses.space import Space
 from langvar.uses.texts import Text
@@ -37,13 +38,17 @@ def new_sums(space: Space, targets: int, texts: int = 1) -> "ContextSums":
 
 
 def word_means(
-    folder: Folder, space: Space, texts: Sequence[Text], wanted: pa.Array
+    folder: Folder,
+    space: Space,
+    texts: Sequence[Text],
+    wanted: pa.Array,
+    pieces: HyphenPieces | None = None,
 ) -> Iterator[Means]:
     """Each text's mean contexts for these words, with no centre taken off."""
     sums = new_sums(space, len(wanted), len(texts))
-    for words, parts in scan(folder, texts):
+    for words, parts in scan(folder, texts, pieces.columns if pieces else ()):
         rows, targets = positions(words, space.words), positions(words, wanted)
-        for part in parts:
+        for part in pieces.watch(words, parts) if pieces else parts:
             sums.add(part.summed_by(part.cells), rows, targets)
     for number, text in enumerate(texts):
         own = slice(number * FOLDS, (number + 1) * FOLDS)

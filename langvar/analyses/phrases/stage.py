@@ -46,7 +46,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         memory = scoring.TASK_BYTES + ENTRY_BYTES * entries // max(count, 1)
         context.map("phrases", partial(steps.score, count), range(count), lambda _: memory)
         context.call("phrases", partial(steps.publish, count, lines), TASK_BYTES)
-        work.clear_arrays(context.folder, attempt_dir)
+        work.clear_passing(context.folder, attempt_dir)
         return Output(attempt_dir, [PHRASES_TABLE.name])
 
     contents = [stored.content for stored in catalog.slices]

@@ -1,7 +1,9 @@
-"""The tasks: each finds and counts the senses of some of the top words."""
+"""The tasks: a scan that samples the top words, finding their senses, and a scan to count them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -15,7 +17,8 @@ from langvar.analyses.senses import reading
 from langvar.analyses.senses.columns import TABLES
 from langvar.analyses.senses.describing import SenseDescriber
 from langvar.analyses.senses.induction import induced
-from langvar.analyses.senses.kinds import kind_of
+from langvar.analyses.senses.inventory import Inventory
+from langvar.analyses.senses.kinds import Capitals, capitals_of, kind_of
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.hashing import digest
 from langvar.measure.shares import shares_of
@@ -33,44 +36,39 @@ from langvar.uses.scan import scan
 from langvar.uses.space import read_space
 from langvar.uses.state import ShiftState
 from langvar.uses.surroundings import Surroundings
-from langvar.uses.texts import TASK_BYTES, Text
+from langvar.uses.texts import TASK_BYTES, Text, shares_by_slice
 
-#: Each task reads all the text twice, so there are few.
-_TOP_WORDS, _TASKS = 24, 2
+_TOP_WORDS, _RANKINGS = 24, ["shifts", "phrases"]
+#: The most tasks that scan, and the words whose senses one task finds.
+_SCANNING_TASKS, _WORDS_A_TASK = 64, 9
 
 
-class _SenseWork(msgspec.Struct):
-    """What the tasks share."""
-
-    #: Those of the analyses that rank words and phrases.
-    outputs: dict[str, Output]
-    space_dir: str
-    texts: list[Text]
-    lines: dict[str, Timeline]
-    tokenizer: Tokenizer
-    shows_text: bool
-    attempt_dir: str
+class _Found(NamedTuple):
+    inventory: Inventory
+    capitals: Capitals
 
 
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
-    ranked = {name: one for name, one in catalog.outputs.items() if name in ("shifts", "phrases")}
-    state, shows_text = (
-        msgspec.convert(ranked["shifts"].state, ShiftState),
-        context.job.tokens.examples,
-    )
+    ranked = {name: catalog.outputs[name] for name in _RANKINGS if name in catalog.outputs}
+    state = msgspec.convert(ranked["shifts"].state, ShiftState)
     stored = {one.name: one for one in catalog.slices}
     texts = [Text.of(stored[name]).capped(state.cap) for name in state.names]
+    shows_text = context.job.tokens.examples
 
     def make(attempt_dir: str) -> Output:
-        lines, tasks = (
-            timelines(catalog.variables, state.names),
-            range(_TASKS * bool(state.space_dir)),
-        )
-        shared = _SenseWork(
-            ranked, state.space_dir or "", texts, lines, catalog.tokenizer, shows_text, attempt_dir
-        )
-        context.map("senses", partial(_write_part, shared), tasks, lambda _: TASK_BYTES)
-        context.call("senses", partial(_join_parts, attempt_dir, tasks))
+        rows = []
+        words = context.call("senses", partial(_top_words, ranked)) if state.space_dir else {}
+        if words and state.space_dir:
+            steps = _SenseSteps(
+                words, state.space_dir, texts, catalog.tokenizer, shows_text, attempt_dir
+            )
+            rows = _rows(context, steps, timelines(catalog.variables, state.names))
+            work.clear_passing(context.folder, attempt_dir)
+        for place, table in enumerate(TABLES):
+            parts = [own[place] for own in rows if len(own[place])] or [pd.DataFrame(dtype=object)]
+            whole = pd.concat(parts).reindex(columns=list(table.columns)).astype({"word": object})
+            arrow = pa.Table.from_pandas(whole, preserve_index=False)
+            work.save_table(context.folder, attempt_dir, table.name, arrow)
         return Output(attempt_dir, [table.name for table in TABLES])
 
     sources = [one.attempt_dir.rpartition("/")[0] for one in ranked.values()]
@@ -95,62 +93,72 @@ def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence
     return found
 
 
-def _write_part(shared: _SenseWork, folder: Folder, number: int) -> None:
-    words = list(_top_words(shared.outputs, folder).items())
-    words = words[number * len(words) // _TASKS : (number + 1) * len(words) // _TASKS]
-    rows = _tables(shared, folder, dict(words)) if words else []
-    for place, table in enumerate(TABLES):
-        _save(
-            folder,
-            shared.attempt_dir,
-            f"{table.name}-{number}",
-            place,
-            [one[place] for one in rows],
+@dataclass(frozen=True)
+class _SenseSteps:
+    """Each method is a task."""
+
+    words: dict[str, Sequence[str]]
+    space_dir: str
+    texts: list[Text]
+    tokenizer: Tokenizer
+    shows_text: bool
+    attempt_dir: str
+
+    @property
+    def listed(self) -> PhraseList:
+        return PhraseList([*self.words.values()])
+
+    def sample(self, folder: Folder, share: tuple[int, list[Text]]) -> bool:
+        """Gives whether these slices have any use."""
+        table = reading.use_table(self.listed, self.space_dir)
+        uses = table.sample(in_this_task(folder), share[1], reading.most_a_slice(len(self.texts)))
+        if len(uses):
+            work.leave_table(folder, self.attempt_dir, f"uses-{share[0]}", uses)
+        return bool(len(uses))
+
+    def find(self, samples: list[int], folder: Folder, numbers: range) -> list[_Found]:
+        """The senses of some of the words."""
+        is_wanted = pc.field("target").isin(numbers) & (pc.field("weight") > 0)
+        sample = pa.concat_tables(
+            work.take_table(folder, self.attempt_dir, f"uses-{one}").filter(is_wanted)
+            for one in samples
         )
+        space, words, found = read_space(folder, self.space_dir), list(self.words), []
+        describer = SenseDescriber(space, self.tokenizer, self.shows_text)
+        for number in numbers:
+            own = sample.filter(pc.field("target") == number)
+            uses = Surroundings.of(reading.balanced(own, reading.FITTED_USES))
+            vectors = describer.features.whole(uses)
+            classifier = induced(describer.features, uses, vectors)
+            inventory = describer.inventory(words[number], uses, vectors, classifier)
+            senses = inventory.classifier.classes(vectors)
+            found.append(_Found(inventory, capitals_of(uses, senses, len(inventory.senses))))
+        return found
 
 
-def _join_parts(attempt_dir: str, tasks: range, folder: Folder) -> None:
-    for place, table in enumerate(TABLES):
-        parts = (work.load_table(folder, attempt_dir, f"{table.name}-{number}") for number in tasks)
-        _save(folder, attempt_dir, table.name, place, [part.to_pandas() for part in parts])
-
-
-def _save(
-    folder: Folder, attempt_dir: str, name: str, place: int, parts: list[pd.DataFrame]
-) -> None:
-    """With the columns of the table at this place in `TABLES`."""
-    rows = pd.concat([part for part in parts if len(part)] or [pd.DataFrame(dtype=object)])
-    rows = rows.reindex(columns=list(TABLES[place].columns)).astype({"word": object})
-    work.save_table(folder, attempt_dir, name, pa.Table.from_pandas(rows, preserve_index=False))
-
-
-def _tables(
-    shared: _SenseWork, folder: Folder, words: dict[str, Sequence[str]]
+def _rows(
+    context: Context, steps: _SenseSteps, lines: dict[str, Timeline]
 ) -> list[list[pd.DataFrame]]:
     """Each word's rows of each table."""
-    texts, listed, run_tasks = shared.texts, PhraseList([*words.values()]), in_this_task(folder)
-    most = reading.most_a_slice(len(texts))
-    sample = reading.use_table(listed, shared.space_dir).sample(run_tasks, texts, most)
-    space, found = read_space(folder, shared.space_dir), []
-    describer = SenseDescriber(space, shared.tokenizer, shared.shows_text)
-    for number, word in enumerate(words):
-        own = sample.filter((pc.field("target") == number) & (pc.field("weight") > 0))
-        uses = Surroundings.of(reading.balanced(own, reading.FITTED_USES))
-        vectors = describer.features.whole(uses)
-        inventory = describer.inventory(
-            word, uses, vectors, induced(describer.features, uses, vectors)
-        )
-        found.append((inventory, uses, inventory.classifier.classes(vectors) + 1))
-    classifiers = [inventory.classifier for inventory, _, _ in found]
-    counts = reading.count_senses(run_tasks, listed, shared.space_dir, texts, classifiers)
+    texts, numbers = steps.texts, range(len(steps.words))
+    shares = list(enumerate(shares_by_slice(texts, _SCANNING_TASKS)))
+    samples = np.flatnonzero(context.quietly("senses", steps.sample, shares, TASK_BYTES)).tolist()
+    blocks = [numbers[start : start + _WORDS_A_TASK] for start in numbers[::_WORDS_A_TASK]]
+    done = context.map("senses", partial(steps.find, samples), blocks, lambda _: TASK_BYTES)
+    found = [one for block in done for one in block]
+    classifiers = [one.inventory.classifier for one in found]
+    counts = reading.count_senses(
+        context.quietly, steps.listed, steps.space_dir, texts, classifiers
+    )
 
-    names, capitals, rows = [text.name for text in texts], _share_of_capitals(texts, folder), []
+    names, rows = [text.name for text in texts], []
+    in_all_text = context.call("senses", partial(_share_of_capitals, texts))
     is_testable = np.array([text.is_testable for text in texts])
-    for word, (inventory, uses, senses), tally in zip(words, found, counts, strict=True):
-        shares = shares_of(tally, is_testable)
-        changes = inventory.change_table(names, shares, shared.lines)
-        labels = inventory.label_table(tally).assign(kind=kind_of(uses, senses, changes, capitals))
-        tables = labels, inventory.share_table(names, shares), changes
+    for word, (inventory, capitals), tally in zip(steps.words, found, counts, strict=True):
+        sense_shares = shares_of(tally, is_testable)
+        changes = inventory.change_table(names, sense_shares, lines)
+        labels = inventory.label_table(tally).assign(kind=kind_of(capitals, changes, in_all_text))
+        tables = labels, inventory.share_table(names, sense_shares), changes
         rows.append([table.assign(word=word) for table in tables])
     return rows
 

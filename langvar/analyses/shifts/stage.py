@@ -26,11 +26,10 @@ from langvar.store.slices import StoredSlice
 from langvar.uses import profiles, space, vocabulary
 from langvar.uses.comparisons import Comparison, of_each_variable
 from langvar.uses.courses import line_numbers
-from langvar.uses.hyphen_pieces import hyphen_pieces
 from langvar.uses.profiles import CommonWords
 from langvar.uses.state import SharedSpace, ShiftState, read_centres
 from langvar.uses.sums import ENTRY_BYTES, WordScan
-from langvar.uses.texts import Text, shares_by_slice
+from langvar.uses.texts import Text
 from langvar.uses.vocabulary import WordRule, positions
 
 #: With more slices than this, no pair has its top words stored.
@@ -61,7 +60,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     least = settings.min_count
     rule = WordRule(least or job.words.min_count, least is None, settings.numerals)
     state = ShiftState(names, times, settings.tokens, rule)
-    if len(texts) < 2 and not catalog.trained:
+    if len(texts) < 2 and not context.trains_models:
         raise LangvarError(
             f"Shift compares slices that have {FEWEST_FOLDS} units or more, and there is "
             f"{f'only {names[0]}' if names else 'none'}. Check --by and --unit, or add inputs."
@@ -114,14 +113,12 @@ def _measure(
 ) -> tuple[ShiftState, Output]:
     sizes, identities = [text.tokens for text in texts], [text.identity for text in texts]
 
-    def count_words(attempt_dir: str) -> tuple[int, list[str]]:
-        entries = context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
-        pieces = context.quietly("shifts", hyphen_pieces, shares_by_slice(texts), TASK_BYTES)
-        return entries, sorted(set().union(*pieces))
+    def count_words(attempt_dir: str) -> int:
+        return context.call("shifts", partial(_write_spread, texts, state.rule, attempt_dir))
 
     name = digest(code_version(__name__), identities, state.rule)
-    spread = context.ensure("shifts", WORK, name, tuple[int, list[str]], count_words)
-    entries, pieces = spread.content
+    spread = context.ensure("shifts", WORK, name, int, count_words)
+    entries = spread.content
 
     space_name, space_dir, common, sample_tokens = (
         borrowing.borrow(context)
@@ -130,15 +127,16 @@ def _measure(
     )
     name = digest(code_version(slices.__name__), space_name, common, identities, state.names)
     compare = partial(slices.compare, context, texts, space_dir, common)
-    whole = context.ensure("slice shifts", WORK, name, list[str], compare)
-    if len(whole.content) == len(texts) and not catalog.trained:
+    whole = context.ensure("slice shifts", WORK, name, slices.Compared, compare)
+    alone = whole.content.alone
+    if len(alone) == len(texts) and not context.trains_models:
         raise LangvarError(
             f"No word is used by {FEWEST_FOLDS} units or more in each of two slices, so there is "
             "no shift to measure. Check that the slices are in one language, or add text."
         )
-    if whole.content:
+    if alone:
         context.warn(
-            f"No common word is used by {FEWEST_FOLDS} units both in {listing(whole.content)} and "
+            f"No common word is used by {FEWEST_FOLDS} units both in {listing(alone)} and "
             "in another slice, so shift is empty there. Use wider slices, or add text."
         )
     state = msgspec.structs.replace(
@@ -146,7 +144,7 @@ def _measure(
         tokens=sum(sizes),
         sample_tokens=sample_tokens,
         common=common,
-        pieces=pieces,
+        pieces=whole.content.pieces,
         space_dir=space_dir,
         centres_dir=whole.attempt_dir,
     )

@@ -38,7 +38,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         context.map("terms", partial(_measure, attempt_dir), shares, _memory)
         described = catalog.names, terms, kind, catalog.min_count
         names = context.call("terms", partial(_write_tables, attempt_dir, files, *described))
-        work.clear_arrays(context.folder, attempt_dir)
+        work.clear_passing(context.folder, attempt_dir)
         return names
 
     digests = [[stored.digest for stored in own] for own in models]

@@ -43,7 +43,7 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
         sizes = context.map("words", task, shares, lambda share: share[1][0].memory)
         finish = partial(_write_tables, scope, attempt_dir, len(shares))
         tables = context.call("words", finish, memory=4 * max(sizes))
-        work.clear_arrays(context.folder, attempt_dir)
+        work.clear_passing(context.folder, attempt_dir)
         return Output(attempt_dir, tables, {"null": msgspec.to_builtins(rules.null)})
 
     name = digest(version, anchors.digest, catalog.min_count, timed)
