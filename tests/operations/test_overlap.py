@@ -1,10 +1,10 @@
 """Two chains of stages at once: they share the cores, and fail as if one followed the other."""
 
+import contextlib
 import threading
 import time
 
 import pytest
-from distributed import Client, Event
 
 from langvar.errors import LangvarError
 from langvar.runtime.cluster import Cluster
@@ -12,6 +12,7 @@ from langvar.runtime.progress import Progress
 from langvar.runtime.worker import cancellable
 from langvar.stages.context import Context
 from tests.operations.servers import PATIENCE
+from tests.operations.test_workers import in_process
 
 
 def context_on(threads, client=None):
@@ -56,42 +57,31 @@ def test_warnings_keep_the_order_of_the_chains():
     assert (context.summary.warnings, context.summary.notes) == (["first", "second"], ["a note"])
 
 
-def fail_once(started):
-    def chain(context):
-        assert started.wait(PATIENCE)
-        raise LangvarError("The first failed.")
-
-    return chain
+#: Workers in this process see these too.
+STARTED, WENT_ON = threading.Event(), threading.Event()
 
 
-def test_a_failure_of_the_first_chain_ends_the_second_and_spares_the_cluster():
-    context, started, went_on = context_on(2), threading.Event(), []
-
-    def long_task(folder):
-        started.set()
-        for _ in cancellable()(range(200)):
-            time.sleep(0.05)
-        went_on.append(True)
-
-    with pytest.raises(LangvarError, match="first failed"):
-        context.overlap(fail_once(started), lambda own: own.call("long", long_task))
-    assert not went_on
-    assert context.call("again", lambda folder: 7) == 7
+def long_task(folder):
+    STARTED.set()
+    for _ in cancellable()(range(200)):
+        time.sleep(0.05)
+    WENT_ON.set()
 
 
-def test_it_also_ends_the_second_on_a_cluster():
-    local = {"host": "127.0.0.1", "dashboard_address": None, "set_as_default": False}
-    with Client(n_workers=1, threads_per_worker=1, processes=False, **local) as client:
-        started, release, went_on = Event("started", client), Event("release", client), []
+def fail_once_started(context):
+    assert STARTED.wait(PATIENCE)
+    raise LangvarError("The first failed.")
 
-        def second(own):
-            own.call("long", lambda folder: (started.set(), release.wait(PATIENCE)))
-            went_on.append(True)
 
+@pytest.mark.parametrize("cluster", [contextlib.nullcontext, in_process])
+def test_a_failure_of_the_first_chain_ends_the_second_and_spares_the_cluster(cluster):
+    STARTED.clear()
+    with cluster() as client:
+        context = context_on(2, client)
         with pytest.raises(LangvarError, match="first failed"):
-            context_on(1, client).overlap(fail_once(started), second)
-        release.set()
-    assert not went_on
+            context.overlap(fail_once_started, lambda own: own.call("long", long_task))
+        assert context.call("again", str) == "None"
+    assert not WENT_ON.is_set()
 
 
 def test_the_first_chain_finishes_before_a_failure_of_the_second_is_raised():
