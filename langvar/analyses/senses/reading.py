@@ -1,6 +1,6 @@
 """The two passes over the tokens: for a sample of some targets' uses, and to count every use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -55,15 +55,29 @@ def count_senses(
     classifiers: Sequence[Classifier],
 ) -> list[np.ndarray]:
     """For each target, which has its classifier: the `tally` of all its uses."""
-    shares, place = shares_by_slice(texts), {text.name: at for at, text in enumerate(texts)}
-    done = run_tasks("senses", partial(_count, target, space_dir, classifiers), shares, TASK_BYTES)
-    counts = np.zeros((len(texts), *done[0].shape[1:]))
+    shares = shares_by_slice(texts)
+    done = run_tasks(
+        "senses", partial(count_share, target, space_dir, classifiers), shares, TASK_BYTES
+    )
+    return gathered(texts, shares, done, classifiers)
+
+
+def gathered(
+    texts: Sequence[Text],
+    shares: list[list[Text]],
+    done: Iterable[np.ndarray],
+    classifiers: Sequence[Classifier],
+) -> list[np.ndarray]:
+    """The same, from `count_share` of each of these shares of the texts."""
+    place = {text.name: at for at, text in enumerate(texts)}
+    ends = np.cumsum([len(one.intercepts) for one in classifiers])
+    counts = np.zeros((len(texts), FOLDS, ends[-1]))
     for share, own in zip(shares, done, strict=True):
         counts[[place[text.name] for text in share]] += own
-    return np.split(counts, np.cumsum([len(one.intercepts) for one in classifiers])[:-1], axis=2)
+    return np.split(counts, ends[:-1], axis=2)
 
 
-def _count(
+def count_share(
     target: Target | PhraseList,
     space_dir: str,
     classifiers: Sequence[Classifier],

@@ -1,9 +1,8 @@
 """The tasks: a scan that samples the top words, finding their senses, and a scan to count them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -21,6 +20,7 @@ from langvar.analyses.senses.inventory import Inventory
 from langvar.analyses.senses.kinds import Capitals, capitals_of, kind_of
 from langvar.analyses.shifts.columns import VARIABLES_TABLE
 from langvar.hashing import digest
+from langvar.measure.clusters import Classifier
 from langvar.measure.shares import shares_of
 from langvar.read.slicing.variables import Timeline, timelines
 from langvar.stages.context import Context
@@ -43,11 +43,6 @@ _TOP_WORDS, _RANKINGS = 24, ["shifts", "phrases"]
 _SCANNING_TASKS, _WORDS_A_TASK = 64, 9
 
 
-class _Found(NamedTuple):
-    inventory: Inventory
-    capitals: Capitals
-
-
 def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     ranked = {name: catalog.outputs[name] for name in _RANKINGS if name in catalog.outputs}
     state = msgspec.convert(ranked["shifts"].state, ShiftState)
@@ -56,19 +51,20 @@ def run(context: Context, catalog: Catalog, version: str) -> Outcome:
     shows_text = context.job.tokens.examples
 
     def make(attempt_dir: str) -> Output:
-        rows = []
         words = context.call("senses", partial(_top_words, ranked)) if state.space_dir else {}
-        if words and state.space_dir:
+        if not (words and state.space_dir):
+            _save(context.folder, attempt_dir, [])
+        else:
             steps = _SenseSteps(
                 words, state.space_dir, texts, catalog.tokenizer, shows_text, attempt_dir
             )
-            rows = _rows(context, steps, timelines(catalog.variables, state.names))
+            shares, lines = list(enumerate(steps.shares)), timelines(catalog.variables, state.names)
+            has_uses = context.quietly("senses", steps.sample, shares, TASK_BYTES)
+            find = partial(steps.find, np.flatnonzero(has_uses).tolist())
+            context.map("senses", find, steps.blocks, lambda _: TASK_BYTES)
+            context.quietly("senses", steps.count, shares, TASK_BYTES)
+            context.call("senses", partial(steps.publish, lines), TASK_BYTES)
             work.clear_passing(context.folder, attempt_dir)
-        for place, table in enumerate(TABLES):
-            parts = [own[place] for own in rows if len(own[place])] or [pd.DataFrame(dtype=object)]
-            whole = pd.concat(parts).reindex(columns=list(table.columns)).astype({"word": object})
-            arrow = pa.Table.from_pandas(whole, preserve_index=False)
-            work.save_table(context.folder, attempt_dir, table.name, arrow)
         return Output(attempt_dir, [table.name for table in TABLES])
 
     sources = [one.attempt_dir.rpartition("/")[0] for one in ranked.values()]
@@ -95,7 +91,7 @@ def _top_words(outputs: dict[str, Output], folder: Folder) -> dict[str, Sequence
 
 @dataclass(frozen=True)
 class _SenseSteps:
-    """Each method is a task."""
+    """`sample`, `find`, `count` and `publish` are tasks, which leave their work for the next."""
 
     words: dict[str, Sequence[str]]
     space_dir: str
@@ -105,25 +101,34 @@ class _SenseSteps:
     attempt_dir: str
 
     @property
-    def listed(self) -> PhraseList:
+    def shares(self) -> list[list[Text]]:
+        return shares_by_slice(self.texts, _SCANNING_TASKS)
+
+    @property
+    def blocks(self) -> list[range]:
+        numbers = range(len(self.words))
+        return [numbers[start : start + _WORDS_A_TASK] for start in numbers[::_WORDS_A_TASK]]
+
+    @property
+    def _listed(self) -> PhraseList:
         return PhraseList([*self.words.values()])
 
     def sample(self, folder: Folder, share: tuple[int, list[Text]]) -> bool:
         """Gives whether these slices have any use."""
-        table = reading.use_table(self.listed, self.space_dir)
+        table = reading.use_table(self._listed, self.space_dir)
         uses = table.sample(in_this_task(folder), share[1], reading.most_a_slice(len(self.texts)))
         if len(uses):
             work.leave_table(folder, self.attempt_dir, f"uses-{share[0]}", uses)
         return bool(len(uses))
 
-    def find(self, samples: list[int], folder: Folder, numbers: range) -> list[_Found]:
+    def find(self, samples: list[int], folder: Folder, numbers: range) -> None:
         """The senses of some of the words."""
         is_wanted = pc.field("target").isin(numbers) & (pc.field("weight") > 0)
         sample = pa.concat_tables(
             work.take_table(folder, self.attempt_dir, f"uses-{one}").filter(is_wanted)
             for one in samples
         )
-        space, words, found = read_space(folder, self.space_dir), list(self.words), []
+        space, words = read_space(folder, self.space_dir), list(self.words)
         describer = SenseDescriber(space, self.tokenizer, self.shows_text)
         for number in numbers:
             own = sample.filter(pc.field("target") == number)
@@ -132,35 +137,56 @@ class _SenseSteps:
             classifier = induced(describer.features, uses, vectors)
             inventory = describer.inventory(words[number], uses, vectors, classifier)
             senses = inventory.classifier.classes(vectors)
-            found.append(_Found(inventory, capitals_of(uses, senses, len(inventory.senses))))
-        return found
+            arrays = inventory.classifier._asdict() | {
+                "labels": work.pack_texts(list(inventory.labels)),
+                "capitals": capitals_of(uses, senses, len(inventory.labels)),
+            }
+            work.leave_arrays(folder, self.attempt_dir, f"senses-{number}", arrays)
+
+    def count(self, folder: Folder, share: tuple[int, list[Text]]) -> None:
+        classifiers = [inventory.classifier for inventory, _ in self._found(folder)]
+        counts = reading.count_share(self._listed, self.space_dir, classifiers, folder, share[1])
+        work.leave_arrays(folder, self.attempt_dir, f"counts-{share[0]}", {"counts": counts})
+
+    def publish(self, lines: dict[str, Timeline], folder: Folder) -> None:
+        texts, found = self.texts, list(self._found(folder))
+        done = (
+            work.take_arrays(folder, self.attempt_dir, f"counts-{number}")["counts"]
+            for number in range(len(self.shares))
+        )
+        counts = reading.gathered(texts, self.shares, done, [one.classifier for one, _ in found])
+        names, in_all_text, rows = (
+            [text.name for text in texts],
+            _share_of_capitals(texts, folder),
+            [],
+        )
+        is_testable = np.array([text.is_testable for text in texts])
+        for word, (inventory, capitals), tally in zip(self.words, found, counts, strict=True):
+            shares = shares_of(tally, is_testable)
+            changes = inventory.change_table(names, shares, lines)
+            labels = inventory.label_table(tally).assign(
+                kind=kind_of(capitals, changes, in_all_text)
+            )
+            tables = labels, inventory.share_table(names, shares), changes
+            rows.append([table.assign(word=word) for table in tables])
+        _save(folder, self.attempt_dir, rows)
+
+    def _found(self, folder: Folder) -> Iterator[tuple[Inventory, Capitals]]:
+        for number in range(len(self.words)):
+            arrays = work.take_arrays(folder, self.attempt_dir, f"senses-{number}")
+            labels, capitals = work.unpack_texts(arrays.pop("labels")), arrays.pop("capitals")
+            senses = list(range(1, len(labels) + 1))
+            yield Inventory(Classifier(**arrays), senses, labels), Capitals(*capitals)
 
 
-def _rows(
-    context: Context, steps: _SenseSteps, lines: dict[str, Timeline]
-) -> list[list[pd.DataFrame]]:
-    """Each word's rows of each table."""
-    texts, numbers = steps.texts, range(len(steps.words))
-    shares = list(enumerate(shares_by_slice(texts, _SCANNING_TASKS)))
-    samples = np.flatnonzero(context.quietly("senses", steps.sample, shares, TASK_BYTES)).tolist()
-    blocks = [numbers[start : start + _WORDS_A_TASK] for start in numbers[::_WORDS_A_TASK]]
-    done = context.map("senses", partial(steps.find, samples), blocks, lambda _: TASK_BYTES)
-    found = [one for block in done for one in block]
-    classifiers = [one.inventory.classifier for one in found]
-    counts = reading.count_senses(
-        context.quietly, steps.listed, steps.space_dir, texts, classifiers
-    )
-
-    names, rows = [text.name for text in texts], []
-    in_all_text = context.call("senses", partial(_share_of_capitals, texts))
-    is_testable = np.array([text.is_testable for text in texts])
-    for word, (inventory, capitals), tally in zip(steps.words, found, counts, strict=True):
-        sense_shares = shares_of(tally, is_testable)
-        changes = inventory.change_table(names, sense_shares, lines)
-        labels = inventory.label_table(tally).assign(kind=kind_of(capitals, changes, in_all_text))
-        tables = labels, inventory.share_table(names, sense_shares), changes
-        rows.append([table.assign(word=word) for table in tables])
-    return rows
+def _save(folder: Folder, attempt_dir: str, rows: list[list[pd.DataFrame]]) -> None:
+    """From each word's rows of each table."""
+    for place, table in enumerate(TABLES):
+        parts = [own[place] for own in rows if len(own[place])] or [pd.DataFrame(dtype=object)]
+        whole = pd.concat(parts).reindex(columns=list(table.columns)).astype({"word": object})
+        work.save_table(
+            folder, attempt_dir, table.name, pa.Table.from_pandas(whole, preserve_index=False)
+        )
 
 
 def _share_of_capitals(texts: list[Text], folder: Folder) -> float:
