@@ -24,6 +24,8 @@ _CORPORA = {
     "Reddit": ("pushshift/RC_politics-extract.zst", "author", "author"),
 }
 _TARGETS = 6
+#: A draw's pairs pass or fail together, so they take many draws. The rest uses the last.
+_DRAWS = 15
 
 
 @cache
@@ -80,14 +82,16 @@ def placebo(setup: Setup) -> Figures:
     found, random = {}, setup.random()
     for corpus, by in ("UN", "year"), ("Congress", "year"), ("Reddit", "subreddit"):
         result, table = run_of(setup.data, corpus, by), units_of(setup.data, corpus)
-        table = table.assign(group=random.permutation(len(table)) % 12)
-        view = result.view("group", "year>=2010" if corpus == "UN" else None, join=table)
-        of_targets = []
+        where, pairs, of_targets = "year>=2010" if corpus == "UN" else None, [], []
+        for _ in range(_DRAWS):
+            groups = table.assign(group=random.permutation(len(table)) % 12)
+            view = result.view("group", where, join=groups)
+            pairs.append(view.slice_shifts["p"])
         for word in words_of(result, random, _TARGETS):
             with contextlib.suppress(TooFewUses):
                 of_targets += view.study(word).pairs["p"].tolist()
         found |= {
-            f"{corpus}: pairs of groups with p < 0.05": view.slice_shifts["p"] < 0.05,
+            f"{corpus}: pairs of groups with p < 0.05": pd.concat(pairs) < 0.05,
             f"{corpus}: targets with p < 0.05": np.array(of_targets) < 0.05,
             f"{corpus}: words flagged, one against the rest": view.shifts("0", "rest")["q"] <= 0.1,
             f"{corpus}: key words, one against the rest": view.keyness("0", "rest")["q"] <= 0.1,
