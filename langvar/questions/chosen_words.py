@@ -32,7 +32,10 @@ _SCORES = re.compile(r"(?:\s*[\t,;]\s*[-+]?[\d.]+)+\s*$|(?: +[-+]?\d*\.\d+)+\s*$
 def targets_of(run: StoredRun, words: Words) -> dict[str, Target]:
     """By the name that each has in a table. A bar pools forms, as in ``attack|attacks``."""
     if isinstance(words, str | os.PathLike):
-        lines = (_SCORES.sub("", line) for line in read_text(os.fspath(words)).splitlines())
+        rows = [row for row in read_text(os.fspath(words)).splitlines() if row.strip()]
+        has_scores = [bool(_SCORES.search(row)) for row in rows]
+        has_header = len(rows) > 1 and not has_scores[0] and all(has_scores[1:])
+        lines = (_SCORES.sub("", row) for row in rows[has_header:])
         words = [item for line in lines for item in re.split(r"[\t;]|,(?!\d)", line)]
     items = filter(None, (str(item).strip().strip('"') for item in words))
     parsed = {item: parse(run, item.split("|")) for item in items}

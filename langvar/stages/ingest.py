@@ -63,7 +63,8 @@ def run(context: Context, catalog: Catalog, input_groups: list[InputGroup]) -> l
     context.summary.records = RecordCounts(tally.read, kept, dict(sorted(tally.dropped.items())))
     context.progress.note(
         f"Kept {kept:,} of {tally.read:,} records: {sum(s.tokens for s in slices):,} tokens "
-        f"in {len(slices):,} slices." + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
+        f"in {len(slices):,} slice{'s' * (len(slices) != 1)}."
+        + (f" Dropped: {_reasons(tally)}." if tally.dropped else "")
     )
     _report_templates(context, done)
     if weighted:

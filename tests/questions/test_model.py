@@ -116,3 +116,11 @@ def test_a_plain_install_says_how_to_add_the_default_model(years, command, monke
     done = command("shifts", years.location, 2000, 2003, "--model", "--top", 1)
     assert done.returncode == 1
     assert "[models]" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "text", ["t1w0\nt2w0\n", "word,score\nt1w0,0.3\nt2w0,1\n", "t1w0\t.5\nt2w0"]
+)
+def test_a_file_of_words_may_have_scores_and_a_header(years, tmp_path, text):
+    (file := tmp_path / "words.csv").write_text(text)
+    assert sorted(years.shifts(2000, 2003, words=file)["word"]) == ["t1w0", "t2w0"]
