@@ -32,7 +32,9 @@ def _units(run: StoredRun) -> list[str]:
     unit, counts, found = run.summary.unit, sorted(run.summary.units.values()), []
     if counts and run.job.get("controls", True):
         each = f"{counts[0]:,}" + f" to {counts[-1]:,}" * (counts[-1] > counts[0])
-        found.append(f"Chance was judged with the {unit} as the unit ({each} in a slice).")
+        alone = len(run.summary.counted_by_document)
+        but = f", but the document in the {alone:,} that one {unit} wrote" if alone else ""
+        found.append(f"Chance was judged with the {unit} as the unit ({each} in a slice){but}.")
     if few := [text.name for text in run.catalog.texts if unit and not text.is_testable]:
         found.append(f"Chance cannot be judged in {listing(few, 5)}: too few {unit}s of n-grams.")
     return found
@@ -44,6 +46,8 @@ def extremes(table: pd.DataFrame, measure: PairMeasure) -> list[str]:
         return f"{row['a']} and {row['b']} {verb} ({value})."
 
     far, near = table.loc[table[measure.name].idxmax()], table.loc[table[measure.name].idxmin()]
+    if near[measure.name] < 0 and "high" in table and table["high"].notna().any():
+        near = table.loc[table["high"].idxmin()]  # Below zero, the lowest is only the noisiest.
     if len(table) == 1:
         return [sentence(far, "were compared")]
     return [sentence(far, "are furthest apart"), sentence(near, "are most alike")]

@@ -117,6 +117,7 @@ def _name_unit(context: Context, unit: str | None, done: list[Partitioned]) -> N
             f"{share:.0%} of the text has no {unit}. Each such document is taken to be independent."
         )
     if alone := [one.stored.name for one in done if one.ignores_unit and one.stored.documents > 1]:
+        context.summary.counted_by_document = alone
         context.warn(f"One {unit} wrote all of {listing(alone)}, so documents are the units there.")
 
 

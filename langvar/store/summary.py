@@ -54,6 +54,8 @@ class Summary(Struct, kw_only=True):
     unit: str | None = None
     #: By slice.
     units: dict[str, int] = field(default_factory=dict)
+    #: Slices that one unit wrote alone, so that their documents stand in as units.
+    counted_by_document: list[str] = field(default_factory=list)
     #: Slices that were too small to compare, and their tokens.
     set_aside: dict[str, int] = field(default_factory=dict)
     #: With controls: the tokens sampled from every slice, and the slice that allows no more.

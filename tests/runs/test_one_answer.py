@@ -10,7 +10,8 @@ import pytest
 
 import langvar
 from langvar.cli.ending import print_run
-from langvar.result.findings import findings
+from langvar.result.findings import extremes, findings
+from langvar.result.pairs import measures
 from langvar.store.stored_run import StoredRun
 from tests import synthetic
 
@@ -44,6 +45,12 @@ def test_shift_leads_and_small_models_give_no_verdict(result):
     assert anchor.startswith("Global Anchor method: there is no verdict")
     assert result.summary["warnings"] == []
     assert any("word vectors are mostly noise" in note for note in result.summary["notes"])
+
+
+def test_the_most_alike_pair_is_not_just_the_noisiest(result):
+    pairs = {"a": [*"aab"], "b": [*"bcc"], "shift": [-0.05, 0.01, 0.3], "high": [0.15, 0.02, 0.4]}
+    (measure, *_) = measures(StoredRun.at(result.location))
+    assert extremes(pd.DataFrame(pairs), measure)[1] == "a and c are most alike (shift 0.01)."
 
 
 def test_a_word_of_few_slices_has_one_rank(result, command):

@@ -195,6 +195,8 @@ def test_a_slice_of_one_unit_is_refused_unless_the_unit_came_by_default(reddit, 
     assert ended.returncode == 1 and "One author has all the text of 2000," in ended.stderr
     ended = reddit(lambda n: "alone" if n < 50 else f"user{n}")
     assert ended.returncode == 0 and "One author wrote all of 2000, so documents" in ended.stderr
+    assert "but the document in the 1 that one author wrote" in " ".join(ended.stdout.split())
+    assert "its documents were the units" in str(langvar.open(tmp_path / "out").methods)
 
 
 def test_identical_slices_are_named_and_are_not_closer_than_zero(tmp_path):
