@@ -25,7 +25,7 @@ from langvar.uses.texts import Text
 #: A task's bytes beside its sums.
 TASK_BYTES = 150_000_000
 #: The most entries, of one word in one slice, that a scan holds.
-BLOCK_ENTRIES = 60_000
+BLOCK_ENTRIES = 45_000
 #: A ranking of more entries than this is shared between two tasks at least.
 _SHARED_ENTRIES = 8000
 _WORDS_A_PAIR = 20
