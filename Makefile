@@ -9,6 +9,8 @@ INSTALL := $(PIP) --quiet -c constraints.txt
 
 # Some tests mostly wait for servers and browsers, so three workers suit two cores.
 WORKERS := -n 3 --dist loadgroup
+# Beside other workers, the spare threads of BLAS and PyTorch would only spin.
+test quick test-lowest: export OMP_NUM_THREADS = 1
 
 .PHONY: demo quick test test-lowest lint
 

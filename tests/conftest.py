@@ -1,3 +1,4 @@
+import gc
 import subprocess
 import sys
 
@@ -6,14 +7,23 @@ from hypothesis import settings
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+# Every full collection walks the objects of all the libraries that the tests import.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """A worker takes a whole file, or a whole folder whose tests share servers or browsers."""
     for item in items:
-        is_shared = item.path.parent.name in ("operations", "report")
-        group = item.path.parent.name if is_shared else f"{item.path.parent.name}.{item.path.stem}"
+        folder = item.path.parent.name
+        group = folder if folder in ("operations", "report") else f"{folder}.{item.path.stem}"
+        if item.path.stem in (
+            "test_damaged_runs",
+            "test_open_results",
+            "test_slips",
+            "test_resume",
+        ):
+            group = "operations without servers"  # With the others, one worker would finish last.
         item.add_marker(pytest.mark.xdist_group(group))
 
 

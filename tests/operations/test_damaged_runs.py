@@ -18,6 +18,12 @@ COMMANDS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def sound():
+    """The answers before any damage, which the first test enters."""
+    return []
+
+
 @pytest.mark.parametrize(
     "pattern",
     [
@@ -30,13 +36,15 @@ COMMANDS = [
         "embeddings.zarr/*/*/vectors/c/0/0",
     ],
 )
-def test_no_command_passes_over_damage(finished, tmp_path, command, pattern):
-    out = shutil.copytree(finished, tmp_path / "out")
+def test_no_command_passes_over_damage(finished, sound, tmp_path_factory, command, pattern):
+    out = tmp_path_factory.getbasetemp() / "damaged"  # The answers name it, so it is always one.
+    shutil.rmtree(out, ignore_errors=True)
+    shutil.copytree(finished, out)
 
     def answers():
         return [command(name, out, *rest) for name, *rest in COMMANDS]
 
-    sound = answers()
+    sound[:] = sound or answers()
     assert not any(one.returncode for one in sound)
     for file in out.glob(pattern):
         os.remove(file)
