@@ -254,8 +254,8 @@ class Senses:
         if len(classifier.intercepts) == 1 and not (self._model or corpus.run.has_ngrams):
             return np.array([self._by_fold[name] for name in self._names])[..., None]
         if not (self._model or self._is_whole):
-            task = corpus.map, self._target, self._space_dir, self._texts, [classifier]
-            return reading.count_senses(*task)[0]
+            task = corpus.map, self._target, self._space_dir, self._texts, classifier
+            return reading.count_senses(*task)
         table = self._sample if self._model else self._listed
         uses, slices = Surroundings.of(table), self._names.get_indexer(table["slice"].to_pandas())
         if self._model and corpus.run.has_ngrams:  # They were drawn by their weights.

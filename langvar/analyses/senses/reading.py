@@ -49,17 +49,15 @@ def tally(
 
 def count_senses(
     run_tasks: RunTasks,
-    target: Target | PhraseList,
+    target: Target,
     space_dir: str,
     texts: Sequence[Text],
-    classifiers: Sequence[Classifier],
-) -> list[np.ndarray]:
-    """For each target, which has its classifier: the `tally` of all its uses."""
-    shares = shares_by_slice(texts)
-    done = run_tasks(
-        "senses", partial(count_share, target, space_dir, classifiers), shares, TASK_BYTES
-    )
-    return gathered(texts, shares, done, classifiers)
+    classifier: Classifier,
+) -> np.ndarray:
+    """The `tally` of all of one target's uses."""
+    shares, task = shares_by_slice(texts), partial(count_share, target, space_dir, [classifier])
+    (counts,) = gathered(texts, shares, run_tasks("senses", task, shares, TASK_BYTES), [classifier])
+    return counts
 
 
 def gathered(
@@ -68,7 +66,7 @@ def gathered(
     done: Iterable[np.ndarray],
     classifiers: Sequence[Classifier],
 ) -> list[np.ndarray]:
-    """The same, from `count_share` of each of these shares of the texts."""
+    """The `tally` of each classifier's target, from `count_share` of each of these shares."""
     place = {text.name: at for at, text in enumerate(texts)}
     ends = np.cumsum([len(one.intercepts) for one in classifiers])
     counts = np.zeros((len(texts), FOLDS, ends[-1]))

@@ -149,17 +149,14 @@ class _SenseSteps:
         work.leave_arrays(folder, self.attempt_dir, f"counts-{share[0]}", {"counts": counts})
 
     def publish(self, lines: dict[str, Timeline], folder: Folder) -> None:
-        texts, found = self.texts, list(self._found(folder))
+        texts, scanned, found = self.texts, self.shares, list(self._found(folder))
         done = (
             work.take_arrays(folder, self.attempt_dir, f"counts-{number}")["counts"]
-            for number in range(len(self.shares))
+            for number in range(len(scanned))
         )
-        counts = reading.gathered(texts, self.shares, done, [one.classifier for one, _ in found])
-        names, in_all_text, rows = (
-            [text.name for text in texts],
-            _share_of_capitals(texts, folder),
-            [],
-        )
+        counts = reading.gathered(texts, scanned, done, [one.classifier for one, _ in found])
+        in_all_text = _share_of_capitals(texts, folder)
+        names, rows = [text.name for text in texts], []
         is_testable = np.array([text.is_testable for text in texts])
         for word, (inventory, capitals), tally in zip(self.words, found, counts, strict=True):
             shares = shares_of(tally, is_testable)
